@@ -1,0 +1,55 @@
+"""One colour as text."""
+
+import re
+from collections.abc import Sequence
+
+from PIL import ImageColor
+
+Color = tuple[int, ...]
+
+_HEX = re.compile(r"(#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})")
+_NUMBERS = re.compile(r"[0-9]{1,3}(?:(?:\s*[,;]\s*|\s+)[0-9]{1,3}){2,3}")
+_CSS = re.compile(r"rgba?\(\s*([0-9, ]+?)\s*[,/]\s*([0-9]*\.?[0-9]+)\s*\)")
+_LONGEST_QUOTE = 40
+
+
+def parse_color(text: str) -> Color:
+    """Return (r, g, b) or (r, g, b, a) for "#e30613", "e3061380", "#f00", "227,6,19" or "red"."""
+    word = text.strip().lower()
+    if match := _HEX.fullmatch(word):
+        prefix, digits = match.groups()
+        if len(digits) > 3:
+            return tuple(bytes.fromhex(digits))
+        if not prefix and digits.isdigit() and digits != "000":
+            raise ValueError(
+                f"{quote(text)} could be a number or a colour; write #{digits} for hex"
+            )
+        return tuple(int(digit, 16) * 17 for digit in digits)
+    if (match := _CSS.fullmatch(word)) and len(re.findall("[0-9]+", match[1])) == 3:
+        if float(match[2]) > 1:
+            raise ValueError(f"the alpha of {quote(text)} must lie in 0..1")
+        return (*parse_color(match[1]), round(float(match[2]) * 255))
+    numbers = word.removeprefix("rgb").strip("()[] ")
+    if _NUMBERS.fullmatch(numbers):
+        return checked([int(number) for number in re.findall("[0-9]+", numbers)])
+    name = re.sub(r"[\s_-]", "", word)
+    if name == "transparent":
+        return (0, 0, 0, 0)
+    if name in ImageColor.colormap:
+        return tuple(ImageColor.getrgb(name))
+    raise ValueError(
+        f"{quote(text)} is not a colour; write #RRGGBB, #RRGGBBAA, #RGB, R,G,B or a CSS name"
+    )
+
+
+def checked(channels: Sequence[int]) -> Color:
+    """Return three or four channel values as a colour, if they lie in 0..255."""
+    if len(channels) not in (3, 4) or not all(0 <= value <= 255 for value in channels):
+        raise ValueError(f"a colour is 3 or 4 integers in 0..255, not {tuple(channels)}")
+    return tuple(channels)
+
+
+def quote(text: str) -> str:
+    """Return a user's text as it appears in a message."""
+    text = text.strip()
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

@@ -1,0 +1,32 @@
+"""Telling animations from stills and from documents of several pages."""
+
+import itertools
+from typing import IO
+
+from PIL import ExifTags, Image
+
+from .gif_frames import GifFile
+
+# The further frames of other formats are pages, layers, icon sizes or a camera's previews.
+_ANIMATION_FORMATS = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
+_THUMBNAIL_OR_MASK = 0b101
+
+
+def has_animation(image: Image.Image, file: IO[bytes] | None) -> bool:
+    """Tell whether an opened image has several frames that are shown one after another."""
+    if image.format == "GIF" and file is not None:
+        # Pillow takes a GIF that is cut off after its first frame for a still.
+        return len(list(itertools.islice(GifFile(file).stored_frames(), 2))) > 1
+    return image.format in _ANIMATION_FORMATS and bool(getattr(image, "is_animated", False))
+
+
+def page_count(image: Image.Image) -> int:
+    """Count the pages of a TIFF that we have just opened. Any other image has one."""
+    if image.format != "TIFF":
+        return 1
+    pages = 1
+    for frame in range(1, getattr(image, "n_frames", 1)):
+        image.seek(frame)
+        pages += not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
+    image.seek(0)
+    return pages

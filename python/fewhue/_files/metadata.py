@@ -1,0 +1,62 @@
+"""What must travel with the pixels for the output to look like the input."""
+
+import math
+from dataclasses import dataclass
+
+from PIL import ExifTags, Image
+
+_JFIF_PHYSICAL_UNITS = (1, 2)
+_LARGEST_DPI = 1_000_000
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """Colour tags and print resolution; never camera or location data.
+
+    The fields after the profile are PNG's gAMA, cHRM, sRGB and cICP chunks, in Pillow's units.
+    """
+
+    icc_profile: bytes | None = None
+    gamma: float | None = None
+    chromaticity: tuple[float, ...] | None = None
+    srgb_intent: int | None = None
+    cicp: bytes | None = None
+    dpi: tuple[float, float] | None = None
+
+
+def metadata_of(image: Image.Image) -> Metadata:
+    """Collect the tags of a Pillow image, leaving out those that viewers ignore as invalid."""
+    profile = image.info.get("icc_profile")
+    chromaticity = tuple(image.info.get("chromaticity", ()))
+    cicp = image.info.get("cicp", b"")
+    return Metadata(
+        icc_profile=profile if isinstance(profile, bytes) and profile[36:40] == b"acsp" else None,
+        gamma=image.info.get("gamma") or None,
+        chromaticity=chromaticity if len(chromaticity) == 8 and all(chromaticity[1::2]) else None,
+        srgb_intent=image.info.get("srgb"),
+        cicp=cicp if len(cicp) == 4 else None,
+        dpi=_stated_dpi(image),
+    )
+
+
+def _stated_dpi(image: Image.Image) -> tuple[float, float] | None:
+    if "dpi" not in image.info:
+        return None
+    # Pillow makes up a resolution for TIFF and JPEG files that state none.
+    if (
+        image.format in ("TIFF", "JPEG", "MPO")
+        and image.info.get("jfif_unit") not in _JFIF_PHYSICAL_UNITS
+        and exif_value(image, ExifTags.Base.XResolution) is None
+    ):
+        return None
+    # PNG counts whole pixels per metre, so 300 dpi is read as 299.9994.
+    x, y = (round(float(value), 2) for value in image.info["dpi"])
+    return (x, y) if all(math.isfinite(v) and 0 < v <= _LARGEST_DPI for v in (x, y)) else None
+
+
+def exif_value(image: Image.Image, tag: int) -> object:
+    """Return an EXIF value, or None. Damaged EXIF data does not make the picture unreadable."""
+    try:
+        return image.getexif().get(tag)
+    except Exception:  # Pillow's EXIF parser has no error type of its own.
+        return None

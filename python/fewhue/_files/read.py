@@ -1,0 +1,135 @@
+"""Reading a still image so that its pixels are what a viewer shows."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+from PIL import ExifTags, Image
+
+from .aliases import Source, Uint8Array
+from .frame_count import has_animation, page_count
+from .metadata import Metadata, exif_value, metadata_of
+from .modes import to_8_bit, to_array
+from .png_repairs import load_png
+from .source import (
+    MAX_PIXELS,
+    binary_file,
+    check_max_pixels,
+    check_size,
+    decoding,
+    identify,
+    load,
+    name_of,
+)
+from .srgb import profile_space, to_srgb
+
+_UPRIGHT: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_QUARTER_TURNS = (5, 6, 7, 8)
+
+
+class AnimatedImageError(ValueError):
+    """An animation was given where a still image is needed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Upright uint8 pixels (HxW, HxWx2, HxWx3 or HxWx4; straight alpha) and their tags."""
+
+    pixels: Uint8Array
+    metadata: Metadata = field(default_factory=Metadata)
+
+
+def read_image(
+    source: Source,
+    *,
+    srgb: bool = False,
+    max_pixels: int = MAX_PIXELS,
+    current_frame: bool = False,
+) -> Picture:
+    """Read a path, a binary file or a Pillow image.
+
+    With `srgb`, tagged pixels are converted to sRGB and no colour tags are returned. With
+    `current_frame`, an animated Pillow image stands for the frame that it is on.
+    """
+    check_max_pixels(max_pixels)
+    name = name_of(source)
+    with binary_file(source) as file:
+        with decoding(name):
+            if isinstance(source, Image.Image):
+                image = source
+            else:
+                assert file is not None
+                image = identify(file)
+            check_size(image.size, max_pixels)
+            whole_file = not (current_frame and image is source)
+            animated = whole_file and has_animation(image, file)
+            pages = page_count(image) if whole_file and image is not source else 1
+        if animated:
+            raise AnimatedImageError(
+                f"{name} is an animation; use fewhue.save_animation to keep all of its frames"
+            )
+        if pages > 1:
+            warnings.warn(f"{name} has {pages} pages; only the first is used", stacklevel=2)
+        with decoding(name):
+            if image is not source:
+                return decode(image, file, srgb=srgb, max_pixels=max_pixels)
+            if file is not None and _is_misread_by_pillow(image):
+                reopened = identify(file)
+                reopened.seek(image.tell())
+                reopened.info.update(image.info)
+                return decode(reopened, file, srgb=srgb, max_pixels=max_pixels)
+            return decode(image, None, srgb=srgb, max_pixels=max_pixels)
+
+
+def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool, max_pixels: int) -> Picture:
+    """Decode the current frame. `file` is given only for an image that we opened from it."""
+    # Pillow turns a TIFF upright as it loads it, and forgets that it did.
+    turned = exif_value(image, ExifTags.Base.Orientation) if image.format == "TIFF" else None
+    if image.format == "PNG" and file is not None:
+        load_png(image, file, max_pixels)
+    else:
+        load(image, max_pixels)
+    orientation = exif_value(image, ExifTags.Base.Orientation)
+    metadata = metadata_of(image)
+    if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
+        metadata = replace(metadata, dpi=(metadata.dpi[1], metadata.dpi[0]))
+
+    image, metadata = _to_grey_or_rgb(image, metadata, srgb)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+    return Picture(to_array(image), metadata)
+
+
+def _to_grey_or_rgb(
+    image: Image.Image, metadata: Metadata, srgb: bool
+) -> tuple[Image.Image, Metadata]:
+    untagged = Metadata(dpi=metadata.dpi)
+    space = profile_space(metadata)
+    if image.mode == "CMYK":
+        return to_8_bit(to_srgb(image, metadata) if space == b"CMYK" else image), untagged
+    if image.mode == "LAB":
+        return image.convert("RGB"), untagged
+    image = to_8_bit(image)
+    # A palette is RGB, so a grey profile cannot travel with it.
+    if space == b"GRAY" and image.mode in ("L", "LA"):
+        return to_srgb(image, metadata), untagged
+    if space != b"RGB ":
+        metadata = replace(metadata, icc_profile=None)
+    return (to_srgb(image, metadata), untagged) if srgb else (image, metadata)
+
+
+def _is_misread_by_pillow(image: Image.Image) -> bool:
+    """Tell whether a caller's image is still undecoded, and better decoded from its file."""
+    if not getattr(image, "tile", None):
+        return False
+    if image.format == "TIFF":
+        return exif_value(image, ExifTags.Base.Orientation) in _QUARTER_TURNS
+    return image.format == "PNG" and not getattr(image, "is_animated", False)

@@ -1,0 +1,142 @@
+"""Writing a palette and its indices as an image file."""
+
+import io
+import os
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from .aliases import StrPath, Uint8Array
+from .atomic import atomic_output
+from .metadata import Metadata
+from .png import encode_png
+from .primaries import understands_cicp
+from .srgb import palette_to_srgb
+
+FORMATS = {
+    ".png": "png",
+    ".gif": "gif",
+    ".bmp": "bmp",
+    ".tif": "tiff",
+    ".tiff": "tiff",
+    ".webp": "webp",
+}
+_LONGEST_SIDE = {"gif": 65535, "webp": 16383}
+_HOLDS_PROFILE = ("tiff", "webp")
+
+
+def format_for(path: StrPath) -> str:
+    """Return the format that a file name asks for: "png", "gif", "bmp", "tiff" or "webp"."""
+    extension = os.path.splitext(path)[1].lower()
+    if extension not in FORMATS:
+        raise ValueError(
+            f"{os.fspath(path)}: the image's name must end in one of {', '.join(FORMATS)}"
+        )
+    return FORMATS[extension]
+
+
+def write_image(
+    path: StrPath, palette: Uint8Array, indices: Uint8Array, metadata: Metadata | None = None
+) -> None:
+    """Write an image, completely or not at all, in the format that its name asks for."""
+    data = encode_image(format_for(path), palette, indices, metadata)
+    with atomic_output(path) as file:
+        file.write(data)
+
+
+def encode_image(
+    format: str, palette: Uint8Array, indices: Uint8Array, metadata: Metadata | None = None
+) -> bytes:
+    """Return the bytes of an image file. The palette keeps its order and its unused entries."""
+    if format not in FORMATS.values():
+        raise ValueError(f"format must be one of {sorted(set(FORMATS.values()))}, not {format!r}")
+    _check(palette, indices)
+    metadata = metadata or Metadata()
+    if format == "png":
+        return encode_png(palette, indices, metadata)
+
+    if format in _LONGEST_SIDE and max(indices.shape) > _LONGEST_SIDE[format]:
+        raise ValueError(
+            f"{format.upper()} holds at most {_LONGEST_SIDE[format]} pixels a side, "
+            f"not {max(indices.shape)}; write a PNG"
+        )
+    options: dict[str, Any] = {"dpi": metadata.dpi} if metadata.dpi else {}
+    cicp_rules = metadata.cicp and understands_cicp(metadata.cicp)
+    if format in _HOLDS_PROFILE and metadata.icc_profile and not cicp_rules:
+        options["icc_profile"] = metadata.icc_profile
+    else:
+        palette = palette_to_srgb(palette, metadata)
+
+    alphas = _alphas_in_use(palette, indices)
+    if format == "gif":
+        if alphas - {0, 255}:
+            raise ValueError("GIF cannot hold partly transparent pixels; write a PNG or WebP")
+        clear = np.flatnonzero(palette[:, 3:] == 0)
+        if len(clear):
+            options["transparency"] = int(clear[0])
+        if len(clear) > 1:  # GIF has only one clear entry.
+            indices = np.where(np.isin(indices, clear), np.uint8(clear[0]), indices)
+        image = _indexed(palette[:, :3], indices)
+        options.update(optimize=False, interlace=False)
+    elif alphas == {255}:
+        image = _indexed(palette[:, :3], indices)
+    elif format == "bmp":
+        raise ValueError("BMP cannot hold transparent pixels; write a PNG or WebP")
+    else:
+        image = _indexed(palette, indices).convert("RGBA")
+    if format == "tiff":
+        options["compression"] = "tiff_lzw"
+    elif format == "webp":
+        options.update(lossless=True, exact=True)
+
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def to_pil(
+    palette: Uint8Array, indices: Uint8Array, metadata: Metadata | None = None
+) -> Image.Image:
+    """Return a mode P image that owns its pixels, with the tags in its `info`."""
+    _check(palette, indices)
+    metadata = metadata or Metadata()
+    image = _indexed(palette, indices)
+    tags = {
+        "icc_profile": metadata.icc_profile,
+        "gamma": metadata.gamma,
+        "chromaticity": metadata.chromaticity,
+        "srgb": metadata.srgb_intent,
+        "cicp": metadata.cicp,
+        "dpi": metadata.dpi,
+    }
+    image.info.update({key: value for key, value in tags.items() if value is not None})
+    return image
+
+
+def _indexed(palette: Uint8Array, indices: Uint8Array) -> Image.Image:
+    height, width = indices.shape
+    image = Image.frombytes("P", (width, height), indices.tobytes())
+    image.putpalette(palette.tobytes(), "RGBA" if palette.shape[1] == 4 else "RGB")
+    return image
+
+
+def _alphas_in_use(palette: Uint8Array, indices: Uint8Array) -> set[int]:
+    if (palette[:, 3:] == 255).all():
+        return {255}
+    used = np.flatnonzero(Image.fromarray(indices).histogram())
+    return set(palette[used, 3].tolist())
+
+
+def _check(palette: Uint8Array, indices: Uint8Array) -> None:
+    if palette.dtype != np.uint8 or palette.shape[1:] not in ((3,), (4,)) or len(palette) > 256:
+        raise ValueError(
+            "palette must be uint8 of shape (K, 3) or (K, 4) with K at most 256, "
+            f"not {palette.dtype} of shape {palette.shape}"
+        )
+    if indices.dtype != np.uint8 or indices.ndim != 2 or indices.size == 0:
+        raise ValueError(
+            f"indices must be uint8 of shape (H, W), not {indices.dtype} of shape {indices.shape}"
+        )
+    if int(indices.max()) >= len(palette):
+        raise ValueError(f"index {indices.max()} is outside the palette of {len(palette)} colours")
