@@ -4,7 +4,7 @@ import random
 import numpy as np
 import plain_png
 import pytest
-from PIL import GimpPaletteFile, Image
+from PIL import Image
 
 from fewhue._files import load_palette, natural_key, palette_formats, parse_color, save_palette
 
@@ -108,12 +108,12 @@ def test_what_is_saved_is_loaded(tmp_path, extension, palette):
     assert (loaded.dtype, loaded.tolist()) == (np.uint8, palette)
 
 
-def test_pillow_reads_a_saved_gimp_palette(tmp_path):
-    save_palette(["#f00", (0, 128, 0), "white"], tmp_path / "a.gpl")
-    with (tmp_path / "a.gpl").open("rb") as file:
-        assert (
-            GimpPaletteFile.GimpPaletteFile(file).getpalette()[0][:9] == np.uint8(COLORS).tobytes()
-        )
+def test_strings_and_tuples_are_saved_in_each_formats_own_layout(tmp_path):
+    for name in FILES:
+        save_palette(["#f00", (0, 128, 0), "white"], tmp_path / name)
+    assert (tmp_path / "a.hex").read_text() == FILES["a.hex"]
+    assert (tmp_path / "a.pal").read_text() == FILES["a.pal"]
+    assert (tmp_path / "a.gpl").read_text().startswith("GIMP Palette\n#\n255   0   0\t#ff0000\n")
 
 
 @pytest.mark.parametrize(
@@ -187,4 +187,4 @@ def test_what_is_not_clearly_a_colour_is_refused(text):
 
 def test_numbered_files_sort_as_people_count():
     names = ["1.png", "a.png", "f01.png", "f1.png", "F2.png", "f10.png"]
-    assert sorted(names[::-1], key=natural_key) == names
+    assert sorted(random.Random(0).sample(names, 6), key=natural_key) == names

@@ -6,8 +6,8 @@ from .color_text import parse_color
 from .metadata import Metadata
 from .natural_order import natural_key
 from .palette_files import load_palette, save_palette
-from .read import AnimatedImageError, Picture, read_image
-from .source import MAX_PIXELS
+from .read import Picture, read_image
+from .source import MAX_PIXELS, AnimatedImageError
 from .write import encode_image, format_for, to_pil, write_image
 
 __all__ = [

@@ -1,9 +1,7 @@
 """Reading an animation one frame at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO
 
 from PIL import Image
 
@@ -15,12 +13,9 @@ from .gif_frames import UNSTATED_DURATION, GifFile
 from .read import decode, read_image
 from .source import (
     MAX_PIXELS,
-    binary_file,
     check_max_pixels,
     check_size,
-    decoding,
-    identify,
-    name_of,
+    opened,
     rewindable,
 )
 
@@ -38,7 +33,7 @@ class Animation:
 
 def is_animated(source: Source) -> bool:
     """Tell whether a path, binary file or Pillow image holds an animation."""
-    with _opened(source) as (image, file):
+    with opened(source) as (image, file):
         return has_animation(image, file)
 
 
@@ -46,22 +41,12 @@ def read_animation(source: Source, *, max_pixels: int = MAX_PIXELS) -> Animation
     """Open an animation. A still image gives one frame."""
     check_max_pixels(max_pixels)
     source = rewindable(source)
-    with _opened(source) as (image, file):
+    with opened(source) as (image, file):
         check_size(image.size, max_pixels)
         if has_animation(image, file):
             return Animation(_frames(source, max_pixels), _loop(image))
     pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
     return Animation(iter([(pixels, UNSTATED_DURATION)]), None)
-
-
-@contextmanager
-def _opened(source: Source) -> Iterator[tuple[Image.Image, IO[bytes] | None]]:
-    with binary_file(source) as file, decoding(name_of(source)):
-        if isinstance(source, Image.Image):
-            yield source, file
-        else:
-            assert file is not None
-            yield identify(file), file
 
 
 def _loop(image: Image.Image) -> int | None:
@@ -72,7 +57,7 @@ def _loop(image: Image.Image) -> int | None:
 
 
 def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Uint8Array, float]]:
-    with _opened(source) as (image, file):
+    with opened(source) as (image, file):
         if file is not None and image.format == "GIF":
             yield from play(image.size, GifFile(file).patches(max_pixels))
         elif file is not None and image.format == "PNG":

@@ -15,7 +15,7 @@ from .color_text import Color, checked, parse_color
 from .metadata import Metadata
 from .png import encode_png
 from .read import read_image
-from .source import decoding, identify
+from .source import opened
 from .srgb import palette_to_srgb
 
 _MAX_COLORS = 256
@@ -104,8 +104,7 @@ def _uniform(colors: list[Color]) -> list[Color]:
 
 def _colors_of_image(path: StrPath) -> list[Color]:
     picture = read_image(path)
-    with open(path, "rb") as file, decoding(os.fspath(path)):
-        image = identify(file)
+    with opened(path) as (image, _):
         if image.mode == "P":
             image.load()
             image.apply_transparency()

@@ -20,7 +20,7 @@ def load_png(image: Image.Image, file: IO[bytes], max_pixels: int) -> None:
     if b"tRNS" not in tags:
         return
     depth, color_type, _, _, interlaced = tags[b"IHDR"][8:13]
-    if color_type == _GREY and depth in (2, 4):
+    if color_type == _GREY and depth < 8:
         # Pillow scales the pixels to 8 bits, but not the key.
         largest = (1 << depth) - 1
         image.info["transparency"] = (tags[b"tRNS"][1] & largest) * (255 // largest)

@@ -13,13 +13,13 @@ from .modes import to_8_bit, to_array
 from .png_repairs import load_png
 from .source import (
     MAX_PIXELS,
-    binary_file,
+    AnimatedImageError,
     check_max_pixels,
     check_size,
-    decoding,
     identify,
     load,
     name_of,
+    opened,
 )
 from .srgb import profile_space, to_srgb
 
@@ -33,10 +33,6 @@ _UPRIGHT: dict[object, Image.Transpose] = {
     8: Image.Transpose.ROTATE_90,
 }
 _QUARTER_TURNS = (5, 6, 7, 8)
-
-
-class AnimatedImageError(ValueError):
-    """An animation was given where a still image is needed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,33 +56,22 @@ def read_image(
     `current_frame`, an animated Pillow image stands for the frame that it is on.
     """
     check_max_pixels(max_pixels)
-    name = name_of(source)
-    with binary_file(source) as file:
-        with decoding(name):
-            if isinstance(source, Image.Image):
-                image = source
-            else:
-                assert file is not None
-                image = identify(file)
-            check_size(image.size, max_pixels)
-            whole_file = not (current_frame and image is source)
-            animated = whole_file and has_animation(image, file)
-            pages = page_count(image) if whole_file and image is not source else 1
-        if animated:
+    with opened(source) as (image, file):
+        check_size(image.size, max_pixels)
+        callers_image = image is source
+        if not (callers_image and current_frame) and has_animation(image, file):
             raise AnimatedImageError(
-                f"{name} is an animation; use fewhue.save_animation to keep all of its frames"
+                f"{name_of(source)} is an animation; use fewhue.save_animation to keep its frames"
             )
-        if pages > 1:
-            warnings.warn(f"{name} has {pages} pages; only the first is used", stacklevel=2)
-        with decoding(name):
-            if image is not source:
-                return decode(image, file, srgb=srgb, max_pixels=max_pixels)
-            if file is not None and _is_misread_by_pillow(image):
-                reopened = identify(file)
-                reopened.seek(image.tell())
-                reopened.info.update(image.info)
-                return decode(reopened, file, srgb=srgb, max_pixels=max_pixels)
-            return decode(image, None, srgb=srgb, max_pixels=max_pixels)
+        pages = 1 if callers_image else page_count(image)
+        if callers_image and file is not None and _is_misread_by_pillow(image):
+            original, image = image, identify(file)
+            image.seek(original.tell())
+            image.info.update(original.info)
+        picture = decode(image, None if image is source else file, srgb=srgb, max_pixels=max_pixels)
+    if pages > 1:
+        warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
+    return picture
 
 
 def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool, max_pixels: int) -> Picture:

@@ -19,6 +19,10 @@ MAX_PIXELS = 250_000_000
 _pillow_limit_lock = threading.RLock()
 
 
+class AnimatedImageError(ValueError):
+    """An animation was given where a still image is needed."""
+
+
 class UnusableImageError(ValueError):
     """A cause that is ready to be shown after the file's name."""
 
@@ -50,12 +54,12 @@ def _in_memory(file: IO[bytes]) -> IO[bytes]:
 
 
 @contextmanager
-def binary_file(source: Source) -> Iterator[IO[bytes] | None]:
+def _binary_file(source: Source) -> Iterator[IO[bytes] | None]:
     """Give the seekable file behind a source; None for a Pillow image that has no open file."""
     source = rewindable(source)
     if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as opened:
-            yield opened if opened.seekable() else _in_memory(opened)
+        with open(source, "rb") as stream:
+            yield stream if stream.seekable() else _in_memory(stream)
         return
     # Between the frames of an animation, Pillow keeps the file in `_fp` only.
     file = getattr(source, "_fp", None) if isinstance(source, Image.Image) else source
@@ -76,19 +80,30 @@ def binary_file(source: Source) -> Iterator[IO[bytes] | None]:
 
 
 @contextmanager
-def decoding(name: str) -> Iterator[None]:
+def _decoding(name: str) -> Iterator[None]:
     """Turn whatever a decoder raises on a bad file into a one-line ValueError."""
     try:
         yield
     except UnusableImageError as error:
         raise ValueError(f"{name}: {error}") from None
-    except MemoryError:
+    except (AnimatedImageError, MemoryError):
         raise
     except Exception as error:  # Pillow's plugins raise a dozen unrelated types.
         if isinstance(error, OSError) and error.filename:
             raise
         cause = " ".join(str(error).split()) or type(error).__name__
         raise ValueError(f"{name}: corrupt or truncated image ({cause})") from error
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[tuple[Image.Image, IO[bytes] | None]]:
+    """Give a source as a Pillow image, with its file. Errors in the block name the source."""
+    with _binary_file(source) as file, _decoding(name_of(source)):
+        if isinstance(source, Image.Image):
+            yield source, file
+        else:
+            assert file is not None
+            yield identify(file), file
 
 
 def read_exactly(file: IO[bytes], count: int) -> bytes:
