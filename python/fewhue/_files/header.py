@@ -11,6 +11,7 @@ from .source import opened
 class Header:
     """Enough to plan the work on a file."""
 
+    format: str | None
     pixels: int
     indexed: bool
     animated: bool
@@ -21,6 +22,7 @@ def read_header(source: Source) -> Header:
     """Read the header of a path or a binary file."""
     with opened(source) as (image, file):
         return Header(
+            format=image.format,
             pixels=image.width * image.height,
             indexed=image.mode == "P",
             animated=has_animation(image, file),
