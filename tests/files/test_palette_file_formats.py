@@ -70,6 +70,7 @@ def test_hex_lists_read_the_same_however_they_were_typed(load, text):
         ("a.hex", "ff0000\n8000\n", "line 2"),
         ("a.hex", "#add more later\n", "line 1.*colour or a comment"),
         ("a.hex", "ff0000\n".encode("utf-16"), "UTF-8"),
+        ("a.hex", "rgb(" + " " * 5000 + "x", "line 1"),
         ("a.hex", "# nothing\n", "1 to 256 colours, not 0"),
         ("a.hex", "ff0000\n" * 257, "not 257"),
         ("a.gpl", "GIMP Palette\n1 2 3\n1 2 300\n", r"line 3.*0\.\.255"),

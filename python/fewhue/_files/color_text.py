@@ -9,13 +9,13 @@ Color = tuple[int, ...]
 
 _HEX = re.compile(r"(#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})")
 _NUMBERS = re.compile(r"[0-9]{1,3}(?:(?:\s*[,;]\s*|\s+)[0-9]{1,3}){2,3}")
-_CSS = re.compile(r"rgba?\(\s*([0-9, ]+?)\s*[,/]\s*([0-9]*\.?[0-9]+)\s*\)")
+_CSS = re.compile(r"rgba?\(([0-9, ]{5,20})[,/] ?([0-9]{0,3}\.?[0-9]{1,20}) ?\)")
 _LONGEST_QUOTE = 40
 
 
 def parse_color(text: str) -> Color:
     """Return (r, g, b) or (r, g, b, a) for "#e30613", "e3061380", "#f00", "227,6,19" or "red"."""
-    word = text.strip().lower()
+    word = " ".join(text.lower().split())
     if match := _HEX.fullmatch(word):
         prefix, digits = match.groups()
         if len(digits) > 3:
