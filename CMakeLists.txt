@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18...4.0)
+project(fewhue VERSION 0.1.0 LANGUAGES CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FEWHUE_TOP_LEVEL)
+option(FEWHUE_PYTHON "Build the Python extension" OFF)
+
+if(FEWHUE_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE FEWHUE_SOURCES CONFIGURE_DEPENDS cpp/src/*.cpp)
+add_library(fewhue ${FEWHUE_SOURCES})
+add_library(fewhue::fewhue ALIAS fewhue)
+target_include_directories(fewhue
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+  PRIVATE cpp/src)
+target_compile_features(fewhue PUBLIC cxx_std_17)
+target_link_libraries(fewhue PRIVATE Threads::Threads)
+set_target_properties(fewhue PROPERTIES
+  CXX_EXTENSIONS OFF
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  POSITION_INDEPENDENT_CODE ON)
+if(BUILD_SHARED_LIBS)
+  target_compile_definitions(fewhue PUBLIC FEWHUE_SHARED PRIVATE FEWHUE_BUILDING)
+endif()
+
+# The same bytes everywhere need every float operation rounded as written.
+if(MSVC)
+  target_compile_options(fewhue PRIVATE /fp:precise /W3)
+else()
+  target_compile_options(fewhue PRIVATE
+    -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
+  # The scalar path is the reference for the vector paths, so the compiler must not make it one.
+  set_source_files_properties(cpp/src/simd/scalar.cpp PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
+endif()
+
+if(FEWHUE_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS python/bindings.cpp)
+  target_link_libraries(_core PRIVATE fewhue::fewhue)
+  target_compile_definitions(_core PRIVATE FEWHUE_VERSION="${PROJECT_VERSION}")
+  install(TARGETS _core DESTINATION fewhue)
+endif()

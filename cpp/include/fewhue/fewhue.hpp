@@ -1,0 +1,224 @@
+// fewhue: reduce an image to at most 256 colours.
+//
+// The same input, options and seed give the same bytes on every instruction set and thread count.
+// Free functions may be called from any number of threads; an object belongs to one at a time.
+// Bad arguments throw std::invalid_argument, which names the cause. Running out of memory throws
+// std::bad_alloc.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#if !defined(FEWHUE_SHARED)
+#define FEWHUE_API
+#elif !defined(_WIN32)
+#define FEWHUE_API __attribute__((visibility("default")))
+#elif defined(FEWHUE_BUILDING)
+#define FEWHUE_API __declspec(dllexport)
+#else
+#define FEWHUE_API __declspec(dllimport)
+#endif
+
+namespace fewhue {
+
+// Images
+
+// A colour with straight (not premultiplied) alpha.
+struct Color {
+  std::uint8_t r = 0, g = 0, b = 0, a = 255;
+
+  friend bool operator==(Color x, Color y) {
+    return x.r == y.r && x.g == y.g && x.b == y.b && x.a == y.a;
+  }
+  friend bool operator!=(Color x, Color y) { return !(x == y); }
+};
+
+// Always in RGBA order, whatever the order of the image.
+using Palette = std::vector<Color>;
+
+enum class Channels { grey, grey_alpha, rgb, rgba, bgr, bgra };
+
+// Samples are in native byte order and need no alignment. Floats must lie in 0..1.
+enum class Depth { uint8, uint16, float32, float64 };
+
+// Borrowed pixels, at most 2^40 of them. Strides are in bytes, and may be zero or negative.
+struct ImageView {
+  ImageView() = default;
+  // Tightly packed rows. Assign to the strides for any other layout.
+  FEWHUE_API ImageView(const void* pixels, std::int64_t columns, std::int64_t rows,
+                       Channels order = Channels::rgb, Depth sample = Depth::uint8);
+
+  const void* data = nullptr;
+  std::int64_t width = 0, height = 0;
+  Channels channels = Channels::rgb;
+  Depth depth = Depth::uint8;
+  std::ptrdiff_t row_stride = 0, pixel_stride = 0, channel_stride = 0;
+
+  // Optional importance of each pixel in palette design: width x height values in packed rows,
+  // finite, not negative and not all zero.
+  const float* weights = nullptr;
+};
+
+// Options
+
+// Where the distance between colours is measured. `rgb` gives the least squared error;
+// `perceptual` looks better. Both measure a translucent colour as seen over black and over white.
+enum class Space { rgb, perceptual };
+
+enum class Dither { none, floyd_steinberg, atkinson, bayer, blue_noise };
+
+// Thrown when Options::progress returns false.
+class FEWHUE_API Cancelled : public std::exception {
+ public:
+  const char* what() const noexcept override;
+};
+
+// The value of a method's option: a number, or one of its choices.
+using OptionValue = std::variant<double, std::string>;
+
+struct Options {
+  // Palette design.
+  int colors = 256;             // 1..256, an upper bound
+  std::string method = "auto";  // a name from methods()
+  std::map<std::string, OptionValue> method_options;
+  Palette start;  // go on learning from this palette; see MethodInfo::warm_start
+  Palette keep;   // these come out exactly, first in the palette, in this order
+  std::array<int, 4> bits = {8, 8, 8, 8};  // RGBA entries lie on round(q * 255 / (2^bits - 1))
+  std::uint64_t seed = 0;
+
+  // quantize() alone: use the fewest colours, up to `colors`, that reach this PSNR in dB. Flat
+  // background that comes out exactly is not counted, so it cannot hide the subject's error.
+  std::optional<double> target_psnr;
+
+  // Unset: perceptual for "auto", rgb for the published methods.
+  std::optional<Space> space;
+
+  // Mapping.
+  Dither dither = Dither::none;
+  std::optional<double> dither_strength;  // 0..1; unset adapts to the image
+  bool linear_light = false;              // dither preserves light, not sRGB code values
+
+  int threads = 0;  // 0: one for each core, up to 8. Small images use one.
+
+  // Called often, on the calling thread, with the fraction done. Return false to cancel.
+  // An exception that it throws reaches the caller.
+  std::function<bool(double)> progress;
+};
+
+// Quantizing
+
+struct Result {
+  Palette palette;
+  std::vector<std::uint8_t> indices;   // packed rows; empty if the caller gave a buffer
+  std::vector<std::int64_t> counts;    // pixels for each entry
+  int iterations = 0;                  // 0 if no iterative method ran
+  bool converged = true;               // false if the method stopped at max_iterations
+  std::optional<bool> target_reached;  // set if there was a target_psnr
+};
+
+// Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry.
+//
+// An image with no more than `colors` colours comes back unchanged. No entry is a duplicate, and
+// none but a kept one is unused. After the kept entries come the clear one, the translucent ones
+// and the opaque ones. With two colours or more, alpha 0 and 255 survive exactly; the colour under
+// alpha 0 is ignored.
+//
+// If `indices` is given, its width x height bytes are filled in place of Result::indices.
+FEWHUE_API Result quantize(const ImageView& image, const Options& options = {},
+                           std::uint8_t* indices = nullptr);
+
+// The palette phase of quantize() alone.
+FEWHUE_API Palette design_palette(const ImageView& image, const Options& options = {});
+
+// Maps the image to `palette`, which keeps its order and its unused entries; ties go to the lowest
+// index. If the palette has no translucent entry, alpha is cut at 128. If the image then has clear
+// pixels and the palette no clear entry, one is appended. Design options are ignored.
+FEWHUE_API Result remap(const ImageView& image, const Palette& palette, const Options& options = {},
+                        std::uint8_t* indices = nullptr);
+
+// One palette for many images of any sizes, in one pass and bounded memory.
+class FEWHUE_API PaletteDesigner {
+ public:
+  explicit PaletteDesigner(const Options& options = {});
+  PaletteDesigner(PaletteDesigner&&) noexcept;
+  PaletteDesigner& operator=(PaletteDesigner&&) noexcept;
+  ~PaletteDesigner();
+
+  // The image is not needed after the call.
+  void add(const ImageView& image);
+  // The palette of all images added so far; there must be one.
+  Palette palette() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+struct DominantColor {
+  Color color;       // opaque
+  double share = 0;  // of the visible pixels, each weighted by its alpha
+};
+
+// Finds the main colours of one or more images, in one pass and bounded memory. Unlike a palette,
+// they favour neither small accents nor smooth areas.
+class FEWHUE_API ColorTally {
+ public:
+  // Of the options, `colors`, `space` (rgb if unset), `seed` and `progress` count.
+  explicit ColorTally(const Options& options);
+  ColorTally(ColorTally&&) noexcept;
+  ColorTally& operator=(ColorTally&&) noexcept;
+  ~ColorTally();
+
+  void add(const ImageView& image);
+  // Largest share first: exactly `colors` where the visible pixels have that many, and none if
+  // there are no visible pixels.
+  std::vector<DominantColor> dominant_colors() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Measuring
+
+// Summed over three channels (one, if both images are grey) and averaged over pixels, in 8-bit
+// levels. With alpha, the mean of the errors seen over black and over white.
+struct Difference {
+  double mae = 0, mse = 0;
+  double psnr = 0;  // dB; infinite for equal images
+};
+FEWHUE_API Difference difference(const ImageView& a, const ImageView& b);
+
+// Introspection
+
+struct OptionInfo {
+  std::string name, summary;
+  std::optional<OptionValue> default_value;  // unset: the method chooses, as the summary says
+  double minimum = 0, maximum = 0;           // inclusive, for a number
+  bool integer = false;
+  std::vector<std::string> choices;  // empty for a number
+};
+
+struct MethodInfo {
+  std::string name, summary, reference;
+  bool warm_start = false;  // whether it takes Options::start
+  std::vector<OptionInfo> options;
+};
+
+FEWHUE_API std::vector<MethodInfo> methods();
+
+// "scalar", "sse2", "avx2", "avx512" or "neon": the best that the CPU has, or the one that the
+// environment variable FEWHUE_SIMD names at first use. If this CPU lacks that one, every call that
+// handles pixels throws std::invalid_argument.
+FEWHUE_API std::string simd_level();
+
+}  // namespace fewhue

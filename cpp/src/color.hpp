@@ -1,0 +1,58 @@
+// The core's own form of a colour: one word, red in the low byte.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace fewhue {
+
+using Rgba = std::uint32_t;
+using Colors = std::vector<Rgba>;
+
+constexpr int kMaxColors = 256;
+constexpr Rgba kClear = 0;  // every pixel with alpha 0 is read as this
+constexpr Rgba kOpaqueBits = 0xFF000000U;
+
+constexpr int channel(Rgba color, int c) { return static_cast<int>((color >> (8 * c)) & 255U); }
+constexpr int alpha(Rgba color) { return channel(color, 3); }
+constexpr bool is_opaque(Rgba color) { return color >= kOpaqueBits; }
+
+constexpr Rgba pack(int r, int g, int b, int a) {
+  return static_cast<Rgba>(r) | static_cast<Rgba>(g) << 8 | static_cast<Rgba>(b) << 16 |
+         static_cast<Rgba>(a) << 24;
+}
+
+constexpr Rgba without_hidden_color(Rgba color) { return alpha(color) == 0 ? kClear : color; }
+
+inline Colors pack(const Palette& palette) {
+  Colors colors;
+  colors.reserve(palette.size());
+  for (const Color c : palette) colors.push_back(without_hidden_color(pack(c.r, c.g, c.b, c.a)));
+  return colors;
+}
+
+inline Color unpack(Rgba color) {
+  const auto byte = [color](int c) { return static_cast<std::uint8_t>(channel(color, c)); };
+  return {byte(0), byte(1), byte(2), byte(3)};
+}
+
+inline Palette unpack(const Colors& colors) {
+  Palette palette;
+  palette.reserve(colors.size());
+  for (const Rgba color : colors) palette.push_back(unpack(color));
+  return palette;
+}
+
+// Squared distance over the four stored channels.
+constexpr int squared_distance(Rgba x, Rgba y) {
+  int sum = 0;
+  for (int c = 0; c < 4; ++c) {
+    const int d = channel(x, c) - channel(y, c);
+    sum += d * d;
+  }
+  return sum;
+}
+
+}  // namespace fewhue

@@ -1,0 +1,67 @@
+// The threads, progress and cancellation of one call.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <thread>
+
+namespace fewhue {
+
+class Job {
+ public:
+  explicit Job(const Options& options, double already_done = 0);
+
+  // Later checkpoints fall between the current fraction and `end`.
+  void begin_stage(double end);
+
+  // Reports how much of the stage is done, and throws Cancelled if the job should stop. Any worker
+  // may call it; long loops must, every few milliseconds.
+  void checkpoint(double done);
+  void checkpoint(std::int64_t done, std::int64_t total) {
+    checkpoint(static_cast<double>(done) / static_cast<double>(total));
+  }
+
+  void finish();
+
+  int workers_for(std::int64_t pixels) const;
+
+  // Calls work(0) here and work(1..workers-1) on new threads, and rethrows the first exception.
+  // A thread may fail to start, so workers must claim their tasks and not be assigned them.
+  void run(int workers, const std::function<void(int)>& work);
+
+ private:
+  const std::function<bool(double)>& progress_;
+  const int threads_;
+  const std::thread::id caller_ = std::this_thread::get_id();
+  double reported_, stage_start_, stage_end_ = 1;
+  std::atomic<bool> stopping_{false};
+};
+
+// Hands out consecutive ranges of pixels to the workers of a job.
+class RangeQueue {
+ public:
+  RangeQueue(std::int64_t total, Job& job) : total_(total), job_(job) {}
+
+  // Calls visit(start, count), with count <= step, until no pixels are left.
+  template <class Visit>
+  void drain(int step, Visit visit) {
+    for (std::int64_t start = 0; (start = next_.fetch_add(kRange)) < total_;) {
+      job_.checkpoint(start, total_);
+      const std::int64_t end = start + kRange < total_ ? start + kRange : total_;
+      for (; start < end; start += step) {
+        visit(start, static_cast<int>(end - start < step ? end - start : step));
+      }
+    }
+  }
+
+ private:
+  static constexpr std::int64_t kRange = 1 << 17;
+  const std::int64_t total_;
+  Job& job_;
+  std::atomic<std::int64_t> next_{0};
+};
+
+}  // namespace fewhue

@@ -1,0 +1,198 @@
+// fewhue's own method. It splits a sample into groups, refines their means by over-relaxed batch
+// learning, moves the least useful centres into the worst clusters, and gives small accents an
+// entry each. The efforts were tuned on the paper's eight images and confirmed on Kodak's.
+#include <algorithm>
+#include <optional>
+
+#include "method.hpp"
+#include "methods/auto/accents.hpp"
+#include "methods/auto/clustering.hpp"
+#include "tune.hpp"
+#include "util.hpp"
+
+namespace fewhue {
+namespace {
+
+struct Effort {
+  int base_samples, samples_per_color;
+  int neighbours;
+  int rounds, steps_per_round;  // centres are relocated between rounds
+  int last_steps;               // after the accents are placed
+  bool search;                  // try bolder relocations, and take back those that fail
+};
+
+Effort effort_of(const Settings& settings) {
+  const Effort kEfforts[] = {
+      {2048, 24, 8, 1, 1, 2, false},
+      {12288, 80, 12, 3, 3, 2, false},
+      {65536, 768, 16, 30, 6, 12, true},
+  };
+  Effort e = kEfforts[settings.integer("effort")];
+  return {(int)tune("BS", e.base_samples),
+          (int)tune("SP", e.samples_per_color),
+          (int)tune("NB", e.neighbours),
+          (int)tune("RO", e.rounds),
+          (int)tune("ST", e.steps_per_round),
+          (int)tune("LS", e.last_steps),
+          e.search};
+}
+
+#define kOverRelaxation tune("OR", 1.8)
+
+Sampling sampling(const Settings& settings, int colors, Space space) {
+  const Effort effort = effort_of(settings);
+  return {effort.base_samples + effort.samples_per_color * colors, true,
+          space == Space::perceptual};
+}
+
+class Learner {
+ public:
+  explicit Learner(const Problem& problem)
+      : problem_(problem),
+        effort_(effort_of(problem.settings)),
+        clustering_(problem.space.points(problem.sample), problem.colors,
+                    problem.space.points(problem.fixed), effort_.neighbours, problem.space),
+        random_(problem.seed),
+        tolerance_(problem.settings.number("tolerance") * problem.space.units_per_byte()) {
+    budget_ = static_cast<int>(
+        problem.settings.optional("max_iterations")
+            .value_or(effort_.rounds * effort_.steps_per_round + effort_.last_steps));
+    effort_.last_steps = std::min(effort_.last_steps, (budget_ + 1) / 2);
+  }
+
+  Design learn() {
+    if (!problem_.start.empty()) adopt_start();
+    const int main_budget = budget_ - effort_.last_steps;
+    while (design_.iterations < main_budget) {
+      const int steps = std::min(effort_.steps_per_round, main_budget - design_.iterations);
+      if (effort_.search && design_.iterations > 0) {
+        try_relocation(steps);
+        continue;
+      }
+      const bool moved = design_.iterations > 0 && relocate(tune("W", 0.5));
+      if (design_.iterations > 0 && !moved && design_.converged) break;
+      run(steps);
+    }
+    place_accents();
+    run(effort_.last_steps);
+    if (!problem_.survey.flats.empty()) clustering_.snap_to_majorities();
+    for (int i = 0; i < clustering_.free_count(); ++i) {
+      design_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
+    }
+    for (const Rgba accent : spare_accents_)
+      design_.centres.push_back(problem_.space.position(accent));
+    return design_;
+  }
+
+ private:
+  // The last step goes exactly to the means.
+  void run(int steps) {
+    clustering_.find_neighbours();
+    for (int step = 1; step <= steps; ++step) {
+      problem_.job.checkpoint(design_.iterations++, budget_);
+      clustering_.assign();
+      design_.converged = clustering_.move(step == steps ? 1 : kOverRelaxation) < tolerance_;
+      if (design_.converged) {
+        clustering_.move(1);
+        return;
+      }
+    }
+  }
+
+  bool relocate(double worth, int most = kMaxColors) {
+    return clustering_.relocate(most, worth, random_) > 0;
+  }
+
+  void try_relocation(int steps) {
+    const Clustering::State before = clustering_.state;
+    const double error = clustering_.error();
+    relocate(tune("BW", 4), 1 + random_.below(boldness_));
+    run(steps);
+    if (clustering_.error() < error) return;
+    clustering_.state = before;
+    boldness_ = std::max(boldness_ * 3 / 4, 2);
+  }
+
+  // After a scene cut the start is worse than the groups' own means, and is given up.
+  void adopt_start() {
+    constexpr double kTolerated = 1.5;
+    const Clustering::State cold = clustering_.state;
+    const double cold_error = clustering_.error();
+    const Points start = problem_.space.points(problem_.start);
+    for (int i = 0; i < std::min(start.size(), clustering_.free_count()); ++i) {
+      for (int c = 0; c < 4; ++c) clustering_.clusters()[i].centre[c] = start[i][c];
+    }
+    clustering_.find_neighbours();
+    clustering_.assign();
+    if (clustering_.error() > kTolerated * cold_error) clustering_.state = cold;
+  }
+
+  void place_accents() {
+    std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
+    const WorkingSpace& space = problem_.space;
+    Colors palette;
+    for (const auto& cluster : clusters)
+      palette.push_back(space.color_at(space.position(cluster.centre)));
+    const int unfilled = problem_.colors - clustering_.free_count();
+    Colors accents = find_accents(problem_.survey.census, palette, space,
+                                  std::max(problem_.colors / 4, unfilled));
+    for (; !accents.empty() && count_of(spare_accents_) < unfilled; accents.pop_back()) {
+      spare_accents_.push_back(accents.back());
+    }
+    if (accents.empty()) return;
+
+    const Points points = space.points(accents);
+    std::array<bool, kMaxColors> spared{};
+    int placed = 0;
+    for (const Clustering::Merge& merge : clustering_.cheapest_merges()) {
+      if (placed == points.size()) break;
+      // An entry that has a small, distinct cluster to itself is an accent already.
+      const int gap = squared_distance(palette[merge.cluster], palette[merge.neighbour]);
+      if (spared[merge.cluster] ||
+          (clusters[merge.cluster].count > 0 && clusters[merge.cluster].count < 8 && gap > 32 * 32))
+        continue;
+      spared[merge.neighbour] = true;
+      for (int c = 0; c < 4; ++c) clusters[merge.cluster].centre[c] = points[placed][c];
+      clusters[merge.cluster].pinned = true;
+      ++placed;
+    }
+  }
+
+  const Problem& problem_;
+  Effort effort_;
+  Clustering clustering_;
+  Random random_;
+  double tolerance_;
+  int budget_ = 0;
+  int boldness_ = std::max(problem_.colors / (int)tune("BO", 8), 2);  // the most centres in one try
+  Colors spare_accents_;  // for entries that the sample had no use for
+  Design design_;
+};
+
+Design design(const Problem& problem) { return Learner(problem).learn(); }
+
+}  // namespace
+
+Method auto_method() {
+  return {
+      {"auto",
+       "The default: splitting and batch learning on a sample, with flat areas and small accents "
+       "kept",
+       "fewhue's own",
+       true,
+       {{"effort",
+         "Time against quality",
+         OptionValue("normal"),
+         0,
+         0,
+         false,
+         {"fast", "normal", "best"}},
+        real_option("tolerance", "Stop when the centres move less than this many levels on average",
+                    0.02, 0, 255),
+        integer_option("max_iterations", "The most batch updates; the effort decides unless given",
+                       std::nullopt, 1, 100000)}},
+      design,
+      sampling};
+}
+
+}  // namespace fewhue

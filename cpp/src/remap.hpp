@@ -1,0 +1,32 @@
+// The mapping stage: an image and a palette in, indices out.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "color.hpp"
+#include "image.hpp"
+#include "job.hpp"
+#include "space.hpp"
+
+namespace fewhue {
+
+struct Mapping {
+  const Image& image;
+  const Colors& palette;
+  const WorkingSpace& space;  // translucent if the image or the palette is
+  const Options& options;
+  Job& job;
+  std::uint8_t* indices;  // one for each pixel, without padding
+};
+
+// Checks a palette that the caller gave, and applies the alpha rules of remap() to it and to the
+// image. Returns the alpha that the image then has.
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job);
+
+// Fills the indices, and returns how many pixels each entry has.
+std::vector<std::int64_t> map_image(const Mapping& mapping, Dither dither);
+
+}  // namespace fewhue

@@ -1,0 +1,45 @@
+// The caller's options, checked and with the defaults resolved.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <array>
+
+#include "color.hpp"
+#include "method.hpp"
+
+namespace fewhue {
+
+// The colours that Options::bits allows.
+class Grid {
+ public:
+  explicit Grid(const std::array<int, 4>& bits);
+
+  bool is_coarse() const { return coarse_; }
+  Rgba snap(Rgba color) const;
+
+ private:
+  std::array<int, 4> steps_{};
+  bool coarse_ = false;
+};
+
+// Checks the options that mapping reads. The result is the space to map in.
+Space checked_mapping_space(const Options& options);
+
+struct Request {
+  explicit Request(const Options& options);
+
+  Sampling sampling() const;
+  bool is_published() const { return method.sampling == nullptr; }
+
+  const Method& method;
+  Settings settings;
+  Space space;
+  Grid grid;
+  int colors;
+  std::uint64_t seed;
+  Palette keep;  // as given, without repeats
+  Colors start;
+};
+
+}  // namespace fewhue

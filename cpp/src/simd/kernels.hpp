@@ -1,0 +1,188 @@
+// The vector loops. Each is written once, in kernels/*.inl, on the operations that scalar.cpp
+// defines and documents, and is compiled for every instruction set. All give the same bytes.
+//
+// Unless a kernel says "exact", it may read and write up to kPad elements past its count.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "simd/learner_kernels.hpp"
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define FEWHUE_X86 1
+#elif (defined(__aarch64__) && !defined(__AARCH64EB__)) || defined(_M_ARM64)
+#define FEWHUE_NEON 1
+#endif
+
+namespace fewhue {
+
+constexpr int kPad = 16;  // the lanes of the widest vector
+
+// A word often holds two signed 16-bit values.
+constexpr std::int32_t halves(int low, int high) {
+  return static_cast<std::int32_t>((static_cast<std::uint32_t>(low) & 0xFFFFU) |
+                                   static_cast<std::uint32_t>(high) << 16);
+}
+constexpr int low_half(std::int32_t word) { return static_cast<std::int16_t>(word); }
+constexpr int high_half(std::int32_t word) { return word >> 16; }
+
+// From a colour to a point: a quadratic tone curve to 0..8160, centred, times alpha, times a
+// matrix.
+constexpr int kFullGain = 16384, kMidTone = 4080;
+struct Transform {
+  int bend;                            // of the tone curve; 0 is straight
+  std::int32_t red_blue[3], green[3];  // each axis's coefficients, in 65536ths
+  int alpha_scale;
+  bool translucent;
+};
+
+struct PointSpan {
+  const std::int32_t *xy, *zw;
+};
+
+// A palette entry c as -16 c and 256 |c|^2 + index. Its key for a point p, (32 p) . (-16 c) + bias,
+// is 256 (|p - c|^2 - |p|^2) + index: the least key is the nearest entry, and ties go to the lowest
+// index.
+struct Entry {
+  std::int32_t xy, zw, bias;
+};
+constexpr Entry kNoEntry = {0, 0, INT32_MAX};
+
+// Entries side by side, for comparing one point with many.
+constexpr int kBlock = 16;
+struct alignas(64) EntryBlock {
+  std::int32_t xy[kBlock], zw[kBlock], bias[kBlock];
+};
+
+// The colour cache is direct-mapped; a slot holds rgb << 8 | index. The slot number is linear in
+// the channels, so colours that differ only in brightness are neighbours in memory. Alpha's factor
+// is odd, so a slot and an rgb imply one alpha.
+constexpr int kSlotRed = 251, kSlotBlue = 8219, kSlotGreen = 1 - kSlotRed - kSlotBlue;
+constexpr int kSlotAlpha = 20011;
+
+// The working space is cut into cubes. Each cube in use has a list of the entries that can be
+// nearest to one of its points.
+struct CellGrid {
+  std::int32_t origin_xy, origin_zw;  // added to a point to make it positive
+  std::int32_t stride_xy, stride_zw;
+  int shift;
+};
+constexpr int kListLengthBits = 5;  // a list is first block << 5 | blocks; 0 is not built yet
+
+// Pixels that the cache did not know.
+struct Misses {
+  std::uint32_t* colors;
+  std::int32_t *positions, *xy, *zw, *cells, *slots;
+};
+
+struct Moments {
+  std::int64_t count, sum[4], product[4][4];  // product[i][j] for i <= j
+};
+
+// Error diffusion works on kBand rows at once, each kSkew pixels behind the row above, in units of
+// 1/16 level. `history` holds the errors of the last 8 steps, red and blue in one word and green
+// and alpha in another; the two rows above the band come first.
+constexpr int kBand = 32, kSkew = 2, kAbove = kPad;
+struct alignas(64) DiffusionState {
+  std::int32_t history[8][2][kAbove + kBand];
+  std::int32_t wanted[2][kBand];        // this step's pixels plus their share of error
+  std::uint32_t targets[kBand + kPad];  // the same as colours
+  std::uint8_t indices[kBand + kPad];   // the entries chosen for them
+  std::int32_t row_offsets[kBand];      // into a tile
+  std::int32_t entry_values[2][256];
+  std::int32_t low[2], high[2];  // the palette's bounding box
+  std::int32_t error_bound;
+  const std::int32_t *to_linear, *from_linear;  // null unless light is to be preserved
+  bool atkinson, translucent;
+};
+
+// How much of the error that reaches a pixel is dropped: the fraction `loss`, in 16384ths, but no
+// more than `cap`. Each is base + slope * roughness, with roughness up to `max_roughness`.
+struct Damping {
+  int loss_base, loss_slope, cap_base, cap_slope, max_roughness;
+};
+constexpr std::int32_t kDropAllError = halves(16384, 16384);
+
+// A collision-free hash table of the palette's colours.
+constexpr int kExactShift = 5;
+struct ExactLookup {
+  const std::uint32_t* colors;
+  std::int32_t red_blue, green_alpha, mask;  // slot = (channels . factors) >> kExactShift & mask
+};
+
+struct Kernels {
+  const char* name;
+
+  // Pixels. These three are exact.
+  // Returns how many pixels it converted; the caller does the rest.
+  int (*unpack)(const std::uint8_t* bytes, int count, int channels, bool swap, std::uint32_t* out);
+  // Zeroes clear pixels. If `cut` is not 0, alpha under it is clear and the rest opaque.
+  void (*settle_alpha)(std::uint32_t* pixels, int count, int cut);
+  // Bit 0: some pixel is clear; bit 1: translucent; bit 2: opaque.
+  int (*alpha_kinds)(const std::uint32_t* pixels, int count);
+
+  void (*to_points)(const Transform&, const std::uint32_t* pixels, int count, std::int32_t* xy,
+                    std::int32_t* zw);
+  // Second differences of luma and alpha, 0..2040, from the centre, left, right, up and down.
+  void (*roughness)(const std::uint32_t* const cross[5], int count, std::int32_t* out);
+  // The positions of the pixels that are none of four colours. Returns their number.
+  int (*find_foreground)(const std::uint32_t* pixels, int count, const std::uint32_t background[4],
+                         std::int32_t* positions);
+  // The pixels with alpha >= 128 whose 4-bit cell is negative in `rare`. Returns their number.
+  int (*find_rare)(const std::uint32_t* pixels, int count, const std::int32_t* rare,
+                   std::uint32_t* out);
+
+  // Mapping.
+  // Writes the indices that the cache knows, and lists the other pixels. Returns their number.
+  int (*probe_cache)(const std::uint32_t* cache, int mask, const std::uint32_t* pixels, int count,
+                     std::uint8_t* indices, const Misses&);
+  void (*locate)(const Transform&, const CellGrid&, int mask, const Misses&, int count);
+  // Settles misses from `first` on. Returns the first whose cell has no list yet, or `count`.
+  int (*search_lists)(const Misses&, int first, int count, const std::uint32_t* lists,
+                      const EntryBlock* blocks, std::uint32_t* cache, std::uint8_t* indices);
+  // Copies the entries that can be nearest in the box, and returns the blocks that they fill.
+  int (*select_entries)(const EntryBlock* all, int blocks, const int centre[4], const int half[4],
+                        EntryBlock* out);
+  // The least key of each point.
+  void (*nearest_keys)(PointSpan points, int count, const Entry* entries, int entry_count,
+                       std::int32_t* keys);
+
+  // Clustering.
+  Moments (*moments)(PointSpan points, int count, bool translucent);
+  // Moves the points with p . axis < threshold to the front, stably, and returns their number.
+  // Leaves what follows them as it was. `spare` holds 2 (count + kPad) words.
+  int (*partition)(std::int32_t* xy, std::int32_t* zw, int count, const int axis[4], int threshold,
+                   std::int32_t* spare);
+  // The kNeighbours least keys of each point, ascending: keys[rank * stride + point].
+  void (*rank_entries)(PointSpan points, int count, const Entry* entries, int entry_count,
+                       std::int32_t* keys, int stride);
+  // Lists (first + i) << 8 | index for each point i whose nearest entry is not its label.
+  int (*find_moves)(PointSpan points, const std::int32_t* labels, int first, int count,
+                    const Entry* entries, int entry_count, std::int32_t* moves);
+
+  // Dithering.
+  // For each pixel, halves(loss, cap); kDropAllError if the palette has its colour.
+  void (*plan_damping)(const std::uint32_t* pixels, const std::int32_t* roughness, int count,
+                       const Damping&, const ExactLookup&, std::int32_t* out);
+  void (*add_errors)(DiffusionState&, int step, const std::uint32_t* pixels,
+                     const std::int32_t* damping);
+  void (*record_errors)(DiffusionState&, int step);
+
+  LearnerKernels learner;
+};
+
+constexpr int kNeighbours = 16;
+
+// Chosen at first use, and never changed.
+const Kernels& kernels();
+
+extern const Kernels kScalarKernels;
+#if defined(FEWHUE_X86)
+extern const Kernels kSse2Kernels, kAvx2Kernels, kAvx512Kernels;
+#elif defined(FEWHUE_NEON)
+extern const Kernels kNeonKernels;
+#endif
+
+}  // namespace fewhue

@@ -1,0 +1,1 @@
+constexpr LearnerKernels make_learner_kernels() { return {}; }

@@ -1,0 +1,136 @@
+inline Ints swap_red_blue(Ints pixels) {
+  const Ints both = red_blue(pixels);
+  return bit_or(sub(pixels, both), bit_or(shift_left(both, 16), shift_right(both, 16)));
+}
+
+int unpack(const std::uint8_t* bytes, int count, int channels, bool swap, std::uint32_t* out) {
+  int i = 0;
+  if (channels == 3) {
+    const Ints opaque = shift_left(splat(255), 24);
+    for (; 3 * i + 4 * kLanes <= 3 * count; i += kLanes) {
+      const Ints pixels = bit_or(load_rgb(bytes + 3 * i), opaque);
+      store(out + i, swap ? swap_red_blue(pixels) : pixels);
+    }
+  } else {
+    for (; i + kLanes <= count; i += kLanes) {
+      const Ints pixels = load_rgba(bytes + 4 * i);
+      store(out + i, swap ? swap_red_blue(pixels) : pixels);
+    }
+  }
+  return i;
+}
+
+void settle_alpha(std::uint32_t* pixels, int count, int cut) {
+  const int least = cut > 0 ? cut : 1;
+  const std::uint32_t raise = cut > 0 ? 0xFF000000U : 0;
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const Ints p = load(pixels + i);
+    const Ints visible = shift_signed(sub(splat(least - 1), alpha_of(p)), 31);
+    store(pixels + i, bit_and(bit_or(p, splat(static_cast<std::int32_t>(raise))), visible));
+  }
+  for (; i < count; ++i) {
+    pixels[i] = static_cast<int>(pixels[i] >> 24) < least ? 0 : pixels[i] | raise;
+  }
+}
+
+int alpha_kinds(const std::uint32_t* pixels, int count) {
+  unsigned clear = 0, translucent = 0, opaque = 0;
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const Ints a = alpha_of(load(pixels + i));
+    const unsigned none = equal(a, splat(0)), full = equal(a, splat(255));
+    clear |= none;
+    opaque |= full;
+    translucent |= kAllLanes ^ (none | full);
+  }
+  for (; i < count; ++i) {
+    const std::uint32_t a = pixels[i] >> 24;
+    (a == 0 ? clear : a == 255 ? opaque : translucent) = 1;
+  }
+  return (clear != 0 ? 1 : 0) | (translucent != 0 ? 2 : 0) | (opaque != 0 ? 4 : 0);
+}
+
+inline Ints centred_tone(const Transform& t, Ints levels) {
+  const Ints gain = add16(splat16(kFullGain - 255 * t.bend), mul16(levels, splat16(t.bend)));
+  return sub16(mul_high16(shift_left16(levels, 7), gain), splat16(kMidTone));
+}
+
+inline Ints project(const Transform& t, int axis, Ints rb, Ints g) {
+  const Ints sum = add(dot16(rb, splat(t.red_blue[axis])), dot16(g, splat(t.green[axis])));
+  return shift_signed(add(sum, splat(1 << 15)), 16);
+}
+
+inline void to_point(const Transform& t, Ints pixels, Ints& xy, Ints& zw) {
+  Ints rb = centred_tone(t, red_blue(pixels)), g = centred_tone(t, green_alpha(pixels));
+  Ints w = splat(0);
+  if (t.translucent) {
+    const Ints missing = sub(splat(255), alpha_of(pixels));
+    const Ints fraction = add(shift_left(missing, 6), shift_right(missing, 2));  // in 16384ths
+    const Ints both = join16(fraction, fraction);
+    rb = sub16(rb, mul_high16(shift_left16(rb, 2), both));
+    g = sub16(g, mul_high16(shift_left16(g, 2), both));
+    w = shift_right(dot16(missing, splat(t.alpha_scale)), 8);
+  }
+  xy = join16(project(t, 0, rb, g), project(t, 1, rb, g));
+  zw = join16(project(t, 2, rb, g), w);
+}
+
+void to_points(const Transform& transform, const std::uint32_t* pixels, int count, std::int32_t* xy,
+               std::int32_t* zw) {
+  const Transform t = transform;  // a copy cannot alias the output
+  for (int i = 0; i < count; i += kLanes) {
+    Ints first, second;
+    to_point(t, load(pixels + i), first, second);
+    store(xy + i, first);
+    store(zw + i, second);
+  }
+}
+
+// Four times the luma, and four times the alpha.
+inline Ints luma_alpha(const std::uint32_t* pixels) {
+  const Ints p = load(pixels);
+  return add(dot16(red_blue(p), splat16(1)), mul16(green_alpha(p), splat(halves(2, 4))));
+}
+
+void roughness(const std::uint32_t* const cross[5], int count, std::int32_t* out) {
+  const std::uint32_t *centre = cross[0], *left = cross[1], *right = cross[2];
+  const std::uint32_t *up = cross[3], *down = cross[4];
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints twice = shift_left16(luma_alpha(centre + i), 1);
+    const Ints across = abs16(sub16(add16(luma_alpha(left + i), luma_alpha(right + i)), twice));
+    const Ints along = abs16(sub16(add16(luma_alpha(up + i), luma_alpha(down + i)), twice));
+    store(out + i, shift_right(dot16(add16(across, along), splat16(1)), 2));
+  }
+}
+
+int find_foreground(const std::uint32_t* pixels, int count, const std::uint32_t background[4],
+                    std::int32_t* positions) {
+  Ints colors[4];
+  for (int b = 0; b < 4; ++b) colors[b] = splat(static_cast<std::int32_t>(background[b]));
+  int found = 0;
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints p = load(pixels + i);
+    const unsigned known =
+        equal(p, colors[0]) | equal(p, colors[1]) | equal(p, colors[2]) | equal(p, colors[3]);
+    const unsigned bits = ~known & live_lanes(count - i);
+    compress(positions + found, lane_numbers(i), bits);
+    found += count_bits(bits);
+  }
+  return found;
+}
+
+int find_rare(const std::uint32_t* pixels, int count, const std::int32_t* rare,
+              std::uint32_t* out) {
+  int found = 0;
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints p = load(pixels + i);
+    const Ints cell = bit_or(dot16(bit_and(shift_right(p, 4), splat16(15)), splat(halves(1, 256))),
+                             bit_and(shift_right(p, 8), splat(0xF0)));
+    // The sign bit is the top bit of alpha.
+    const unsigned bits = less(bit_and(p, gather(rare, cell)), splat(0)) & live_lanes(count - i);
+    compress(out + found, p, bits);
+    found += count_bits(bits);
+  }
+  return found;
+}

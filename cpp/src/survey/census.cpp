@@ -1,0 +1,107 @@
+#include "survey/census.hpp"
+
+#include <algorithm>
+
+#include "util.hpp"
+
+namespace fewhue {
+namespace {
+
+constexpr int kEstimateFrom = 8192;  // samples
+
+int cell_of(Rgba color) {
+  return static_cast<int>((color >> 4 & 0xFU) | (color >> 8 & 0xF0U) | (color >> 12 & 0xF00U));
+}
+
+}  // namespace
+
+Census::Tally& Census::tally(int cell) {
+  if (slots_[cell] == 0) {
+    slots_[cell] = static_cast<std::uint16_t>(tallies_.size());
+    tallies_.emplace_back();
+  }
+  return tallies_[slots_[cell]];
+}
+
+void Census::add(Rgba color, std::int64_t pixels) {
+  if (alpha(color) < 128) return;
+  Tally& sums = tally(cell_of(color));
+  sums.count += pixels;
+  for (int c = 0; c < 4; ++c) sums.sum[c] += pixels * channel(color, c);
+}
+
+void Census::add(const Image& image, const Colors& sample, double pixels_each,
+                 const Flats& unsampled, Job& job) {
+  for (const Flat& flat : unsampled) add(flat.color, static_cast<std::int64_t>(flat.pixels));
+  if (pixels_each == 1 && image.weights() == nullptr) {  // the sample is all that there is
+    for (const Rgba color : sample) add(color, 1);
+    return;
+  }
+  const std::size_t stride = sample.size() / kEstimateFrom + 1;
+  std::vector<std::int32_t> rare(kCells, -2);
+  for (const Flat& flat : unsampled) rare[cell_of(flat.color)] += 2 * (alpha(flat.color) >> 7);
+  for (std::size_t i = 0; i < sample.size(); i += stride)
+    rare[cell_of(sample[i])] += alpha(sample[i]) >> 7;
+  const auto stands_for = static_cast<std::int64_t>(pixels_each * static_cast<double>(stride)) + 1;
+  for (std::size_t i = 0; i < sample.size(); i += stride) {
+    if (rare[cell_of(sample[i])] >= 0) add(sample[i], stands_for);
+  }
+
+  const double negligible = image.total_weight() / static_cast<double>(image.size()) / 16;
+  std::vector<Census> parts(job.workers_for(image.size()) - 1);
+  RangeQueue queue(image.size(), job);
+  job.run(count_of(parts) + 1, [&](int worker) {
+    Census& part = worker == 0 ? *this : parts[worker - 1];
+    RunOf<Rgba> pixels{}, found;
+    queue.drain(kRun, [&](std::int64_t start, int count) {
+      image.read(start, count, pixels.data());
+      if (const float* weights = image.weights()) {
+        for (int i = 0; i < count; ++i)
+          pixels[i] = weights[start + i] > negligible ? pixels[i] : kClear;
+      }
+      const int rare_count = kernels().find_rare(pixels.data(), count, rare.data(), found.data());
+      for (int i = 0; i < rare_count; ++i) part.add(found[i], 1);
+    });
+  });
+  for (const Census& part : parts) {
+    for (int cell = 0; cell < kCells; ++cell) {
+      if (part.slots_[cell] == 0) continue;
+      const Tally& theirs = part.tallies_[part.slots_[cell]];
+      Tally& ours = tally(cell);
+      ours.count += theirs.count;
+      for (int c = 0; c < 4; ++c) ours.sum[c] += theirs.sum[c];
+    }
+  }
+}
+
+Census::Means Census::means() const {
+  Means means;
+  for (int cell = 0; cell < kCells; ++cell) {
+    if (slots_[cell] == 0) continue;
+    const Tally& sums = tallies_[slots_[cell]];
+    const auto mean = [&](int c) {
+      return static_cast<int>((sums.sum[c] + sums.count / 2) / sums.count);
+    };
+    means.colors.push_back(pack(mean(0), mean(1), mean(2), mean(3)));
+    means.cells.push_back(cell);
+  }
+  return means;
+}
+
+Census::Surroundings Census::around(int cell) const {
+  const auto low = [](int v) { return std::max(v % kSide - 1, 0); };
+  const auto high = [](int v) { return std::min(v % kSide + 1, kSide - 1); };
+  Surroundings result;
+  for (int b = low(cell >> 8); b <= high(cell >> 8); ++b) {
+    for (int g = low(cell >> 4); g <= high(cell >> 4); ++g) {
+      for (int r = low(cell); r <= high(cell); ++r) {
+        const std::int64_t pixels = count(b << 8 | g << 4 | r);
+        result.total += pixels;
+        result.largest = std::max(result.largest, pixels);
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace fewhue

@@ -1,0 +1,47 @@
+// Pixel counts in 16 x 16 x 16 colour cells, which tell of the colours that a sample misses.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "image.hpp"
+#include "survey/flats.hpp"
+
+namespace fewhue {
+
+class Census {
+ public:
+  static constexpr int kSide = 16, kCells = kSide * kSide * kSide;
+
+  // Cells that `sample` hits more than once are estimated from it, and the rest counted exactly in
+  // one pass. Pixels that are mostly clear, or have next to no weight, are left out.
+  void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled,
+           Job& job);
+
+  // The mean colour of each cell in use, and its number.
+  struct Means {
+    Colors colors;
+    std::vector<int> cells;
+  };
+  Means means() const;
+  std::int64_t count(int cell) const { return tallies_[slots_[cell]].count; }
+
+  struct Surroundings {
+    std::int64_t total = 0, largest = 0;  // over the cell and those that touch it
+  };
+  Surroundings around(int cell) const;
+
+ private:
+  struct Tally {
+    std::int64_t count = 0;
+    std::array<std::int64_t, 4> sum{};
+  };
+  Tally& tally(int cell);
+  void add(Rgba color, std::int64_t pixels);
+
+  std::array<std::uint16_t, kCells> slots_{};  // slot 0 stays empty
+  std::vector<Tally> tallies_ = std::vector<Tally>(1);
+};
+
+}  // namespace fewhue

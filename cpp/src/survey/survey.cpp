@@ -1,0 +1,125 @@
+#include "survey/survey.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "survey/spots.hpp"
+#include "tune.hpp"
+#include "util.hpp"
+
+namespace fewhue {
+namespace {
+
+// The importance of a pixel is kSmoothness / (kSmoothness + roughness). Tuned with space.cpp.
+#define kSmoothness smooth
+// A small image is sampled whole, and thinning its rough parts would lose them altogether.
+constexpr int kLeastSmoothFavouring = 16384;
+
+// The clear colour and the three largest flat ones, if they cover most of the image. A sample would
+// be wasted on them.
+Flats background_of(const Flats& flats, const Image& image) {
+  Flats background;
+  double pixels = 0;
+  for (const Flat& flat : flats) {
+    if (flat.color != kClear && count_of(background) == 3) continue;
+    if (flat.color != kClear) background.push_back(flat);
+    pixels += flat.pixels;
+  }
+  if (pixels < 0.5 * static_cast<double>(image.size())) return {};
+  background.push_back({kClear, 0});
+  return background;
+}
+
+void drop_clear(Probes& probes) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < probes.colors.size(); ++i) {
+    if (!probes.roughness.empty()) probes.roughness[kept] = probes.roughness[i];
+    probes.colors[kept] = probes.colors[i];
+    kept += probes.colors[i] != kClear ? 1 : 0;
+  }
+  probes.colors.resize(kept);
+  if (!probes.roughness.empty()) probes.roughness.resize(kept);
+}
+
+}  // namespace
+
+Survey::Survey(const Sampling& sampling, std::uint64_t seed)
+    : sampling_(sampling), random_(seed), reservoir_(std::max(sampling.size, 1 << 18)) {}
+
+void Survey::add(const Image& image, Job& job) {
+  const bool first = !alpha.clear && visible_pixels == 0;
+  const AlphaKinds kinds = image.alpha_kinds(job);
+  alpha = {alpha.clear || kinds.clear, alpha.translucent || kinds.translucent,
+           alpha.opaque || kinds.opaque};
+
+  const bool whole = !sampling_.details && !kinds.clear && image.weights() == nullptr &&
+                     image.size() <= sampling_.size;
+  width = whole && first ? image.width() : 0;
+  if (whole) {
+    Colors pixels(static_cast<std::size_t>(image.size()));
+    image.read(0, count_of(pixels), pixels.data());
+    visible_pixels += count_of(pixels);
+    reservoir_.add(std::move(pixels), 1);
+  } else if (kinds.translucent || kinds.opaque) {
+    add_sample(image, kinds, job);
+  }
+
+  RunOf<Rgba> run;
+  for (std::int64_t start = 0; start < image.size() && !distinct.overflowed(); start += kRun) {
+    const auto count = static_cast<int>(std::min<std::int64_t>(kRun, image.size() - start));
+    if (start % (1 << 20) == 0) job.checkpoint(start, image.size());
+    image.read(start, count, run.data());
+    distinct.add(run.data(), count);
+  }
+}
+
+void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
+  const int count =
+      static_cast<int>(sampling_.size * (sampling_.favour_smooth ? tune("OVER", 1) : 1));
+  Spots spots;
+  if (image.weights() != nullptr) spots = weighted_spots(image, count, random_, job);
+  const bool weighted = !spots.at.empty();
+  if (!weighted) spots = uniform_spots(image, count, random_);
+
+  Flats background;
+  if (sampling_.details) {
+    const Flats found = find_flats(image, spots);
+    merge_flats(flats, found);
+    if (!weighted && spots.pixels_each > 1) background = background_of(found, image);
+  } else if (kinds.clear && !weighted) {
+    background = {{kClear, 0}};
+  }
+  if (!background.empty()) {
+    std::array<Rgba, 4> colors{};
+    for (int i = 0; i < count_of(background); ++i) colors[i] = background[i].color;
+    spots = foreground_spots(image, colors, count, random_, job);
+  }
+
+  const bool favour_smooth = sampling_.favour_smooth && image.size() > kLeastSmoothFavouring;
+  Probes probes = probe(image, spots.at, favour_smooth);
+  spots.at = {};
+  if (kinds.clear) drop_clear(probes);
+  visible_pixels += count_of(probes.colors) * spots.pixels_each;
+  // Most images show here that they have too many colours, which saves reading them for that.
+  distinct.add(probes.colors.data(), count_of(probes.colors));
+  if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, job);
+
+  if (favour_smooth) {
+    const float smooth = static_cast<float>(tune("SM", 40));
+    const float numerator = kSmoothness * static_cast<float>(spots.pixels_each);
+    std::vector<float> masses(probes.colors.size());
+    for (std::size_t i = 0; i < masses.size(); ++i) {
+      masses[i] = numerator / (kSmoothness + static_cast<float>(probes.roughness[i]));
+    }
+    reservoir_.add(std::move(probes.colors), std::move(masses));
+  } else {
+    reservoir_.add(std::move(probes.colors), spots.pixels_each);
+  }
+  for (const Flat& flat : background) {
+    if (flat.color == kClear) continue;
+    visible_pixels += flat.pixels;
+    reservoir_.add({flat.color}, flat.pixels);
+  }
+}
+
+}  // namespace fewhue

@@ -1,0 +1,46 @@
+// All that palette design needs to know of any number of images, in bounded memory.
+#pragma once
+
+#include <cstdint>
+
+#include "image.hpp"
+#include "random.hpp"
+#include "survey/census.hpp"
+#include "survey/color_set.hpp"
+#include "survey/flats.hpp"
+#include "survey/reservoir.hpp"
+
+namespace fewhue {
+
+struct Sampling {
+  int size = 1 << 20;          // the published methods see every pixel of an image up to this size
+  bool details = false;        // look for flat areas and small accents
+  bool favour_smooth = false;  // where errors show most
+};
+
+class Survey {
+ public:
+  Survey(const Sampling& sampling, std::uint64_t seed);
+
+  void add(const Image& image, Job& job);
+  // Visible colours only.
+  Colors sample(const Colors& excluded = {}) const {
+    return reservoir_.draw(sampling_.size, excluded);
+  }
+
+  AlphaKinds alpha;
+  ColorSet distinct;
+  Flats flats;
+  Census census;
+  double visible_pixels = 0;
+  std::int64_t width = 0;  // of the image, if the sample is exactly its pixels; else 0
+
+ private:
+  void add_sample(const Image& image, const AlphaKinds& kinds, Job& job);
+
+  Sampling sampling_;
+  Random random_;
+  Reservoir reservoir_;
+};
+
+}  // namespace fewhue

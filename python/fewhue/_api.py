@@ -1,0 +1,185 @@
+"""The operations on still images."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arguments import (
+    Bits,
+    PaletteLike,
+    add_design_options,
+    caller_palette,
+    mapping_options,
+    number,
+    rgba_entries,
+)
+from ._files import MAX_PIXELS
+from ._images import ImageLike, is_bgr, load, load_each
+from ._result import Result
+
+
+class TargetNotReachedWarning(UserWarning):
+    """`target_psnr` was out of reach with the colours allowed."""
+
+
+def quantize(
+    image: ImageLike,
+    colors: int = 256,
+    *,
+    method: str = "auto",
+    space: str | None = None,
+    dither: str | None = None,
+    dither_strength: float | None = None,
+    linear_light: bool = False,
+    start: PaletteLike | None = None,
+    keep: PaletteLike = (),
+    weights: ArrayLike | None = None,
+    target_psnr: float | None = None,
+    bits: Bits | None = None,
+    channels: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+    **method_options: float | str,
+) -> Result:
+    """Reduce an image to at most `colors` colours. One that has no more comes back unchanged.
+
+    Args:
+        image: an array (uint8 is read in place; uint16 and float 0..1 are scaled), a Pillow
+            image or a path.
+        colors: 1 to 256, an upper bound.
+        method: a name from `methods()`.
+        space: "rgb" for the least squared error, or "perceptual". The default is perceptual for
+            "auto" and rgb for the published methods.
+        dither: "floyd-steinberg", "atkinson", "bayer" or "blue-noise".
+        dither_strength: 0 to 1; the default adapts to the image.
+        linear_light: make the dither preserve light, not sRGB values.
+        start: a palette to go on learning from.
+        keep: colours that come out exactly, first in the palette, in this order.
+        weights: (H, W) importance of each pixel.
+        target_psnr: use the fewest colours that reach this many dB. If none do, the result says
+            so and a `TargetNotReachedWarning` is issued.
+        bits: bits for each channel, such as (5, 6, 5); the palette lies on that grid.
+        channels: "bgr" or "bgra" for OpenCV arrays; the result comes in the same order.
+        seed: the same seed gives the same bytes on every machine.
+        threads: the most to use.
+        max_pixels: a file with more is refused before it is decoded.
+        **method_options: see `methods()`. "auto" takes effort="fast", "normal" or "best".
+    """
+    bgr = is_bgr(channels)
+    options = mapping_options(
+        space=space,
+        dither=dither,
+        dither_strength=dither_strength,
+        linear_light=linear_light,
+        threads=threads,
+    )
+    add_design_options(
+        options,
+        colors=colors,
+        method=method,
+        start=start,
+        keep=keep,
+        bits=bits,
+        seed=seed,
+        bgr=bgr,
+        method_options=method_options,
+    )
+    if target_psnr is not None:
+        options.target_psnr = number("target_psnr", target_psnr)
+    # Kept colours are sRGB, so the pixels that they meet must be too.
+    source = load(
+        image, channels=channels, weights=weights, srgb=len(options.keep) > 0, max_pixels=max_pixels
+    )
+    rgba, indices, counts, iterations, converged, reached = _core.quantize(source.pixels, options)
+    palette = caller_palette(rgba, source.has_alpha, bgr)
+    if reached is False:
+        message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"
+        warnings.warn(message, TargetNotReachedWarning, stacklevel=2)
+    return Result(palette, indices, counts, iterations, converged, reached, source.metadata, bgr)
+
+
+def design_palette(
+    image: ImageLike | Iterable[ImageLike],
+    colors: int = 256,
+    *,
+    method: str = "auto",
+    space: str | None = None,
+    start: PaletteLike | None = None,
+    keep: PaletteLike = (),
+    weights: ArrayLike | None = None,
+    bits: Bits | None = None,
+    channels: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+    **method_options: float | str,
+) -> NDArray[np.uint8]:
+    """Return a palette for one image, or for many of any sizes in one pass and bounded memory.
+
+    The arguments are those of `quantize`. Files are converted to sRGB.
+    """
+    bgr = is_bgr(channels)
+    options = mapping_options(space=space, threads=threads)
+    add_design_options(
+        options,
+        colors=colors,
+        method=method,
+        start=start,
+        keep=keep,
+        bits=bits,
+        seed=seed,
+        bgr=bgr,
+        method_options=method_options,
+    )
+    designer = _core.PaletteDesigner(options)
+    has_alpha = False
+    for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
+        designer.add(source.pixels)
+        has_alpha |= source.has_alpha
+    return caller_palette(designer.palette(), has_alpha, bgr)
+
+
+def remap(
+    image: ImageLike,
+    palette: PaletteLike,
+    *,
+    space: str | None = None,
+    dither: str | None = None,
+    dither_strength: float | None = None,
+    linear_light: bool = False,
+    channels: str | None = None,
+    threads: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> Result:
+    """Map an image to a palette, which keeps its order and its unused entries.
+
+    `palette` is an array, a list of colours or a palette file. If it has no translucent entry,
+    alpha is cut at 128; if it then lacks a clear entry that the image needs, one is appended.
+    The space is perceptual unless given; the other arguments are those of `quantize`.
+    """
+    bgr = is_bgr(channels)
+    options = mapping_options(
+        space=space,
+        dither=dither,
+        dither_strength=dither_strength,
+        linear_light=linear_light,
+        threads=threads,
+    )
+    entries, has_alpha = rgba_entries("palette", palette, bgr)
+    source = load(image, channels=channels, srgb=True, max_pixels=max_pixels)
+    rgba, indices, counts, *_ = _core.remap(source.pixels, entries, options)
+    own = caller_palette(rgba, has_alpha or source.has_alpha, bgr)
+    return Result(own, indices, counts, metadata=source.metadata, bgr=bgr)
+
+
+def methods() -> dict[str, dict[str, Any]]:
+    """Return each method's "summary", "reference", "warm_start" and "options", by name.
+
+    An option has a "summary", "default", "minimum", "maximum", "integer" and "choices".
+    """
+    return _core.methods()

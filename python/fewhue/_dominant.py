@@ -1,0 +1,51 @@
+"""The main colours of an image."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arguments import add_design_options, mapping_options
+from ._files import MAX_PIXELS
+from ._images import ImageLike, is_bgr, load_each
+
+
+@dataclass(frozen=True)
+class DominantColor:
+    """A colour, always in RGB order, and its share (0..1) of the visible pixels."""
+
+    rgb: tuple[int, int, int]
+    share: float
+
+    @property
+    def hex(self) -> str:
+        """The colour as "#rrggbb"."""
+        return f"#{bytes(self.rgb).hex()}"
+
+
+def dominant_colors(
+    image: ImageLike | Iterable[ImageLike],
+    colors: int = 5,
+    *,
+    space: str | None = None,
+    weights: ArrayLike | None = None,
+    channels: str | None = None,
+    seed: int = 0,
+    max_pixels: int = MAX_PIXELS,
+) -> list[DominantColor]:
+    """Return the main colours of one or many images, largest share first.
+
+    There are exactly `colors` where the visible pixels have that many. A pixel counts by its alpha,
+    so a wholly clear image gives none. The space is rgb unless given.
+    """
+    options = mapping_options(space=space)
+    add_design_options(options, colors=colors, seed=seed, bgr=is_bgr(channels))
+    tally = _core.ColorTally(options)
+    empty = True
+    for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
+        tally.add(source.pixels)
+        empty = False
+    if empty:
+        raise ValueError("there are no images to find the colours of")
+    return [DominantColor(rgb, share) for rgb, share in tally.dominant_colors()]
