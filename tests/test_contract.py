@@ -57,12 +57,8 @@ def test_thin_images_work(method, shape, colors):
 
 @pytest.mark.parametrize("space", ["rgb", "perceptual"])
 def test_more_colours_give_less_error(method, space, small):
-    errors = [
-        squared_error(
-            small, fewhue.quantize(small, k, method=method, space=space).to_array()
-        ).mean()
-        for k in (1, 16, 128)
-    ]
+    results = [fewhue.quantize(small, k, method=method, space=space) for k in (1, 16, 128)]
+    errors = [squared_error(small, result.to_array()).mean() for result in results]
     assert errors[2] < errors[1] / 1.5 < errors[0] / 4
 
 
