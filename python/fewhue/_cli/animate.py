@@ -1,0 +1,138 @@
+"""`fewhue animate`: frames or an animation in, a GIF or APNG out."""
+
+import argparse
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from .._files import is_animated, natural_key, read_image
+from .._files.aliases import Uint8Array
+from . import options
+from .console import Exit, UsageError, progress, size_text
+from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, source_for
+from .outputs import add_force, check_output, open_output
+
+SUMMARY = "make a GIF or APNG from frames, or from another animation"
+
+_FORMATS = {".gif": "gif", ".png": "png", ".apng": "png"}
+_MOST_REPEATS = 65535
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="frames, a folder of frames, or one animation")
+    add("-o", "--output", required=True, metavar="FILE", help=".gif, .png, or - for a piped GIF")
+    add_force(parser)
+    add("-q", "--quiet", action="store_true", help="print only errors")
+
+    group = parser.add_argument_group("animation")
+    timing = group.add_mutually_exclusive_group().add_argument
+    timing("--fps", type=_rate, metavar="N", help="frames a second (default: the input's, or 25)")
+    timing("--duration", type=options.positive_number, metavar="MS", help="the time of each frame")
+    group.add_argument(
+        "--loop",
+        type=_loop,
+        default=argparse.SUPPRESS,
+        metavar="N",
+        help="forever, once, or a number of repeats (default: the input's, or forever)",
+    )
+    group.add_argument(
+        "--keep-order", action="store_true", help="do not sort numbered frames by their numbers"
+    )
+    options.add_frame_tolerance(group)
+    options.add_palette_options(parser)
+    options.add_dither_options(parser, "chosen for animation")
+    options.add_run_options(parser)
+    options.add_method_options(parser)
+
+
+def _rate(text: str) -> float:
+    try:
+        return options.positive_number(str(float(Fraction(text))) if "/" in text else text)
+    except (ValueError, ArithmeticError):
+        raise argparse.ArgumentTypeError(
+            f"expected a rate such as 25 or 30000/1001, not {text!r}"
+        ) from None
+
+
+def _loop(text: str) -> int | None:
+    if text in ("forever", "once"):
+        return 0 if text == "forever" else None
+    if not text.isdecimal() or int(text) > _MOST_REPEATS:
+        raise argparse.ArgumentTypeError(f"expected forever, once or 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    from .._animation import write_animation
+
+    output = arguments.output
+    format = "gif" if is_stream(output) else _FORMATS.get(extension_of(output))
+    if format is None:
+        raise UsageError(f"{output}: an animation's name must end in one of {', '.join(_FORMATS)}")
+    palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
+    options.check_keywords(palette, {"dither": "bayer", **mapping})
+    keywords = palette | mapping | options.animation_keywords(arguments)
+    if arguments.fps or arguments.duration:
+        keywords["duration"] = arguments.duration or 1000 / arguments.fps
+    if "loop" in arguments:
+        keywords["loop"] = arguments.loop
+    check_output(output, force=arguments.force)
+
+    names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
+    with progress(len(names), "frame", quiet=arguments.quiet) as advance:
+
+        def stills() -> Iterator[Uint8Array]:
+            shape = None
+            for name in names:
+                source = source_for(name)
+                if is_animated(source):
+                    raise ValueError(f"{name} is an animation, so it must be the only input")
+                pixels = read_image(source, srgb=True, max_pixels=arguments.max_pixels).pixels
+                shape = shape or pixels.shape[:2]
+                if pixels.shape[:2] != shape:
+                    raise ValueError(
+                        f"{name} is {pixels.shape[1]}x{pixels.shape[0]}, but {names[0]} is "
+                        f"{shape[1]}x{shape[0]}; all frames must have the same size"
+                    )
+                yield pixels
+                advance()
+
+        frames = stills() if len(names) > 1 else source_for(names[0])
+        with open_output(output) as file:
+            write_animation(frames, file, format, max_pixels=arguments.max_pixels, **keywords)
+    if not arguments.quiet and not is_stream(output):
+        print(f"{output}: {size_text(os.path.getsize(output))}")
+    return Exit.OK
+
+
+def _frame_names(inputs: list[str], output: str, *, keep_order: bool) -> list[str]:
+    if len(inputs) > 1:
+        if STANDARD_STREAM in inputs:
+            raise UsageError("standard input (-) must be the only input")
+        # A pattern such as *.png brings along the result of an earlier run.
+        target = os.path.realpath(output)
+        inputs = [n for n in inputs if os.path.realpath(n) != target or not is_animated(n)]
+    return [
+        path
+        for name in (inputs if keep_order else _numbered_in_order(inputs))
+        for path in (
+            images_in(name, recursive=False, without=output) if os.path.isdir(name) else [name]
+        )
+    ]
+
+
+def _numbered_in_order(names: list[str]) -> list[str]:
+    """Sort each run of names that differ only in their numbers: a shell puts f10 before f2.
+
+    A run that repeats a frame or counts down was ordered on purpose, and stays as it is.
+    """
+    ordered = []
+    for _, group in itertools.groupby(names, key=lambda name: re.split("[0-9]+", name)):
+        typed = list(group)
+        counted = sorted(typed, key=natural_key)
+        deliberate = len(set(typed)) < len(typed) or typed == counted[::-1] != sorted(typed)
+        ordered += typed if deliberate else counted
+    return ordered

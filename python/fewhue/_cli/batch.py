@@ -1,0 +1,49 @@
+"""Working on many files at once in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Value = TypeVar("Value")
+
+# About 1 GB while the images are being decoded. A larger image is worked on alone.
+PIXELS_AT_ONCE = 100_000_000
+
+
+def available_cores() -> int:
+    """Return how many cores this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_batch(
+    tasks: Sequence[Task],
+    work: Callable[[Task, int], Value],
+    pixels: Callable[[Task], int],
+    threads: int,
+) -> Generator[tuple[Task, Future[Value]], None, None]:
+    """Call `work(task, its_threads)` on worker threads, and yield each task as it finishes."""
+    waiting = deque(tasks)
+    running: dict[Future[Value], Task] = {}
+    finished: list[tuple[Task, Future[Value]]] = []
+    pool = ThreadPoolExecutor(threads)
+    try:
+        while waiting or running or finished:
+            while waiting and len(running) < threads:
+                needed = pixels(waiting[0])
+                if running and needed + sum(map(pixels, running.values())) > PIXELS_AT_ONCE:
+                    break
+                task = waiting.popleft()
+                # Cores that few or large files would leave idle go to the work inside each.
+                at_once = max(1, min(threads, len(tasks), PIXELS_AT_ONCE // max(needed, 1)))
+                running[pool.submit(work, task, threads // at_once)] = task
+            yield from finished  # only now, so that the workers are busy meanwhile
+            # The timeout lets Ctrl-C through on Windows.
+            done, _ = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+            finished = [(running.pop(future), future) for future in done]
+    finally:
+        pool.shutdown(wait=not running)

@@ -1,0 +1,160 @@
+"""`fewhue compare`: error and time of each method on one image."""
+
+import argparse
+import csv
+import json
+import math
+import sys
+import time
+from dataclasses import asdict, astuple, dataclass, fields
+
+import numpy as np
+from PIL import Image
+
+import fewhue
+
+from .._files import is_animated, read_image
+from .._files.aliases import Uint8Array
+from . import options
+from .console import Exit, UsageError, print_table, progress
+from .inputs import extension_of, source_for
+from .outputs import add_force, check_output, open_output
+
+SUMMARY = "measure the methods on one image, and draw them side by side"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One row of the table. `colors` were asked for, and `used` came out."""
+
+    method: str
+    colors: int
+    used: int
+    mae: float
+    mse: float
+    psnr: float
+    milliseconds: float
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", metavar="INPUT", help="a still image, or - for standard input")
+    add(
+        "-c",
+        "--colors",
+        type=options.color_count,
+        nargs="+",
+        default=[16, 64, 256],
+        metavar="N",
+        help="the numbers of colours to try (default: 16 64 256)",
+    )
+    add("--methods", nargs="+", choices=fewhue.methods(), metavar="NAME", help="default: all")
+    options.add_space(parser)
+    add(
+        "-o",
+        "--output",
+        metavar="SHEET.png",
+        help="draw each result, a crop, its error and palette",
+    )
+    add(
+        "--crop",
+        type=_point,
+        metavar="X,Y",
+        help="the centre of the zoomed crop (default: where the first result errs most)",
+    )
+    add_force(parser)
+    table = parser.add_mutually_exclusive_group().add_argument
+    table("--csv", action="store_true", help="print the table as CSV")
+    table("--json", action="store_true", help="print the table as JSON")
+    options.add_dither_options(parser, "none")
+    options.add_run_options(parser)
+
+
+def _point(text: str) -> tuple[int, int]:
+    x, _, y = (part.strip() for part in text.partition(","))
+    if not (x.isdecimal() and y.isdecimal()):
+        raise argparse.ArgumentTypeError(f"expected a pixel such as 120,80, not {text!r}")
+    return int(x), int(y)
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    output = arguments.output
+    keywords = options.mapping_keywords(arguments) | options.given(arguments, "seed")
+    options.check_keywords({}, keywords)
+    if output is not None:
+        if extension_of(output) != ".png":
+            raise UsageError(f"{output}: the sheet's name must end in .png")
+        check_output(output, force=arguments.force)
+    original = _read(arguments.input, arguments.max_pixels)
+    methods = list(dict.fromkeys(arguments.methods or fewhue.methods()))
+    counts = list(dict.fromkeys(arguments.colors))
+    sheet = None
+    if output is not None:
+        from .sheet import Sheet  # Fonts are slow to load.
+
+        sheet = Sheet(original, arguments.crop)
+
+    scores = []
+    with progress(len(methods) * len(counts), "run") as advance:
+        for method in methods:
+            for colors in counts:
+                started = time.perf_counter()
+                result = fewhue.quantize(original, colors, method=method, **keywords)
+                milliseconds = 1000 * (time.perf_counter() - started)
+                pixels = result.to_array()
+                errors = _errors(original, pixels)
+                score = Score(method, colors, len(result.palette), *errors, milliseconds)
+                scores.append(score)
+                if sheet:
+                    figures = f"MSE {score.mse:.1f}    {score.psnr:.2f} dB    {milliseconds:.1f} ms"
+                    sheet.add(f"{method}, {colors} colours", figures, pixels, result.palette)
+                advance()
+
+    if sheet:
+        with open_output(output) as file:
+            sheet.draw(columns=len(counts)).save(file, "png")
+    _print(scores, arguments)
+    return Exit.OK
+
+
+def _read(name: str, max_pixels: int) -> Uint8Array:
+    """Return RGB or RGBA, so that a result has the same shape as its original."""
+    source = source_for(name)
+    if is_animated(source):
+        raise ValueError(f"{name} is an animation; compare takes a still image")
+    pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
+    if pixels.shape[2:] in ((3,), (4,)):
+        return pixels
+    return np.asarray(Image.fromarray(pixels).convert("RGB" if pixels.ndim == 2 else "RGBA"))
+
+
+def _errors(original: Uint8Array, result: Uint8Array) -> tuple[float, float, float]:
+    """Return MAE, MSE and PSNR."""
+    metrics = fewhue.metrics
+    return (
+        metrics.mae(original, result),
+        metrics.mse(original, result),
+        metrics.psnr(original, result),
+    )
+
+
+def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
+    if arguments.json:
+        # JSON has no infinity, which is the PSNR of an exact result.
+        rows = [asdict(s) | ({"psnr": None} if math.isinf(s.psnr) else {}) for s in scores]
+        print(json.dumps(rows, indent=2))
+    elif arguments.csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(field.name for field in fields(Score))
+        writer.writerows(
+            [round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(score)]
+            for score in scores
+        )
+    else:
+        table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms"]]
+        for score in sorted(scores, key=lambda score: (score.colors, score.mse)):
+            cells = astuple(score)
+            table.append(
+                [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells]
+            )
+        print_table(table)

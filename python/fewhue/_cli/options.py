@@ -1,0 +1,207 @@
+"""Options that several commands share, and their translation into the library's keywords."""
+
+import argparse
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+import fewhue
+
+from .._files import MAX_PIXELS, load_palette, parse_color
+from .console import UsageError, checking_arguments
+
+Keywords = dict[str, Any]
+
+SPACES = ("rgb", "perceptual")
+_DITHERS = ("floyd-steinberg", "atkinson", "bayer", "blue-noise", "none")
+_DESIGN = ("colors", "method", "keep", "bits", "target_psnr", "start")
+_MAPPING = ("space", "dither", "dither_strength", "linear_light", "threads")
+
+
+def positive_integer(text: str) -> int:
+    """Parse an argument that counts something."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def positive_number(text: str) -> float:
+    """Parse a finite argument above zero."""
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
+
+
+def color_count(text: str) -> int:
+    """Parse a number of colours."""
+    if not text.isdecimal() or not 1 <= int(text) <= 256:
+        raise argparse.ArgumentTypeError(f"expected 1 to 256 colours, not {text!r}")
+    return int(text)
+
+
+def _colors(text: str) -> list[tuple[int, ...]]:
+    """Parse one colour, or several with commas between them."""
+    one_color = "(" in text or re.fullmatch(r"\s*[0-9]{1,3}(\s*,\s*[0-9]{1,3})+\s*", text)
+    try:
+        return [parse_color(part) for part in ([text] if one_color else text.split(","))]
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _bits(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[1-8]((,? ?[1-8]){2,3})?", text):
+        raise argparse.ArgumentTypeError(
+            f"expected 1 to 8 bits for all channels or for each, such as 4 or 5,6,5, not {text!r}"
+        )
+    bits = tuple(int(digit) for digit in re.findall("[1-8]", text))
+    return bits * 3 if len(bits) == 1 else bits
+
+
+def add_palette_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """Add the options that decide the palette, and return their group."""
+    group = parser.add_argument_group("palette")
+    add = group.add_argument
+    add("-c", "--colors", type=color_count, metavar="N", help="at most N colours (default: 256)")
+    add(
+        "--method",
+        choices=fewhue.methods(),
+        metavar="NAME",
+        help="see `fewhue methods` (default: auto)",
+    )
+    add("--palette", metavar="FILE", help="use this .gpl, .hex, .act, .pal or image as it is")
+    add(
+        "--keep",
+        type=_colors,
+        action="extend",
+        metavar="COLOUR",
+        help="a colour that must come out exactly, such as e30613; may be repeated",
+    )
+    add("--bits", type=_bits, metavar="R,G,B", help="put the palette on a grid, such as 5,6,5")
+    add_space(group)
+    return group
+
+
+def add_space(group: argparse._ActionsContainer) -> None:
+    """Add the choice of colour space."""
+    group.add_argument(
+        "--space",
+        choices=SPACES,
+        help="where error is measured (default: perceptual for auto, rgb for other methods)",
+    )
+
+
+def add_dither_options(parser: argparse.ArgumentParser, default: str) -> None:
+    """Add the options of dithering. `default` is only what the help says."""
+    add = parser.add_argument_group("dithering").add_argument
+    add(
+        "--dither",
+        choices=_DITHERS,
+        metavar="KIND",
+        help=f"{', '.join(_DITHERS)} (default: {default})",
+    )
+    add("--dither-strength", type=float, metavar="S", help="0 to 1 (default: adapts to the image)")
+    add("--linear-light", action="store_true", default=None, help="mix colours as light does")
+
+
+def add_frame_tolerance(group: argparse._ActionsContainer) -> None:
+    """Add the option that trades an animation's error against its size."""
+    group.add_argument(
+        "--frame-tolerance",
+        type=float,
+        metavar="T",
+        help="how much error a pixel may keep from the frame before; more gives a smaller file",
+    )
+
+
+def _method_options() -> dict[str, dict[str, Any]]:
+    """Map each option's name to the methods that have it, and those to its description."""
+    options: dict[str, dict[str, Any]] = {}
+    for method, description in fewhue.methods().items():
+        for name, option in description["options"].items():
+            options.setdefault(name, {})[method] = option
+    return options
+
+
+def add_method_options(parser: argparse.ArgumentParser) -> None:
+    """Add one option for each that a method declares."""
+    group = parser.add_argument_group("method options", "`fewhue methods NAME` explains them.")
+    for name, declared in _method_options().items():
+        choices = [choice for option in declared.values() for choice in option["choices"] or ()]
+        group.add_argument(
+            flag_for(name),
+            type=_method_value,
+            metavar="|".join(dict.fromkeys(choices)) or "X",
+            help=", ".join(declared),
+        )
+
+
+def _method_value(text: str) -> int | float | str:
+    """Guess the type only. Methods that share an option may differ, and each checks its own."""
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return text
+
+
+def add_run_options(parser: argparse.ArgumentParser, *, threads: bool = True) -> None:
+    """Add the seed and the options that bound a run."""
+    add = parser.add_argument_group("running").add_argument
+    add("--seed", type=int, metavar="N", help="for the methods' random choices (default: 0)")
+    if threads:
+        add("--threads", type=positive_integer, metavar="N", help="default: all cores")
+    add(
+        "--max-pixels",
+        type=positive_integer,
+        default=MAX_PIXELS,
+        metavar="N",
+        help=f"refuse larger images (default: {MAX_PIXELS})",
+    )
+
+
+def flag_for(keyword: str) -> str:
+    """Return the command line's spelling of a keyword."""
+    return "--" + keyword.replace("_", "-")
+
+
+def given(arguments: argparse.Namespace, *names: str) -> Keywords:
+    """Return those of the named options that were given, so that the rest keep their defaults."""
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def mapping_keywords(arguments: argparse.Namespace) -> Keywords:
+    """Return the keywords that `remap` shares with `quantize`."""
+    return given(arguments, *_MAPPING)
+
+
+def palette_keywords(arguments: argparse.Namespace) -> Keywords:
+    """Return the keywords that design a palette, or the one that gives it, with files loaded."""
+    keywords = given(arguments, *_DESIGN, *_method_options())
+    with checking_arguments():
+        if arguments.palette is not None:
+            if keywords:
+                raise UsageError(
+                    f"--palette is used as it is, so {flag_for(next(iter(keywords)))} cannot apply"
+                )
+            return {"palette": load_palette(arguments.palette)}
+        if "start" in keywords:
+            keywords["start"] = load_palette(keywords["start"])
+    return keywords | given(arguments, "seed")
+
+
+def check_keywords(palette: Keywords, mapping: Keywords) -> None:
+    """Have the library judge the options once, on one pixel, rather than once for every file."""
+    pixel = np.zeros((1, 1, 4), np.uint8)
+    with checking_arguments():
+        (fewhue.remap if "palette" in palette else fewhue.quantize)(pixel, **palette, **mapping)
+
+
+def animation_keywords(arguments: argparse.Namespace) -> Keywords:
+    """Return the keywords that only `save_animation` has."""
+    return {} if arguments.frame_tolerance is None else {"tolerance": arguments.frame_tolerance}

@@ -1,0 +1,43 @@
+"""The rules for writing that all commands share."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from .._files import atomic_output
+from .console import UsageError
+from .inputs import STANDARD_STREAM
+
+
+def add_force(parser: argparse._ActionsContainer) -> None:
+    """Add the option that allows overwriting."""
+    parser.add_argument("-f", "--force", action="store_true", help="overwrite existing output")
+
+
+def check_output(name: str, *, force: bool) -> None:
+    """Refuse to overwrite a file unasked, or to write an image to a terminal."""
+    if name == STANDARD_STREAM:
+        if sys.stdout.isatty():
+            raise UsageError("standard output is a terminal; redirect it, or name a file with -o")
+    elif os.path.isfile(name) and not force:
+        raise FileExistsError(f"{name} exists; use --force to overwrite it")
+
+
+def make_parent(name: str) -> None:
+    """Create the folder that a file goes in."""
+    os.makedirs(os.path.dirname(name) or os.curdir, exist_ok=True)
+
+
+@contextmanager
+def open_output(name: str) -> Iterator[BinaryIO]:
+    """Give standard output, or a file that appears only once it is complete."""
+    if name == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        make_parent(name)
+        with atomic_output(name) as file:
+            yield file

@@ -1,0 +1,63 @@
+"""`fewhue palette`: the dominant colours of one or more images."""
+
+import argparse
+import json
+import os
+import sys
+
+import fewhue
+
+from .._files import save_palette
+from .._files.palette_files import palette_extension
+from . import options
+from .console import Exit, checking_arguments
+from .inputs import frames_of, images_in, source_for
+from .outputs import add_force, check_output, make_parent
+
+SUMMARY = "show or save the dominant colours of images"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="an image, a folder, or - for standard input")
+    add("-c", "--colors", type=options.color_count, default=5, metavar="N", help="default: 5")
+    add("-o", "--output", metavar="FILE", help="also save them as .gpl, .hex, .act, .pal or .png")
+    add_force(parser)
+    add("--json", action="store_true", help="print them as JSON")
+    add("--space", choices=options.SPACES, help="where colours are grouped (default: rgb)")
+    options.add_run_options(parser, threads=False)
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    output = arguments.output
+    if output is not None:
+        with checking_arguments():
+            palette_extension(output)
+        check_output(output, force=arguments.force)
+    names = [
+        path
+        for name in arguments.inputs
+        for path in (images_in(name, without=output) if os.path.isdir(name) else [name])
+    ]
+    images = (
+        pixels for name in names for pixels in frames_of(source_for(name), arguments.max_pixels)
+    )
+    colors = fewhue.dominant_colors(
+        images, arguments.colors, **options.given(arguments, "seed", "space")
+    )
+    if not colors:
+        raise ValueError("there are no colours: every pixel is clear")
+    if output is not None:
+        make_parent(output)
+        save_palette([color.rgb for color in colors], output)
+
+    if arguments.json:
+        print(
+            json.dumps([{"hex": c.hex, "rgb": c.rgb, "share": c.share} for c in colors], indent=2)
+        )
+        return Exit.OK
+    swatches = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for color in colors:
+        swatch = "\x1b[48;2;{};{};{}m      \x1b[0m  ".format(*color.rgb) if swatches else ""
+        print(f"{swatch}{color.hex}  {color.share:6.1%}")
+    return Exit.OK

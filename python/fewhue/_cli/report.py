@@ -1,0 +1,63 @@
+"""What `fewhue quantize` did, as a summary, as JSON and as an exit status."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from .console import Exit, counted, size_text
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one input. "kept" means that the result was dropped in its favour."""
+
+    input: str
+    output: str
+    status: Literal["written", "kept", "failed"]
+    input_bytes: int | None = None
+    output_bytes: int | None = None
+    colors: int | None = None
+    target_reached: bool | None = None
+    error: str | None = None
+
+
+def exit_status(outcomes: list[Outcome]) -> Exit:
+    """Return the status for the worst outcome."""
+    if any(outcome.status == "failed" for outcome in outcomes):
+        return Exit.FAILED
+    missed = any(outcome.target_reached is False for outcome in outcomes)
+    return Exit.TARGET_NOT_REACHED if missed else Exit.OK
+
+
+def as_json(outcomes: list[Outcome]) -> str:
+    """Return every outcome and the totals."""
+    before, after = _totals(outcomes)
+    files = [asdict(outcome) for outcome in outcomes]
+    totals = {"input_bytes": before, "output_bytes": after, "saved_bytes": before - after}
+    return json.dumps({"files": files, **totals}, indent=2)
+
+
+def summary(outcomes: list[Outcome]) -> str:
+    """Return one line on the bytes saved."""
+    before, after = _totals(outcomes)
+    statuses = Counter(outcome.status for outcome in outcomes)
+    if len(outcomes) == 1 and statuses["written"]:
+        only = outcomes[0]
+        what = only.output + (f", {counted(only.colors, 'colour')}" if only.colors else "")
+    else:
+        what = f"{counted(statuses['written'], 'file')} written"
+        what += f", {statuses['kept']} kept as it would not shrink" if statuses["kept"] else ""
+        what += f", {statuses['failed']} failed" if statuses["failed"] else ""
+    if not statuses["written"]:
+        return what
+    change = f"{size_text(abs(before - after))} {'saved' if after <= before else 'larger'}"
+    share = abs(before - after) / before
+    return f"{what}: {size_text(before)} -> {size_text(after)}, {change} ({share:.0%})"
+
+
+def _totals(outcomes: list[Outcome]) -> tuple[int, int]:
+    return (
+        sum(outcome.input_bytes or 0 for outcome in outcomes),
+        sum(outcome.output_bytes or 0 for outcome in outcomes),
+    )
