@@ -5,7 +5,6 @@ import itertools
 import os
 import re
 from collections.abc import Iterator
-from fractions import Fraction
 
 from .._files import is_animated, natural_key, read_image
 from .._files.aliases import Uint8Array
@@ -49,12 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _rate(text: str) -> float:
-    try:
-        return options.positive_number(str(float(Fraction(text))) if "/" in text else text)
-    except (ValueError, ArithmeticError):
-        raise argparse.ArgumentTypeError(
-            f"expected a rate such as 25 or 30000/1001, not {text!r}"
-        ) from None
+    """Parse a number, or a fraction such as 30000/1001."""
+    frames, slash, seconds = text.partition("/")
+    return options.positive_number(frames) / options.positive_number(seconds if slash else "1")
 
 
 def _loop(text: str) -> int | None:

@@ -38,17 +38,9 @@ class Score:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("input", metavar="INPUT", help="a still image, or - for standard input")
-    add(
-        "-c",
-        "--colors",
-        type=options.color_count,
-        nargs="+",
-        default=[16, 64, 256],
-        metavar="N",
-        help="the numbers of colours to try (default: 16 64 256)",
-    )
-    add("--methods", nargs="+", choices=fewhue.methods(), metavar="NAME", help="default: all")
+    add("input", nargs="?", metavar="INPUT", help="a still image, or - for standard input")
+    add("-c", "--colors", nargs="+", metavar="N", help="the numbers to try (default: 16 64 256)")
+    add("--methods", "--method", nargs="+", metavar="NAME", help="default: all")
     options.add_space(parser)
     add(
         "-o",
@@ -77,7 +69,32 @@ def _point(text: str) -> tuple[int, int]:
     return int(x), int(y)
 
 
+def _input_methods_and_counts(arguments: argparse.Namespace) -> tuple[str, list[str], list[int]]:
+    known = fewhue.methods()
+    name = arguments.input
+    methods, counts = arguments.methods or list(known), arguments.colors or ["16", "64", "256"]
+    for values in (counts, methods):
+        # In `-c 16 64 photo.png`, the list has swallowed the input.
+        if (
+            name is None
+            and len(values) > 1
+            and values[-1] not in known
+            and not values[-1].isdecimal()
+        ):
+            name = values.pop()
+    if name is None:
+        raise UsageError("compare needs an image")
+    for method in methods:
+        options.check_keywords({"method": method}, {})
+    try:
+        numbers = [options.color_count(count) for count in counts]
+    except argparse.ArgumentTypeError as error:
+        raise UsageError(str(error)) from None
+    return name, list(dict.fromkeys(methods)), list(dict.fromkeys(numbers))
+
+
 def run(arguments: argparse.Namespace) -> Exit:
+    name, methods, counts = _input_methods_and_counts(arguments)
     output = arguments.output
     keywords = options.mapping_keywords(arguments) | options.given(arguments, "seed")
     options.check_keywords({}, keywords)
@@ -85,9 +102,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         if extension_of(output) != ".png":
             raise UsageError(f"{output}: the sheet's name must end in .png")
         check_output(output, force=arguments.force)
-    original = _read(arguments.input, arguments.max_pixels)
-    methods = list(dict.fromkeys(arguments.methods or fewhue.methods()))
-    counts = list(dict.fromkeys(arguments.colors))
+    original = _read(name, arguments.max_pixels)
     sheet = None
     if output is not None:
         from .sheet import Sheet  # Fonts are slow to load.

@@ -1,7 +1,6 @@
 """Quantizing one input of `fewhue quantize`. This runs on a worker thread and writes no output."""
 
 import io
-import tempfile
 from dataclasses import dataclass
 from typing import IO
 
@@ -49,6 +48,8 @@ def convert(job: Job, settings: Settings) -> Converted:
 
 
 def _convert_animation(job: Job, settings: Settings) -> Converted:
+    import tempfile
+
     from .._animation import write_animation
 
     for name in _STILLS_ONLY:

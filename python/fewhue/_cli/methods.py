@@ -47,7 +47,8 @@ def _explanation(name: str, method: Mapping[str, Any]) -> str:
             "|".join(option["choices"] or ())
             or f"{option['minimum']:.10g}..{option['maximum']:.10g}"
         )
-        lines.append(f"  {flag_for(keyword)} {allowed} (default: {option['default']})")
+        default = "" if option["default"] is None else f" (default: {option['default']})"
+        lines.append(f"  {flag_for(keyword)} {allowed}{default}")
         lines.append(_wrapped(option["summary"], " " * 6))
     return "\n".join(lines)
 

@@ -28,7 +28,9 @@ def check_output(name: str, *, force: bool) -> None:
 
 def make_parent(name: str) -> None:
     """Create the folder that a file goes in."""
-    os.makedirs(os.path.dirname(name) or os.curdir, exist_ok=True)
+    folder = os.path.dirname(name)
+    if folder and not os.path.exists(folder):
+        os.makedirs(folder, exist_ok=True)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from .console import Exit, counted, size_text
+from .inputs import STANDARD_STREAM
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ def summary(outcomes: list[Outcome]) -> str:
     statuses = Counter(outcome.status for outcome in outcomes)
     if len(outcomes) == 1 and statuses["written"]:
         only = outcomes[0]
-        what = only.output + (f", {counted(only.colors, 'colour')}" if only.colors else "")
+        what = "standard output" if only.output == STANDARD_STREAM else only.output
+        what += f", {counted(only.colors, 'colour')}" if only.colors else ""
     else:
         what = f"{counted(statuses['written'], 'file')} written"
-        what += f", {statuses['kept']} kept as it would not shrink" if statuses["kept"] else ""
+        what += f", {statuses['kept']} kept unchanged" if statuses["kept"] else ""
         what += f", {statuses['failed']} failed" if statuses["failed"] else ""
     if not statuses["written"]:
         return what

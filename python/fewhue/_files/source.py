@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import IO
 
-from PIL import Image
+from PIL import Image, PngImagePlugin  # noqa: F401 (registers the commonest format first)
 
 from .aliases import Source
 
@@ -125,7 +125,8 @@ def identify(file: IO[bytes]) -> Image.Image:
         raise UnusableImageError("the file is empty")
     tried: set[str] = set()
     failure: Exception | None = None
-    for register_plugins in (Image.preinit, Image.init):
+    # Plugins are slow to import, so more are registered only when those at hand have failed.
+    for register_plugins in (lambda: None, Image.preinit, Image.init):
         register_plugins()
         for format in [format for format in Image.ID if format not in tried]:
             tried.add(format)
