@@ -60,6 +60,12 @@ auto signal_checker() {
   };
 }
 
+Options interruptible_options() {
+  Options options;
+  options.progress = signal_checker();
+  return options;
+}
+
 template <class Work>
 auto without_gil(Work work) {
   const py::gil_scoped_release released;
@@ -122,11 +128,7 @@ void bind_arguments(py::module_& m) {
       .def(py::init<py::array, Channels, Depth, std::optional<Weights>>());
 
   py::class_<Options>(m, "Options")
-      .def(py::init([] {
-        Options options;
-        options.progress = signal_checker();
-        return options;
-      }))
+      .def(py::init(&interruptible_options))
       .def_readwrite("colors", &Options::colors)
       .def_readwrite("method", &Options::method)
       .def_readwrite("method_options", &Options::method_options)
@@ -183,12 +185,42 @@ void bind_stills(py::module_& m) {
       no_gil);
 }
 
+py::bytes to_bytes(const std::vector<std::uint8_t>& data) {
+  return {reinterpret_cast<const char*>(data.data()), data.size()};
+}
+
+void bind_animation(py::module_& m) {
+  py::class_<AnimationOptions>(m, "AnimationOptions")
+      .def(py::init([](const Options& options, std::optional<double> slack, std::optional<int> loop,
+                       const std::optional<Bytes>& rgba) {
+        return AnimationOptions{options, slack, rgba ? to_palette(*rgba) : Palette{}, loop};
+      }));
+  py::class_<GifEncoder>(m, "GifEncoder")
+      .def(py::init<const AnimationOptions&>())
+      .def("add",
+           [](GifEncoder& self, const Pixels& frame, double milliseconds) {
+             return to_bytes(without_gil([&] { return self.add(frame.view, milliseconds); }));
+           })
+      .def("finish",
+           [](GifEncoder& self) { return to_bytes(without_gil([&] { return self.finish(); })); });
+  py::class_<FrameMapper>(m, "FrameMapper")
+      .def(py::init<const AnimationOptions&>())
+      .def("add",
+           [](FrameMapper& self, const Pixels& frame) {
+             const Patch patch = without_gil([&] { return self.add(frame.view); });
+             return py::make_tuple(patch.x, patch.y,
+                                   Bytes({patch.height, patch.width}, patch.indices.data()));
+           })
+      .def("palette", [](const FrameMapper& self) { return to_array(self.palette()); });
+}
+
 }  // namespace
 
 PYBIND11_MODULE(_core, m) {
   m.attr("__version__") = FEWHUE_VERSION;
   bind_arguments(m);
   bind_stills(m);
+  bind_animation(m);
   m.def("simd_level", &simd_level);
   m.def("methods", [] {
     py::dict all;

@@ -40,14 +40,14 @@ void Job::finish() {
   checkpoint(1.0);
 }
 
+int Job::thread_limit() const {
+  if (threads_ > 0) return threads_;
+  return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, kDefaultThreadLimit);
+}
+
 int Job::workers_for(std::int64_t pixels) const {
   const std::int64_t useful = pixels / kPixelsPerWorker;
-  if (useful < 2) return 1;
-  const int allowed = threads_ > 0
-                          ? threads_
-                          : std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1,
-                                       kDefaultThreadLimit);
-  return static_cast<int>(std::min<std::int64_t>(useful, allowed));
+  return useful < 2 ? 1 : static_cast<int>(std::min<std::int64_t>(useful, thread_limit()));
 }
 
 void Job::run(int workers, const std::function<void(int)>& work) {

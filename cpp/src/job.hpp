@@ -26,6 +26,7 @@ class Job {
 
   void finish();
 
+  int thread_limit() const;
   int workers_for(std::int64_t pixels) const;
 
   // Calls work(0) here and work(1..workers-1) on new threads, and rethrows the first exception.

@@ -53,10 +53,14 @@ void map_to_nearest(const Mapping& m, RangeQueue& queue, IndexCounter& counter) 
 
 }  // namespace
 
-AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
+void check_palette_size(const Palette& palette) {
   if (palette.empty() || palette.size() > kMaxColors) {
     reject("palette must have from 1 to 256 entries, not " + std::to_string(palette.size()));
   }
+}
+
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
+  check_palette_size(palette);
   // The nearest opaque entry to a soft edge would be a grey fringe.
   if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(128);
   const AlphaKinds kinds = image.alpha_kinds(job);

@@ -22,6 +22,8 @@ struct Mapping {
   std::uint8_t* indices;  // one for each pixel, without padding
 };
 
+void check_palette_size(const Palette& palette);
+
 // Checks a palette that the caller gave, and applies the alpha rules of remap() to it and to the
 // image. Returns the alpha that the image then has.
 AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job);

@@ -1,6 +1,7 @@
 """Reduce an image to at most 256 colours."""
 
 from . import metrics
+from ._animation import save_animation
 from ._api import TargetNotReachedWarning, design_palette, methods, quantize, remap
 from ._core import __version__, simd_level
 from ._dominant import DominantColor, dominant_colors
@@ -19,6 +20,7 @@ __all__ = [
     "metrics",
     "quantize",
     "remap",
+    "save_animation",
     "save_palette",
     "simd_level",
 ]

@@ -130,9 +130,7 @@ def _color(name: str, entry: Any, bgr: bool) -> Sequence[int]:
             return parse_color(entry)
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
-    rule = (
-        f"each colour of {name} must be a string, or 3 or 4 integers in 0..255, not {entry!r}"
-    )
+    rule = f"each colour of {name} must be a string, or 3 or 4 integers in 0..255, not {entry!r}"
     try:
         color = [operator.index(value) for value in entry]
     except TypeError:

@@ -31,6 +31,7 @@ _DEPTHS = {
 
 @dataclass(frozen=True)
 class Input:
+    array: NDArray[Any]
     pixels: _core.Pixels
     has_alpha: bool
     metadata: Metadata
@@ -83,7 +84,7 @@ def load(
     order = _BY_COUNT[count] if channels is None else _CHANNELS[channels]
     importance = None if weights is None else _weights(weights, image.shape[:2])
     pixels = _core.Pixels(image, order, _DEPTHS[image.dtype], importance)
-    return Input(pixels, count in (2, 4), metadata)
+    return Input(image, pixels, count in (2, 4), metadata)
 
 
 def load_each(

@@ -188,6 +188,65 @@ class FEWHUE_API ColorTally {
   std::unique_ptr<State> state_;
 };
 
+// Animation
+
+struct AnimationOptions : Options {
+  // A pixel on screen is left alone while its squared error, in RGB levels, is within `slack` of
+  // what repainting would give. More makes smaller files. Unset: a value that suits the space, and
+  // 0 for a frame with few enough colours to be shown exactly. Whatever the slack, a pixel that
+  // does not change in the source does not change on screen.
+  std::optional<double> slack;
+  // One palette for all frames, with the alpha rules of remap(). Empty: each frame has its own,
+  // which goes on from the one before.
+  Palette palette;
+  // GIF's repeat count: 0 is for ever, and unset plays once.
+  std::optional<int> loop = 0;
+};
+
+// Streams a GIF; memory does not grow with the number of frames. Alpha is cut at 128. A frame has
+// at most 255 colours of its own, as one index means "unchanged". Frames have one size, at most
+// 65535 a side. After an exception other than std::invalid_argument, start a new encoder.
+class FEWHUE_API GifEncoder {
+ public:
+  explicit GifEncoder(const AnimationOptions& options = {});
+  GifEncoder(GifEncoder&&) noexcept;
+  GifEncoder& operator=(GifEncoder&&) noexcept;
+  ~GifEncoder();
+
+  // Both return the next bytes of the file. GIF counts in 10 ms, so the running total is rounded.
+  // Players slow down frames under 20 ms; one that rounding would leave so short is skipped.
+  std::vector<std::uint8_t> add(const ImageView& frame, double milliseconds);
+  std::vector<std::uint8_t> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The rectangle of a frame that replaces the same part of the frame before; never empty.
+struct Patch {
+  std::int64_t x = 0, y = 0, width = 0, height = 0;
+  std::vector<std::uint8_t> indices;
+};
+
+// Maps frames to AnimationOptions::palette without flicker, for formats such as APNG.
+class FEWHUE_API FrameMapper {
+ public:
+  explicit FrameMapper(const AnimationOptions& options);
+  FrameMapper(FrameMapper&&) noexcept;
+  FrameMapper& operator=(FrameMapper&&) noexcept;
+  ~FrameMapper();
+
+  // The first patch is the whole frame.
+  Patch add(const ImageView& frame);
+  // The given palette, with a clear entry appended if some frame needed one.
+  Palette palette() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 // Measuring
 
 // Summed over three channels (one, if both images are grey) and averaged over pixels, in 8-bit

@@ -125,6 +125,9 @@ struct Kernels {
 
   void (*to_points)(const Transform&, const std::uint32_t* pixels, int count, std::int32_t* xy,
                     std::int32_t* zw);
+  // Squared distances between the points of two sets of pixels.
+  void (*distances)(const Transform&, const std::uint32_t* a, const std::uint32_t* b, int count,
+                    std::int32_t* out);
   // Second differences of luma and alpha, 0..2040, from the centre, left, right, up and down.
   void (*roughness)(const std::uint32_t* const cross[5], int count, std::int32_t* out);
   // The positions of the pixels that are none of four colours. Returns their number.

@@ -15,6 +15,7 @@ constexpr Kernels make_kernels(const char* name) {
   k.settle_alpha = settle_alpha;
   k.alpha_kinds = alpha_kinds;
   k.to_points = to_points;
+  k.distances = distances;
   k.roughness = roughness;
   k.find_foreground = find_foreground;
   k.find_rare = find_rare;

@@ -87,6 +87,18 @@ void to_points(const Transform& transform, const std::uint32_t* pixels, int coun
   }
 }
 
+void distances(const Transform& transform, const std::uint32_t* a, const std::uint32_t* b,
+               int count, std::int32_t* out) {
+  const Transform t = transform;
+  for (int i = 0; i < count; i += kLanes) {
+    Ints a_xy, a_zw, b_xy, b_zw;
+    to_point(t, load(a + i), a_xy, a_zw);
+    to_point(t, load(b + i), b_xy, b_zw);
+    const Ints xy = sub16(a_xy, b_xy), zw = sub16(a_zw, b_zw);
+    store(out + i, add(dot16(xy, xy), dot16(zw, zw)));
+  }
+}
+
 // Four times the luma, and four times the alpha.
 inline Ints luma_alpha(const std::uint32_t* pixels) {
   const Ints p = load(pixels);

@@ -1,0 +1,46 @@
+#include <fewhue/fewhue.hpp>
+
+#include <utility>
+
+#include "animation/screen.hpp"
+#include "remap.hpp"
+#include "request.hpp"
+
+namespace fewhue {
+
+struct FrameMapper::State {
+  explicit State(AnimationOptions given)
+      : options(std::move(given)), screen(options, checked_mapping_space(options)) {
+    check_palette_size(options.palette);
+  }
+
+  AnimationOptions options;
+  Screen screen;
+};
+
+FrameMapper::FrameMapper(const AnimationOptions& options)
+    : state_(std::make_unique<State>(options)) {}
+FrameMapper::FrameMapper(FrameMapper&&) noexcept = default;
+FrameMapper& FrameMapper::operator=(FrameMapper&&) noexcept = default;
+FrameMapper::~FrameMapper() = default;
+
+Patch FrameMapper::add(const ImageView& frame) {
+  auto& [options, screen] = *state_;
+  Job job(options);
+  job.begin_stage(0.3);
+  Image image(frame, job);
+  const AlphaKinds kinds = fit_alpha_to_palette(image, options.palette, job);
+  const Colors palette = pack(options.palette);
+  screen.read(image, job);
+  screen.find_stale(static_cast<int>(palette.size()), job);
+  job.begin_stage(1);
+  Rect rect = kinds.clear ? screen.erase_vanishing() : Rect{};
+  rect.include(screen.paint(palette, options.dither, job));
+  if (screen.frames_read() == 1) rect = screen.whole();
+  if (rect.empty()) rect = {0, 0, 1, 1};
+  return {rect.left, rect.top, rect.width(), rect.height(), screen.picture(rect, palette)};
+}
+
+Palette FrameMapper::palette() const { return state_->options.palette; }
+
+}  // namespace fewhue

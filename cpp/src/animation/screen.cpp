@@ -1,0 +1,239 @@
+// The default slack was tuned on four clips: animation, live action with cuts, a fixed camera and a
+// screen recording.
+#include "animation/screen.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "dither/dither.hpp"
+#include "exact_table.hpp"
+#include "remap.hpp"
+#include "request.hpp"
+#include "survey/color_set.hpp"
+#include "tune.hpp"
+#include "util.hpp"
+
+namespace fewhue {
+namespace {
+
+#define kRgbSlack tune("SLR", 24)
+#define kPerceptualSlack tune("SLP", 40)
+constexpr int kUnitsPerSquaredLevel = 16;
+
+// Alpha's ends are never traded for size.
+bool breaks_alpha(Rgba wanted, Rgba shown) {
+  return ((wanted == kClear) != (shown == kClear)) | (is_opaque(wanted) & !is_opaque(shown));
+}
+
+bool has_few_colors(const Rgba* pixels, std::int64_t count, int most) {
+  ColorSet distinct;
+  for (std::int64_t i = 0; i < count && !distinct.overflowed(); i += kRun) {
+    distinct.add(pixels + i, static_cast<int>(std::min<std::int64_t>(kRun, count - i)));
+  }
+  return count_of(distinct.colors()) - (distinct.has(kClear) ? 1 : 0) <= most;
+}
+
+}  // namespace
+
+Screen::Screen(const AnimationOptions& options, Space space) : options_(options), space_(space) {
+  if (options.slack && !(*options.slack >= 0 && *options.slack <= 3 * 255 * 255)) {
+    reject("slack must be from 0 to 195075, not " + std::to_string(*options.slack));
+  }
+  if (options.target_psnr) reject("target_psnr is for still images, not for animations");
+}
+
+// Calls visit(at, x, y, count), where `at` indexes the per-pixel arrays.
+template <class Visit>
+void Screen::for_each_run(const Rect& rect, Visit visit) const {
+  for (std::int64_t y = rect.top; y < rect.bottom; ++y) {
+    for (std::int64_t x = rect.left; x < rect.right; x += kRun) {
+      visit(kPad + y * width_ + x, x, y,
+            static_cast<int>(std::min<std::int64_t>(kRun, rect.right - x)));
+    }
+  }
+}
+
+void Screen::read(const Image& frame, Job& job) {
+  if (frames_read_ == 0) {
+    const auto padded = static_cast<std::size_t>(frame.size() + kPad + kPad);
+    for (Colors* pixels : {&source_, &judged_, &shown_, &stale_}) pixels->resize(padded);
+    repainted_.resize(padded);
+    width_ = frame.width();
+    height_ = frame.height();
+  } else if (frame.width() != width_ || frame.height() != height_) {
+    reject("frames must have one size, but frame " + std::to_string(frames_read_ + 1) + " is " +
+           std::to_string(frame.width()) + "x" + std::to_string(frame.height()) +
+           " and the first is " + std::to_string(width_) + "x" + std::to_string(height_));
+  }
+  RangeQueue(frame.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    frame.read(start, count, &source_[kPad + start]);
+    if (frame.has_alpha_channel())
+      translucent_ |= (kernels().alpha_kinds(&source_[kPad + start], count) & 2) != 0;
+  });
+  ++frames_read_;
+}
+
+// Ghosts show most in smooth areas, so the perceptual space gives those less than the full slack.
+void Screen::find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const {
+  if (space_ == Space::rgb) return void(std::fill_n(out, count, slack_));
+  const Rgba* row = &source_[at];
+  const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
+                                y + 1 < height_ ? row + width_ : row};
+  kernels().roughness(cross, count, out);
+  static const int base = tune("SB", 8);
+  const int slack = slack_;
+  for (int i = 0; i < count; ++i) out[i] = std::min(out[i] + base, 64) * slack >> 6;
+}
+
+void Screen::find_stale(int exact_colors, Job& job) {
+  const double usual = space_ == Space::rgb ? kRgbSlack : kPerceptualSlack;
+  const bool exact =
+      !options_.slack && has_few_colors(&source_[kPad], width_ * height_, exact_colors);
+  slack_ = exact ? 0 : round_to_int(options_.slack.value_or(usual) * kUnitsPerSquaredLevel);
+  const WorkingSpace space(space_, translucent_);
+  const bool dithered = options_.dither != Dither::none;
+
+  stale_bounds_ = {};
+  RunOf<std::int32_t> slack, error, drift;
+  for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    if (y % 64 == 0) job.checkpoint(y, height_);
+    const Rgba *source = &source_[at], *judged = &judged_[at], *shown = &shown_[at];
+    Rgba* stale = &stale_[at];
+    if (std::equal(source, source + count, judged)) return void(std::fill_n(stale, count, kClear));
+    find_slack(at, y, count, slack.data());
+    kernels().distances(space.transform(), source, shown, count, error.data());
+    // A dithered pixel is wrong on purpose, so it also stays while its source has hardly moved.
+    if (dithered) {
+      kernels().distances(space.transform(), source, judged, count, drift.data());
+      for (int i = 0; i < count; ++i) error[i] = std::min(error[i], 2 * drift[i]);
+    }
+    for (int i = 0; i < count; ++i) {
+      const bool off = (error[i] > slack[i]) | breaks_alpha(source[i], shown[i]);
+      stale[i] = off & (source[i] != judged[i]) ? source[i] : kClear;
+    }
+    stale_bounds_.include_marked(x, y, count, [&](int i) { return stale[i] != kClear; });
+  });
+}
+
+ImageView Screen::view_of(const Colors& pixels) const {
+  // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
+  const Rgba one = 1;
+  const bool little = *reinterpret_cast<const unsigned char*>(&one) == 1;
+  const Rgba* first = &pixels[kPad + stale_bounds_.top * width_ + stale_bounds_.left];
+  ImageView view(reinterpret_cast<const unsigned char*>(first) + (little ? 0 : 3),
+                 stale_bounds_.width(), stale_bounds_.height(), Channels::rgba);
+  view.row_stride = static_cast<std::ptrdiff_t>(width_ * 4);
+  view.channel_stride = little ? 1 : -1;
+  return view;
+}
+
+Rect Screen::vanishing() const {
+  Rect bounds;
+  for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    bounds.include_marked(
+        x, y, count, [&](int i) { return source_[at + i] == kClear && shown_[at + i] != kClear; });
+  });
+  return bounds;
+}
+
+Rect Screen::erase_vanishing() {
+  const Rect bounds = vanishing();
+  for_each_run(bounds, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    for (std::int64_t i = at; i < at + count; ++i) {
+      if (source_[i] == kClear) shown_[i] = judged_[i] = kClear;
+    }
+  });
+  return bounds;
+}
+
+Colors Screen::wipe(const Rect& rect) {
+  std::map<Rgba, std::int64_t> counts;
+  for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    for (std::int64_t i = at; i < at + count; ++i) {
+      if (source_[i] == kClear) {
+        judged_[i] = kClear;
+      } else if (stale_[i] == kClear) {
+        ++counts[stale_[i] = shown_[i]];
+      }
+      shown_[i] = kClear;
+    }
+    stale_bounds_.include_marked(x, y, count, [&](int i) { return stale_[at + i] != kClear; });
+  });
+  Colors colors;
+  for (const auto& item : counts) colors.push_back(item.first);
+  std::stable_sort(colors.begin(), colors.end(),
+                   [&](Rgba a, Rgba b) { return counts[a] > counts[b]; });
+  return colors;
+}
+
+Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
+  std::fill(repainted_.begin(), repainted_.end(), 0);
+  if (!has_stale()) return {};
+  if (dither == Dither::bayer || dither == Dither::blue_noise) {  // the tile stays where it was
+    stale_bounds_.left -= stale_bounds_.left % kTileSide;
+    stale_bounds_.top -= stale_bounds_.top % kTileSide;
+  }
+  // Without a clear entry, the pixels left alone would be mapped to colours and spread their error.
+  const Image stale(view_of(contains(palette, kClear) ? stale_ : source_), job);
+  indices_.resize(static_cast<std::size_t>(stale.size()));
+  map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices_.data()}, dither);
+
+  const WorkingSpace space(space_, translucent_);
+  Rect bounds;
+  RunOf<Rgba> fresh{};
+  RunOf<std::int32_t> slack, old_error, new_error;
+  const std::uint8_t* index = indices_.data();
+  for_each_run(stale_bounds_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    const Rgba *source = &source_[at], *wanted = &stale_[at];
+    Rgba *shown = &shown_[at], *judged = &judged_[at];
+    std::uint8_t* repainted = &repainted_[at];
+    for (int i = 0; i < count; ++i) fresh[i] = palette[*index++];
+    find_slack(at, y, count, slack.data());
+    kernels().distances(space.transform(), source, shown, count, old_error.data());
+    kernels().distances(space.transform(), source, fresh.data(), count, new_error.data());
+    for (int i = 0; i < count; ++i) {
+      const bool gains =
+          (old_error[i] > new_error[i] + slack[i]) | breaks_alpha(source[i], shown[i]);
+      slack[i] = gains & (wanted[i] != kClear) ? 1 : 0;
+    }
+    for (int i = 0; i < count; ++i) shown[i] = slack[i] != 0 ? fresh[i] : shown[i];
+    for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];
+    std::copy_n(slack.data(), count, repainted);
+    bounds.include_marked(x, y, count, [&](int i) { return repainted[i] != 0; });
+  });
+  return bounds;
+}
+
+std::vector<std::uint8_t> Screen::changes(const Rect& rect, std::uint8_t unchanged) const {
+  std::vector<std::uint8_t> out(static_cast<std::size_t>(rect.width() * rect.height()), unchanged);
+  const Rect both = {std::max(rect.left, stale_bounds_.left), std::max(rect.top, stale_bounds_.top),
+                     std::min(rect.right, stale_bounds_.right),
+                     std::min(rect.bottom, stale_bounds_.bottom)};
+  for_each_run(both, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    const std::uint8_t* repainted = &repainted_[at];
+    const std::uint8_t* from =
+        &indices_[(y - stale_bounds_.top) * stale_bounds_.width() + x - stale_bounds_.left];
+    std::uint8_t* to = &out[(y - rect.top) * rect.width() + x - rect.left];
+    const std::uint8_t other = unchanged;
+    for (int i = 0; i < count; ++i) {
+      const std::uint8_t index = from[i];
+      to[i] = repainted[i] != 0 ? index : other;
+    }
+  });
+  return out;
+}
+
+std::vector<std::uint8_t> Screen::picture(const Rect& rect, const Colors& palette) const {
+  const ExactTable table(palette);
+  std::vector<std::uint8_t> out;
+  out.reserve(static_cast<std::size_t>(rect.width() * rect.height()));
+  for_each_run(rect, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    for (int i = 0; i < count; ++i)
+      out.push_back(static_cast<std::uint8_t>(table.find(shown_[at + i])));
+  });
+  return out;
+}
+
+}  // namespace fewhue

@@ -1,0 +1,68 @@
+// What a player shows, and the rule for which pixels a new frame repaints.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "animation/rect.hpp"
+#include "image.hpp"
+#include "space.hpp"
+
+namespace fewhue {
+
+// For each frame call read(), find_stale(), perhaps wipe(), and paint().
+class Screen {
+ public:
+  Screen(const AnimationOptions& options, Space space);
+
+  // Checks the frame's size against the first one's.
+  void read(const Image& frame, Job& job);
+
+  // Finds the pixels that may need repainting. A frame with no more than `exact_colors` colours
+  // gets no slack by default.
+  void find_stale(int exact_colors, Job& job);
+  // The stale pixels within their bounds, with all others clear; there must be some.
+  ImageView stale_view() const { return view_of(stale_); }
+  bool has_stale() const { return !stale_bounds_.empty(); }
+
+  // The bounds of the visible pixels that are clear in this frame.
+  Rect vanishing() const;
+  // Clears those pixels, and returns their bounds.
+  Rect erase_vanishing();
+  // Clears a rectangle, as GIF's disposal does. Pixels in it that had no reason to change become
+  // stale in the colour that they had, and those colours are returned, most frequent first.
+  Colors wipe(const Rect& rect);
+
+  // Maps the stale pixels and repaints those that gain by it. Returns their bounds.
+  Rect paint(const Colors& palette, Dither dither, Job& job);
+
+  // After paint(): the index of each repainted pixel of `rect`, and `unchanged` for the others.
+  std::vector<std::uint8_t> changes(const Rect& rect, std::uint8_t unchanged) const;
+  // The index of each pixel of `rect` in `palette`, which must hold all that is shown.
+  std::vector<std::uint8_t> picture(const Rect& rect, const Colors& palette) const;
+
+  Rect whole() const { return {0, 0, width_, height_}; }
+  std::int64_t frames_read() const { return frames_read_; }
+
+ private:
+  template <class Visit>
+  void for_each_run(const Rect& rect, Visit visit) const;
+  ImageView view_of(const Colors& pixels) const;
+  void find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const;
+
+  const AnimationOptions& options_;
+  const Space space_;
+  std::int64_t width_ = 0, height_ = 0, frames_read_ = 0;
+  bool translucent_ = false;  // whether any pixel so far was
+  int slack_ = 0;             // in the working space
+  Rect stale_bounds_;
+
+  // One for each pixel, with padding at both ends.
+  Colors source_, judged_, shown_, stale_;
+  std::vector<std::uint8_t> repainted_;
+  std::vector<std::uint8_t> indices_;  // within the stale bounds
+};
+
+}  // namespace fewhue

@@ -1,0 +1,73 @@
+"""The frames of an animation and their durations, from whatever the caller gave."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from ._arguments import number
+from ._files import is_animated, natural_key, read_animation, read_image
+from ._images import is_file, is_single
+
+DEFAULT_DURATION = 40.0
+
+
+class Frames:
+    """Iterates once over (image, milliseconds). `loop` is the source's, or else for ever."""
+
+    def __init__(self, source: Any, duration: Any, max_pixels: int) -> None:
+        self.loop: int | None = 0
+        self._max_pixels = max_pixels
+        self._duration = duration
+        if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+            source = _image_files(Path(source))
+        if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
+            source = source[0]
+        if is_file(source):
+            animation = read_animation(source, max_pixels=max_pixels)
+            self._frames: Iterator[tuple[Any, float]] = animation.frames
+            self.loop = animation.loop
+        elif is_single(source) and getattr(source, "ndim", 0) != 3:
+            raise TypeError(
+                "frames must be an iterable of images, an (N, H, W, C) array or an animation, "
+                f"not {type(source).__name__}"
+            )
+        elif getattr(source, "ndim", 0) == 3 and source.shape[2] <= 4:
+            raise ValueError(f"frames of shape {source.shape} is one image; pass a list of them")
+        else:
+            self._frames = itertools.chain.from_iterable(map(self._expand, source))
+
+    def __iter__(self) -> Iterator[tuple[Any, float]]:
+        if self._duration is None:
+            return self._frames
+        if not isinstance(self._duration, Iterable) or isinstance(self._duration, str):
+            each = number("duration", self._duration)
+            return ((image, each) for image, _ in self._frames)
+        return self._with_durations(iter(self._duration))
+
+    def _with_durations(self, durations: Iterator[Any]) -> Iterator[tuple[Any, float]]:
+        for count, (image, _) in enumerate(self._frames):
+            duration = next(durations, None)
+            if duration is None:
+                raise ValueError(f"duration has {count} values, but there are more frames")
+            yield image, number("duration", duration)
+        if next(durations, None) is not None:
+            raise ValueError("duration has more values than there are frames")
+
+    def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
+        if isinstance(item, str | os.PathLike) and is_animated(item):
+            return read_animation(item, max_pixels=self._max_pixels).frames
+        if not is_file(item):
+            return [(item, DEFAULT_DURATION)]
+        picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
+        own = item.info.get("duration") if isinstance(item, Image.Image) else None
+        return [(picture.pixels, own or DEFAULT_DURATION)]
+
+
+def _image_files(folder: Path) -> list[Path]:
+    known = {ext for ext, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+    files = [p for p in folder.iterdir() if p.suffix.lower() in known and p.name[0] != "."]
+    return sorted(files, key=natural_key)
