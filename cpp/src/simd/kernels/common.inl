@@ -48,3 +48,28 @@ inline KeyPair least_keys(PointSpan points, int i, int next, const Entry* entrie
   }
   return least;
 }
+
+inline Ints centred_tone(const Transform& t, Ints levels) {
+  const Ints gain = add16(splat16(kFullGain - 255 * t.bend), mul16(levels, splat16(t.bend)));
+  return sub16(mul_high16(shift_left16(levels, 7), gain), splat16(kMidTone));
+}
+
+inline Ints project(const Transform& t, int axis, Ints rb, Ints g) {
+  const Ints sum = add(dot16(rb, splat(t.red_blue[axis])), dot16(g, splat(t.green[axis])));
+  return shift_signed(add(sum, splat(1 << 15)), 16);
+}
+
+inline void to_point(const Transform& t, Ints pixels, Ints& xy, Ints& zw) {
+  Ints rb = centred_tone(t, red_blue(pixels)), g = centred_tone(t, green_alpha(pixels));
+  Ints w = splat(0);
+  if (t.translucent) {
+    const Ints missing = sub(splat(255), alpha_of(pixels));
+    const Ints fraction = add(shift_left(missing, 6), shift_right(missing, 2));  // in 16384ths
+    const Ints both = join16(fraction, fraction);
+    rb = sub16(rb, mul_high16(shift_left16(rb, 2), both));
+    g = sub16(g, mul_high16(shift_left16(g, 2), both));
+    w = shift_right(dot16(missing, splat(t.alpha_scale)), 8);
+  }
+  xy = join16(project(t, 0, rb, g), project(t, 1, rb, g));
+  zw = join16(project(t, 2, rb, g), w);
+}
