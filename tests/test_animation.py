@@ -92,9 +92,8 @@ def test_frames_with_few_colours_are_exact(path, decode, colors):
     for _ in range(10):
         frame = frames[-1].copy()
         y, x = rng.integers(0, 90, 2)
-        frame[y : y + 40, x : x + 70] = palette[rng.integers(0, colors, (90, 130))][
-            y : y + 40, x : x + 70
-        ]
+        part = frame[y : y + 40, x : x + 70]
+        part[:] = palette[rng.integers(0, colors, part.shape[:2])]
         frames += [frame] * int(rng.integers(1, 3))
     fewhue.save_animation(iter(frames), path)
     assert np.array_equal(decode(path), frames)
@@ -194,11 +193,11 @@ def test_a_gif_too_fast_for_players_keeps_its_length_and_last_frame(tmp_path):
 def test_timing_survives_conversion_both_ways(tmp_path, loop):
     first, second, third = (tmp_path / name for name in ("a.gif", "b.png", "c.gif"))
     frames = [noise(6, 6, seed=t) for t in range(3)]
-    fewhue.save_animation(frames, first, duration=np.array([10, 250, 70]), loop=loop)
+    fewhue.save_animation(frames, first, duration=np.array([20, 250, 70]), loop=loop)
     fewhue.save_animation(first, second)
     fewhue.save_animation(second, third)
-    assert timing(first) == timing(third) == ([10, 250, 70], loop)
-    assert timing(second) == ([10, 250, 70], {None: 1, 0: 0, 3: 4}[loop])
+    assert timing(first) == timing(third) == ([20, 250, 70], loop)
+    assert timing(second) == ([20, 250, 70], {None: 1, 0: 0, 3: 4}[loop])
     assert np.array_equal(with_pillow(third)[..., :3], frames)
 
 

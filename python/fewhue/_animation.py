@@ -122,7 +122,7 @@ def write_animation(
     source = Frames(frames, duration, max_pixels)
     repeats = source.loop if loop is _Loop.OF_SOURCE else loop
     repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
-    timed = ((load(image, channels=channels), milliseconds) for image, milliseconds in source)
+    timed: _Timed = ((load(image, channels=channels), ms) for image, ms in source)
 
     if format == "gif":
         encoder = _core.GifEncoder(_core.AnimationOptions(options, slack, repeats, shared))

@@ -32,6 +32,8 @@ int table_bits(const Colors& palette) {
 
 void put_table(Bytes& out, Colors palette) {
   palette.resize(std::size_t{1} << table_bits(palette));
+  // Pillow takes a table of 0, 1, 2... for a grey image, and then fails on the frames after it.
+  if (palette[0] == kClear && palette[1] == pack(1, 1, 1, 255)) palette[0] = pack(0, 0, 1, 0);
   for (const Rgba color : palette)
     put(out, {channel(color, 0), channel(color, 1), channel(color, 2)});
 }
