@@ -40,9 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--keep-order", action="store_true", help="do not sort numbered frames by their numbers"
     )
-    options.add_frame_tolerance(group)
+    options.add_slack(group)
     options.add_palette_options(parser)
-    options.add_dither_options(parser, "chosen for animation")
+    options.add_dither_options(parser)
     options.add_run_options(parser)
     options.add_method_options(parser)
 
@@ -69,8 +69,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     if format is None:
         raise UsageError(f"{output}: an animation's name must end in one of {', '.join(_FORMATS)}")
     palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
-    options.check_keywords(palette, {"dither": "bayer", **mapping})
-    keywords = palette | mapping | options.animation_keywords(arguments)
+    options.check_keywords(palette, mapping)
+    keywords = palette | mapping | options.given(arguments, "slack")
     if arguments.fps or arguments.duration:
         keywords["duration"] = arguments.duration or 1000 / arguments.fps
     if "loop" in arguments:

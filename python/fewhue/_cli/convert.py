@@ -7,10 +7,9 @@ from typing import IO
 import fewhue
 
 from .._files import encode_image, read_image
-from .options import Keywords, flag_for
+from .options import Keywords
 from .plan import Job
 
-_STILLS_ONLY = ("target_psnr", "start")
 # These name colours outright, which a profile on the output would change.
 _IN_SRGB = ("palette", "keep", "bits")
 
@@ -40,7 +39,7 @@ def convert(job: Job, settings: Settings) -> Converted:
         return _convert_animation(job, settings)
     srgb = any(name in settings.palette for name in _IN_SRGB)
     picture = read_image(job.source, srgb=srgb, max_pixels=settings.max_pixels)
-    keywords: Keywords = {"dither": "floyd-steinberg", **settings.palette, **settings.mapping}
+    keywords = settings.palette | settings.mapping
     result = (fewhue.remap if "palette" in keywords else fewhue.quantize)(picture, **keywords)
     del picture  # Its memory is needed for compressing.
     data = encode_image(job.format, result.palette, result.indices, result.metadata)
@@ -52,9 +51,8 @@ def _convert_animation(job: Job, settings: Settings) -> Converted:
 
     from .._animation import write_animation
 
-    for name in _STILLS_ONLY:
-        if name in settings.palette:
-            raise ValueError(f"it is an animation, and {flag_for(name)} is for still images")
+    if "target_psnr" in settings.palette:
+        raise ValueError("it is an animation, and --target-psnr is for still images")
     contents = tempfile.TemporaryFile()  # noqa: SIM115 (closed by whoever writes it out)
     try:
         write_animation(

@@ -82,6 +82,7 @@ def add_palette_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGr
         help="a colour that must come out exactly, such as e30613; may be repeated",
     )
     add("--bits", type=_bits, metavar="R,G,B", help="put the palette on a grid, such as 5,6,5")
+    add("--start", metavar="FILE", help="go on learning from this palette")
     add_space(group)
     return group
 
@@ -95,12 +96,13 @@ def add_space(group: argparse._ActionsContainer) -> None:
     )
 
 
-def add_dither_options(parser: argparse.ArgumentParser, default: str) -> None:
-    """Add the options of dithering. `default` is only what the help says."""
+def add_dither_options(parser: argparse.ArgumentParser, default: str = "floyd-steinberg") -> None:
+    """Add the options of dithering."""
     add = parser.add_argument_group("dithering").add_argument
     add(
         "--dither",
         choices=_DITHERS,
+        default=default,
         metavar="KIND",
         help=f"{', '.join(_DITHERS)} (default: {default})",
     )
@@ -108,13 +110,13 @@ def add_dither_options(parser: argparse.ArgumentParser, default: str) -> None:
     add("--linear-light", action="store_true", default=None, help="mix colours as light does")
 
 
-def add_frame_tolerance(group: argparse._ActionsContainer) -> None:
+def add_slack(group: argparse._ActionsContainer) -> None:
     """Add the option that trades an animation's error against its size."""
     group.add_argument(
-        "--frame-tolerance",
+        "--slack",
         type=float,
-        metavar="T",
-        help="how much error a pixel may keep from the frame before; more gives a smaller file",
+        metavar="E",
+        help="the squared error that a pixel may keep from the frame before; more is smaller",
     )
 
 
@@ -200,8 +202,3 @@ def check_keywords(palette: Keywords, mapping: Keywords) -> None:
     pixel = np.zeros((1, 1, 4), np.uint8)
     with checking_arguments():
         (fewhue.remap if "palette" in palette else fewhue.quantize)(pixel, **palette, **mapping)
-
-
-def animation_keywords(arguments: argparse.Namespace) -> Keywords:
-    """Return the keywords that only `save_animation` has."""
-    return {} if arguments.frame_tolerance is None else {"tolerance": arguments.frame_tolerance}

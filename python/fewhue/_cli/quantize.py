@@ -56,9 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DB",
         help="use the fewest colours, up to -c, that reach this quality",
     )
-    add("--start", metavar="FILE", help="go on learning from this palette")
-    options.add_dither_options(parser, "floyd-steinberg for a still image")
-    options.add_frame_tolerance(parser.add_argument_group("animated input"))
+    options.add_dither_options(parser)
+    options.add_slack(parser.add_argument_group("animated input"))
     options.add_run_options(parser)
     options.add_method_options(parser)
 
@@ -68,10 +67,10 @@ def run(arguments: argparse.Namespace) -> Exit:
     settings = Settings(
         options.palette_keywords(arguments),
         options.mapping_keywords(arguments),
-        options.animation_keywords(arguments),
+        options.given(arguments, "slack"),
         arguments.max_pixels,
     )
-    options.check_keywords(settings.palette, {"dither": "floyd-steinberg", **settings.mapping})
+    options.check_keywords(settings.palette, settings.mapping)
     jobs = plan(
         arguments.inputs,
         Destination(
