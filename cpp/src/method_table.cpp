@@ -6,12 +6,42 @@
 namespace fewhue {
 
 Method auto_method();
+Method importance_som_method();
+Method dekker_som_method();
+Method popularity_method();
+Method median_cut_method();
+Method octree_method();
+Method wu_method();
+Method adu_method();
+Method kmeans_method();
+Method sort_means_method();
+Method fuzzy_cmeans_method();
+Method art2_method();
+Method cheng_method();
+Method pei_lo_som_method();
+Method fs_som_method();
+Method tasom_method();
 
 namespace {
 
 const std::vector<Method>& table() {
   static const std::vector<Method> rows = {
       auto_method(),
+      importance_som_method(),
+      dekker_som_method(),
+      popularity_method(),
+      median_cut_method(),
+      octree_method(),
+      wu_method(),
+      adu_method(),
+      kmeans_method(),
+      sort_means_method(),
+      fuzzy_cmeans_method(),
+      art2_method(),
+      cheng_method(),
+      pei_lo_som_method(),
+      fs_som_method(),
+      tasom_method(),
   };
   return rows;
 }

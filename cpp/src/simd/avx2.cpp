@@ -107,16 +107,15 @@ inline Ints shift_left16(Ints a, int n) { return _mm256_slli_epi16(a, n); }
 inline Ints shift_signed16(Ints a, int n) { return _mm256_srai_epi16(a, n); }
 inline Ints dot16(Ints a, Ints b) { return _mm256_madd_epi16(a, b); }
 
-[[maybe_unused]] inline Floats load_floats(const float* p) { return _mm256_loadu_ps(p); }
-[[maybe_unused]] inline void store(float* p, Floats a) { _mm256_storeu_ps(p, a); }
-[[maybe_unused]] inline Floats splat_float(float value) { return _mm256_set1_ps(value); }
-[[maybe_unused]] inline Floats add(Floats a, Floats b) { return _mm256_add_ps(a, b); }
-[[maybe_unused]] inline Floats sub(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
-[[maybe_unused]] inline Floats mul(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
-[[maybe_unused]] inline Floats div(Floats a, Floats b) { return _mm256_div_ps(a, b); }
-[[maybe_unused]] inline Floats square_root(Floats a) { return _mm256_sqrt_ps(a); }
-[[maybe_unused]] inline Ints bits_of(Floats a) { return _mm256_castps_si256(a); }
-[[maybe_unused]] inline Floats from_bits(Ints a) { return _mm256_castsi256_ps(a); }
+inline Floats load_floats(const float* p) { return _mm256_loadu_ps(p); }
+inline void store(float* p, Floats a) { _mm256_storeu_ps(p, a); }
+inline Floats splat_float(float value) { return _mm256_set1_ps(value); }
+inline Floats add(Floats a, Floats b) { return _mm256_add_ps(a, b); }
+inline Floats sub(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
+inline Floats mul(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
+inline Floats div(Floats a, Floats b) { return _mm256_div_ps(a, b); }
+inline Ints bits_of(Floats a) { return _mm256_castps_si256(a); }
+inline Floats from_bits(Ints a) { return _mm256_castsi256_ps(a); }
 
 #include "simd/kernels/all.inl"
 

@@ -90,16 +90,15 @@ inline Ints dot16(Ints a, Ints b) {
   return {vpaddq_s32(low_products(a, b).v, high_products(a, b).v)};
 }
 
-[[maybe_unused]] inline Floats load_floats(const float* p) { return {vld1q_f32(p)}; }
-[[maybe_unused]] inline void store(float* p, Floats a) { vst1q_f32(p, a.v); }
-[[maybe_unused]] inline Floats splat_float(float value) { return {vdupq_n_f32(value)}; }
-[[maybe_unused]] inline Floats add(Floats a, Floats b) { return {vaddq_f32(a.v, b.v)}; }
-[[maybe_unused]] inline Floats sub(Floats a, Floats b) { return {vsubq_f32(a.v, b.v)}; }
-[[maybe_unused]] inline Floats mul(Floats a, Floats b) { return {vmulq_f32(a.v, b.v)}; }
-[[maybe_unused]] inline Floats div(Floats a, Floats b) { return {vdivq_f32(a.v, b.v)}; }
-[[maybe_unused]] inline Floats square_root(Floats a) { return {vsqrtq_f32(a.v)}; }
-[[maybe_unused]] inline Ints bits_of(Floats a) { return {vreinterpretq_s32_f32(a.v)}; }
-[[maybe_unused]] inline Floats from_bits(Ints a) { return {vreinterpretq_f32_s32(a.v)}; }
+inline Floats load_floats(const float* p) { return {vld1q_f32(p)}; }
+inline void store(float* p, Floats a) { vst1q_f32(p, a.v); }
+inline Floats splat_float(float value) { return {vdupq_n_f32(value)}; }
+inline Floats add(Floats a, Floats b) { return {vaddq_f32(a.v, b.v)}; }
+inline Floats sub(Floats a, Floats b) { return {vsubq_f32(a.v, b.v)}; }
+inline Floats mul(Floats a, Floats b) { return {vmulq_f32(a.v, b.v)}; }
+inline Floats div(Floats a, Floats b) { return {vdivq_f32(a.v, b.v)}; }
+inline Ints bits_of(Floats a) { return {vreinterpretq_s32_f32(a.v)}; }
+inline Floats from_bits(Ints a) { return {vreinterpretq_f32_s32(a.v)}; }
 
 #include "simd/four_lanes.inl"
 // Uses all of the above.

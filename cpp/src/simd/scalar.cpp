@@ -1,6 +1,4 @@
 // One lane: the definition of every operation, and the path for CPUs without a vector unit.
-#include <cmath>
-
 #include "simd/kernels.hpp"
 
 namespace fewhue {
@@ -73,16 +71,15 @@ Ints shift_signed16(Ints a, int n) { return halves(low_half(a) >> n, high_half(a
 Ints dot16(Ints a, Ints b) { return add(low_half(a) * low_half(b), high_half(a) * high_half(b)); }
 
 // Floats round after every operation: there is no fused multiply-add.
-[[maybe_unused]] Floats load_floats(const float* p) { return *p; }
-[[maybe_unused]] void store(float* p, Floats a) { *p = a; }
-[[maybe_unused]] Floats splat_float(float value) { return value; }
-[[maybe_unused]] Floats add(Floats a, Floats b) { return a + b; }
-[[maybe_unused]] Floats sub(Floats a, Floats b) { return a - b; }
-[[maybe_unused]] Floats mul(Floats a, Floats b) { return a * b; }
-[[maybe_unused]] Floats div(Floats a, Floats b) { return a / b; }
-[[maybe_unused]] Floats square_root(Floats a) { return std::sqrt(a); }
-[[maybe_unused]] Ints bits_of(Floats a) { return load(&a); }
-[[maybe_unused]] Floats from_bits(Ints a) {
+Floats load_floats(const float* p) { return *p; }
+void store(float* p, Floats a) { *p = a; }
+Floats splat_float(float value) { return value; }
+Floats add(Floats a, Floats b) { return a + b; }
+Floats sub(Floats a, Floats b) { return a - b; }
+Floats mul(Floats a, Floats b) { return a * b; }
+Floats div(Floats a, Floats b) { return a / b; }
+Ints bits_of(Floats a) { return load(&a); }
+Floats from_bits(Ints a) {
   Floats value;
   std::memcpy(&value, &a, sizeof value);
   return value;

@@ -64,16 +64,15 @@ inline Ints shift_left16(Ints a, int n) { return _mm_slli_epi16(a, n); }
 inline Ints shift_signed16(Ints a, int n) { return _mm_srai_epi16(a, n); }
 inline Ints dot16(Ints a, Ints b) { return _mm_madd_epi16(a, b); }
 
-[[maybe_unused]] inline Floats load_floats(const float* p) { return _mm_loadu_ps(p); }
-[[maybe_unused]] inline void store(float* p, Floats a) { _mm_storeu_ps(p, a); }
-[[maybe_unused]] inline Floats splat_float(float value) { return _mm_set1_ps(value); }
-[[maybe_unused]] inline Floats add(Floats a, Floats b) { return _mm_add_ps(a, b); }
-[[maybe_unused]] inline Floats sub(Floats a, Floats b) { return _mm_sub_ps(a, b); }
-[[maybe_unused]] inline Floats mul(Floats a, Floats b) { return _mm_mul_ps(a, b); }
-[[maybe_unused]] inline Floats div(Floats a, Floats b) { return _mm_div_ps(a, b); }
-[[maybe_unused]] inline Floats square_root(Floats a) { return _mm_sqrt_ps(a); }
-[[maybe_unused]] inline Ints bits_of(Floats a) { return _mm_castps_si128(a); }
-[[maybe_unused]] inline Floats from_bits(Ints a) { return _mm_castsi128_ps(a); }
+inline Floats load_floats(const float* p) { return _mm_loadu_ps(p); }
+inline void store(float* p, Floats a) { _mm_storeu_ps(p, a); }
+inline Floats splat_float(float value) { return _mm_set1_ps(value); }
+inline Floats add(Floats a, Floats b) { return _mm_add_ps(a, b); }
+inline Floats sub(Floats a, Floats b) { return _mm_sub_ps(a, b); }
+inline Floats mul(Floats a, Floats b) { return _mm_mul_ps(a, b); }
+inline Floats div(Floats a, Floats b) { return _mm_div_ps(a, b); }
+inline Ints bits_of(Floats a) { return _mm_castps_si128(a); }
+inline Floats from_bits(Ints a) { return _mm_castsi128_ps(a); }
 
 #include "simd/four_lanes.inl"
 // Uses all of the above.

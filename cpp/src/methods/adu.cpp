@@ -1,0 +1,61 @@
+// M. E. Celebi, S. Hwang and Q. Wen, "Color quantization using the adaptive distributing units
+// algorithm", The Imaging Science Journal 62(2), 2014, after Uchiyama and Arbib. Nothing was tuned.
+#include <algorithm>
+#include <cmath>
+
+#include "methods/shared/network.hpp"
+#include "methods/shared/training.hpp"
+#include "random.hpp"
+#include "util.hpp"
+
+namespace fewhue {
+namespace {
+
+Design design(const Problem& problem) {
+  const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
+  const auto rate = static_cast<float>(problem.settings.number("rate"));
+  const auto wins_to_split =
+      static_cast<int>(problem.settings.optional("wins").value_or(400 * std::sqrt(problem.colors)));
+
+  Tally all;
+  for (const Pixel pixel : pixels) all.add(pixel);
+  Network units(problem.space, {all.mean()});
+  const Neighbourhood alone;
+  std::vector<int> wins(problem.colors);
+  Random random(problem.seed);
+  // Drawn ahead, so that the cache misses overlap.
+  std::vector<Pixel> drawn(wins_to_split);
+
+  Training training(problem, std::max(2 * problem.colors - 3, 1));
+  while (training.goes_on(units.weights(), units.size() == problem.colors)) {
+    for (Pixel& pixel : drawn) pixel = pixels[random.below(count_of(pixels))];
+    for (const Pixel pixel : drawn) {
+      training.tick();
+      const Vec4 x = stimulus(pixel);
+      const int winner = units.nearest(x);
+      units.pull(x, winner, rate, alone);
+      if (units.size() < problem.colors && ++wins[winner] == wins_to_split) {
+        wins[winner] = 0;
+        units.append(units[winner]);
+      }
+    }
+  }
+  return training.result();
+}
+
+}  // namespace
+
+Method adu_method() {
+  return {{"adu", "Competitive learning from one unit; a unit that wins often splits in two",
+           "Celebi, Hwang and Wen, 2014", false,
+           with_stopping(
+               {real_option("rate", "How far the winner moves toward a pixel", 0.015, 0.0001, 1),
+                integer_option("wins",
+                               "The wins at which a unit splits, and the pixels in an iteration; "
+                               "400 sqrt(colors) unless given",
+                               std::nullopt, 1, 100000)},
+               0, std::nullopt)},
+          design};
+}
+
+}  // namespace fewhue

@@ -1,0 +1,29 @@
+// Maths libraries round exp and log differently, and learning would magnify that. These use only
+// operations that IEEE 754 defines exactly, and are good to about nine digits.
+#pragma once
+
+#include <cmath>
+
+namespace fewhue {
+
+constexpr double kLn2 = 0.6931471805599453;
+
+// For x <= 0.
+inline double exponential(double x) {
+  if (x < -700) return 0;
+  const double octaves = std::floor(x / kLn2 + 0.5), rest = x - octaves * kLn2;
+  double series = 1;
+  for (int n = 8; n > 0; --n) series = 1 + series * (rest / n);
+  return std::ldexp(series, static_cast<int>(octaves));
+}
+
+// For x > 0.
+inline double logarithm(double x) {
+  int octaves = 0;
+  const double mantissa = std::frexp(x, &octaves), s = (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+  for (int n = 17; n > 0; n -= 2) series = 1.0 / n + series * s * s;
+  return octaves * kLn2 + 2 * s * series;
+}
+
+}  // namespace fewhue
