@@ -1,0 +1,60 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from cli_support import opened, photo, run, save, shown, succeed
+
+import fewhue
+
+
+def test_every_method_and_count_is_scored_as_numpy_would():
+    save("a.png")
+    rows = json.loads(succeed("compare a.png -c 4 16 --json"))
+    assert [(row["method"], row["colors"]) for row in rows] == [
+        (method, colors) for method in fewhue.methods() for colors in (4, 16)
+    ]
+    for row in rows:
+        result = fewhue.quantize(photo(), row["colors"], method=row["method"])
+        error = result.to_array().astype(float) - photo()
+        assert row["mae"] == pytest.approx(np.abs(error).sum(axis=2).mean())
+        assert row["mse"] == pytest.approx((error**2).sum(axis=2).mean())
+        assert row["milliseconds"] > 0
+
+
+def test_the_table_and_csv_show_the_same_figures():
+    save("a.png")
+    [row] = csv.DictReader(succeed("compare a.png -c 8 --methods auto --csv").splitlines())
+    _, line = succeed("compare --methods auto -c 8 a.png").splitlines()
+    assert line.split()[:2] == ["auto", "8"]
+    assert float(line.split()[4]) == pytest.approx(float(row["mse"]), abs=0.01)
+
+
+def test_colour_hidden_under_clear_pixels_is_not_error():
+    pixels = np.dstack([photo(), np.zeros((48, 64))])
+    pixels[:10] = (9, 99, 199, 255)
+    save("a.png", pixels)
+    [row] = json.loads(succeed("compare a.png -c 4 --methods auto --json"))
+    assert (row["mse"], row["psnr"]) == (0, None)
+
+
+def test_the_sheet_zooms_in_where_it_is_told():
+    pixels = photo(0, 900, 600) // 2
+    pixels[500, 700] = (255, 0, 255)
+    save("a.bmp", pixels)
+    succeed("compare a.bmp -c 2 --methods importance-som --crop 700,500 -o sheet.png")
+    assert (shown("sheet.png") == (255, 0, 255)).all(axis=2).sum() == 4 * 4
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 700, 2), (700, 1, 3), (30, 30, 4)])
+def test_the_sheet_grows_with_the_results_for_any_image(shape):
+    save("a.png", np.random.default_rng(0).integers(0, 256, shape))
+    succeed("compare a.png -c 2 --methods auto -o one.png")
+    succeed("compare a.png -c 2 4 --methods auto importance-som -o four.png")
+    assert (np.array(opened("four.png").size) > opened("one.png").size).all()
+
+
+def test_the_sheet_overwrites_nothing():
+    save("a.png")
+    assert run("compare a.png -o a.png").status == 1
+    assert np.array_equal(shown("a.png"), photo())
