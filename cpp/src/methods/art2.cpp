@@ -15,72 +15,83 @@ namespace fewhue {
 namespace {
 
 constexpr double kWidestVigilance = 512;  // no two colours are further apart
+// Clusters drift toward the common colours, and those left behind found new ones. Most of that is
+// over after this many passes.
+constexpr int kTrialPasses = 12;
 
+// Equal pixels are presented one after another. They all go where the first goes, so one step does.
 class Resonance {
  public:
-  Resonance(const Problem& problem, const std::vector<Pixel>& pixels, double vigilance)
-      : pixels_(pixels),
+  Resonance(const WorkingSpace& space, const Bins& colors, double vigilance)
+      : colors_(colors),
         squared_vigilance_(static_cast<float>(vigilance * vigilance)),
-        centres_(problem.space, {position_of(pixels[0])}),
-        members_(count_of(pixels), kMaxNeurons) {}
+        centres_(space, {position_of(colors[0].corner)}),
+        members_(count_of(colors), kMaxNeurons) {}
 
   const Network& centres() const { return centres_; }
   const Memberships& members() const { return members_; }
 
-  // Presents every pixel, unless more than `most` clusters form. Returns whether it did.
-  bool pass(Training& training, int most = kMaxNeurons) {
-    for (int i = 0; i < count_of(pixels_) && centres_.size() <= most; ++i) {
+  // Presents every colour, but stops early and returns true if there are `enough` clusters.
+  bool pass(Training& training, int enough = kMaxNeurons + 1) {
+    for (int i = 0; i < count_of(colors_) && centres_.size() < enough; ++i) {
       training.tick();
       present(i);
     }
-    return centres_.size() <= most;
+    return centres_.size() >= enough;
   }
 
  private:
-  void present(int pixel) {
-    const Vec4 x = position_of(pixels_[pixel]);
+  void present(int color) {
+    const Vec4 x = position_of(colors_[color].corner);
     int cluster = centres_.nearest(x);
     if (squared_distance(x, centres_[cluster]) > squared_vigilance_ &&
         centres_.size() < kMaxNeurons) {
       cluster = centres_.size();
       centres_.append(x);
     }
-    const int former = members_.cluster_of(pixel);
+    const int former = members_.cluster_of(color);
     if (cluster == former) return;
-    members_.move(pixel, cluster, pixels_[pixel]);
+    members_.move(color, cluster, colors_[color].corner, colors_[color].tally.count);
     centres_.set(cluster, members_.mean(cluster, x));
     if (former != Memberships::kNone) centres_.set(former, members_.mean(former, centres_[former]));
   }
 
-  const std::vector<Pixel>& pixels_;
+  const Bins& colors_;
   const float squared_vigilance_;
   Network centres_;
   Memberships members_;
 };
 
-// About the widest vigilance at which the first pass forms enough clusters, by geometric bisection.
-double search_vigilance(const Problem& problem, const std::vector<Pixel>& pixels,
-                        Training& training) {
+// About the widest vigilance at which enough clusters form, by geometric bisection.
+double search_vigilance(const Problem& problem, const Bins& colors, Training& training) {
+  if (problem.colors == 1) return kWidestVigilance;
+  const auto forms_enough = [&](double vigilance) {
+    Resonance trial(problem.space, colors, vigilance);
+    for (int pass = 0; pass < kTrialPasses; ++pass) {
+      if (trial.pass(training, problem.colors)) return true;
+      if (3 * trial.centres().size() < problem.colors) break;  // too far off to catch up
+    }
+    return false;
+  };
   double narrow = 0.25, wide = kWidestVigilance;
-  while (wide > 1.02 * narrow) {
+  while (wide > 1.04 * narrow) {
     const double middle = std::sqrt(narrow * wide);
-    (Resonance(problem, pixels, middle).pass(training, problem.colors - 1) ? wide : narrow) =
-        middle;
+    (forms_enough(middle) ? narrow : wide) = middle;
   }
-  return problem.colors > 1 ? narrow : kWidestVigilance;
+  return narrow;
 }
 
 Design design(const Problem& problem) {
   // In raster order a cluster would drift along each gradient.
-  Colors shuffled(problem.sample.size());
-  PrimeStride order(count_of(shuffled), problem.seed);
-  for (Rgba& color : shuffled) color = problem.sample[order.next()];
-  const std::vector<Pixel> pixels = problem.space.pixels(shuffled);
+  const Bins in_raster_order = histogram(problem.space.pixels(problem.sample), 8);
+  Bins colors(in_raster_order.size());
+  PrimeStride order(count_of(colors), problem.seed);
+  for (Bin& color : colors) color = in_raster_order[order.next()];
 
   Training training(problem);
   const std::optional<double> vigilance = problem.settings.optional("vigilance");
-  Resonance resonance(problem, pixels,
-                      vigilance ? *vigilance : search_vigilance(problem, pixels, training));
+  Resonance resonance(problem.space, colors,
+                      vigilance ? *vigilance : search_vigilance(problem, colors, training));
   while (training.goes_on(resonance.centres().weights())) resonance.pass(training);
 
   Design result = training.result();

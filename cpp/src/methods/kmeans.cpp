@@ -102,7 +102,7 @@ Design design(const Problem& problem) {
 
 Method kmeans_method() {
   return {{"kmeans", "Lloyd's k-means from random pixels, skipping centres that did not move",
-           "Hu and Lee, 2007", true, with_stopping({}, 0.05, 100)},
+           "Hu and Lee, 2007", true, with_stopping({}, 0.1, 100)},
           design};
 }
 

@@ -78,7 +78,7 @@ Design design(const Problem& problem) {
 
 Method sort_means_method() {
   return {{"sort-means", "K-means on the distinct colours, pruned by the triangle inequality",
-           "Celebi, 2011", true, with_stopping({}, 0.05, 100)},
+           "Celebi, 2011", true, with_stopping({}, 0.1, 100)},
           design};
 }
 
