@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 
 #include "tune.hpp"
 #include "util.hpp"
@@ -48,6 +49,12 @@ double level_of(double tone, int bend) {
   return (std::sqrt(linear * linear + 2048 * bend * clamped) - linear) / (2 * bend);
 }
 
+Pixel bytes_of(Rgba word) {
+  Pixel bytes;
+  std::memcpy(bytes.data(), &word, sizeof word);
+  return bytes;
+}
+
 }  // namespace
 
 WorkingSpace::WorkingSpace(Space space, bool translucent)
@@ -83,11 +90,10 @@ Points WorkingSpace::points(const Colors& colors) const {
 
 std::vector<Pixel> WorkingSpace::pixels(const Colors& colors) const {
   std::vector<Pixel> pixels(colors.size());
-  if (is_rgb_ && !translucent()) {
-    std::transform(colors.begin(), colors.end(), pixels.begin(), [](Rgba rgba) {
-      const Color color = unpack(rgba);
-      return Pixel{color.r, color.g, color.b, 0};
-    });
+  // A masked copy does, where red is the first byte in memory.
+  if (is_rgb_ && !translucent() && bytes_of(pack(1, 0, 0, 0))[0] == 1) {
+    std::transform(colors.begin(), colors.end(), pixels.begin(),
+                   [](Rgba color) { return bytes_of(color & ~kOpaqueBits); });
     return pixels;
   }
   const Points all = points(colors);

@@ -108,7 +108,7 @@ Method art2_method() {
                                       "The distance, in levels, beyond which a pixel founds a "
                                       "cluster; searched for unless given",
                                       std::nullopt, 0, kWidestVigilance)},
-                         0.1, 50)},
+                         0.5, 100)},
           design};
 }
 

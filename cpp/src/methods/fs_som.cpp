@@ -57,7 +57,7 @@ Method fs_som_method() {
                             0, 1),
                 real_option("width", "The first width, as a fraction of the map", 0.05, 0, 1),
                 real_option("width_decay", "Multiplies the width after each sweep", 0.7, 0, 1)},
-               0.5, 100)},
+               0.1, 100)},
           design};
 }
 

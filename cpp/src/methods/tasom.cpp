@@ -128,11 +128,11 @@ Method tasom_method() {
       {"tasom", "A self-organizing map with no schedule: each neuron adapts its rate and width",
        "Shah-Hosseini and Safabakhsh, 2003", true,
        with_stopping(
-           {real_option("rate_step", "How fast a neuron's rate adapts (alpha)", 0.05, 0.001, 1),
-            real_option("rate_scale", "Higher gives lower rates (s_f)", 5, 0.01, 10000),
-            real_option("width_step", "How fast a neuron's width adapts (beta)", 0.5, 0.001, 1),
-            real_option("width_scale", "Higher gives narrower widths (s_g)", 200, 0.01, 100000)},
-           0.1, 48)},
+           {real_option("rate_step", "How fast a neuron's rate adapts (alpha)", 0.003, 0.001, 1),
+            real_option("rate_scale", "Higher gives lower rates (s_f)", 8, 0.01, 10000),
+            real_option("width_step", "How fast a neuron's width adapts (beta)", 0.6, 0.001, 1),
+            real_option("width_scale", "Higher gives narrower widths (s_g)", 600, 0.01, 100000)},
+           0.1, 100)},
       design};
 }
 
