@@ -21,7 +21,7 @@ constexpr int kPaperInterval = 100;
 // A small image gets a shorter interval, so that an iteration still has this many pixels.
 constexpr int kLeastPixelsPerIteration = 2048;
 // A close start joins the schedule late, and goes through the rest in long steps.
-constexpr double kWarmTime = 9, kWarmTimeStep = 4;
+constexpr double kWarmTime = 12, kWarmTimeStep = 4;
 
 // A 5-bit histogram, from which each win takes the pixels that it stands for.
 class Importance {

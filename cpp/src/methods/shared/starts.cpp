@@ -21,7 +21,7 @@ std::vector<Vec4> given_start(const Problem& problem) {
 // tuned on consecutive video frames and on pairs of unrelated photos.
 bool start_is_close(const Problem& problem) {
   constexpr int kProbes = 4096;
-  constexpr double kMostRemovableError = 0.15;
+  constexpr double kMostRemovableError = 0.08;
   if (problem.start.empty()) return false;
 
   Colors probes(std::min(kProbes, count_of(problem.sample)));
