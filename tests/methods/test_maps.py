@@ -1,0 +1,141 @@
+"""The self-organizing maps against plain transcriptions of their definitions."""
+
+import itertools
+
+import numpy as np
+import pytest
+from transcribing import (
+    assert_palette_is,
+    grey_diagonal,
+    nearest,
+    prime_stride,
+    rows_of,
+    split_mix,
+)
+
+import fewhue
+from pictures import noise, squared_error
+
+SWEEP = 4096
+
+
+def algorithm_1(pixels, colors, interval, seed):
+    def bin_of(color):
+        return tuple(color.astype(int) // 8)
+
+    frequency = np.zeros((32, 32, 32))
+    for x in pixels:
+        frequency[bin_of(x)] += 1
+    largest = frequency.max()
+    words = np.fromiter(split_mix(seed), "<u8", colors)
+    w = words.view(np.uint8).reshape(-1, 8)[:, :3].astype(float)
+    for t in itertools.count(1):
+        before = w.copy()
+        for x in pixels[(t - 1) % interval :: interval]:
+            winner = nearest(w, x)
+            own = bin_of(w[winner])
+            importance = np.sqrt(frequency[own] / largest)
+            radius = colors / 2 * np.sqrt(importance)
+            rate = np.exp(-0.25 * t) * np.sqrt(importance + 0.25)
+            for k in range(colors):
+                if abs(k - winner) <= radius:
+                    w[k] += rate * (x - w[k]) / (1 + (k - winner) ** 2)
+            frequency[own] = max(frequency[own] - interval, 0)
+        if np.linalg.norm(w - before, axis=1).mean() < 0.01:
+            return w, t
+
+
+@pytest.mark.parametrize(("colors", "interval", "seed"), [(4, 10, 0), (19, 3, 1), (70, 7, 2)])
+def test_importance_som_is_algorithm_1(thumbnail, colors, interval, seed):
+    weights, iterations = algorithm_1(rows_of(thumbnail), colors, interval, seed)
+    options = {"method": "importance-som", "interval": interval, "seed": seed}
+    assert_palette_is(weights, thumbnail, colors, **options)
+    result = fewhue.quantize(thumbnail, colors, **options)
+    assert (result.iterations, result.converged) == (iterations, True)
+
+
+def test_importance_som_learns_every_column_when_the_interval_divides_the_width():
+    image = noise(800, 300) // 32
+    image[:, np.arange(300) % 100 >= 50] += 200
+    result = fewhue.quantize(image, 8, method="importance-som", interval=100)
+    assert squared_error(image, result.to_array()).mean() < 30
+
+
+def test_dekker_som_is_neuquant(thumbnail):
+    colors, cycles = 40, 6
+    pixels = rows_of(thumbnail)
+    order = prime_stride(len(pixels), seed=3)
+    w, frequency = grey_diagonal(colors, 0), np.full(colors, 1 / colors)
+    for cycle in range(cycles):
+        rate = (29 / 30) ** cycle
+        radius = int(colors / 8 * rate)
+        for x in pixels[list(itertools.islice(order, 512))]:
+            winner = (np.abs(w - x).sum(1) - 1024 * (1 / colors - frequency)).argmin()
+            frequency -= frequency / 1024
+            frequency[winner] += 1 / 1024
+            strength = np.maximum(1 - ((np.arange(colors) - winner) / radius) ** 2, 0)
+            w += rate * strength[:, None] * (x - w)
+    assert_palette_is(w, thumbnail, colors, "dekker-som", max_iterations=cycles, seed=3)
+
+
+def butterfly_sweeps(image, sweeps):
+    levels = (max(image.shape[:2]) - 1).bit_length()
+    counter = np.arange(4**levels)
+    x = y = 0
+    for i in range(levels):
+        a, b = counter >> 2 * i & 1, counter >> 2 * i + 1 & 1
+        x, y = x | (a ^ b) << levels - 1 - i, y | a << levels - 1 - i
+    inside = (y < image.shape[0]) & (x < image.shape[1])
+    return np.resize(image[y[inside], x[inside]].astype(float), (sweeps, SWEEP, 3))
+
+
+def gaussian(colors, winner, sigma):
+    d = np.abs(np.arange(colors) - winner)
+    return np.exp(-((d / sigma) ** 2)) * (d <= 3 * sigma)
+
+
+def test_pei_lo_som_follows_its_schedule(thumbnail):
+    w = grey_diagonal(20, 0)
+    for m, sweep in enumerate(butterfly_sweeps(thumbnail, 3)):
+        for x in sweep:
+            strength = gaussian(20, nearest(w, x), 0.11 * 20 * 0.6**m)
+            w += 0.3 * 0.5**m * strength[:, None] * (x - w)
+    options = {"width": 0.11, "width_decay": 0.6, "rate_decay": 0.5, "max_iterations": 3}
+    assert_palette_is(w, thumbnail, 20, "pei-lo-som", **options)
+
+
+@pytest.mark.parametrize("exponent", [0.5, 0.3])
+def test_fs_som_slows_frequent_winners(thumbnail, exponent):
+    w, counts = grey_diagonal(22, 0.5), np.ones(22)
+    for m, sweep in enumerate(butterfly_sweeps(thumbnail, 2)):
+        for x in sweep:
+            winner = nearest(w, x)
+            strength = gaussian(22, winner, 22 * 0.05 * 0.7**m)
+            w += counts[winner] ** -exponent * strength[:, None] * (x - w)
+            counts += strength
+    assert_palette_is(w, thumbnail, 22, "fs-som", exponent=exponent, max_iterations=2)
+
+
+def test_tasom_adapts_each_neurons_rate_and_width(thumbnail):
+    def f(z):
+        return z / (1 + z)
+
+    colors, alpha, beta, s_f, s_g = 12, 0.05, 0.5, 5, 10
+    (sweep,) = butterfly_sweeps(thumbnail, 1)
+    w = grey_diagonal(colors, 0.5)
+    rates, widths = np.full(colors, 0.9), np.full(colors, colors / 8)
+    mean, mean_square = sweep.mean(0), (sweep**2).mean(0)
+    for x in sweep:
+        s = np.sqrt(mean_square - mean**2)
+        distance = np.linalg.norm((x - w) / s, axis=1)
+        i = distance.argmin()
+        neighbours = [j for j in (i - 1, i + 1) if 0 <= j < colors]
+        gap = np.linalg.norm((w[i] - w[neighbours]) / s, axis=1).mean()
+        widths[i] += beta * ((colors - 1) * f(gap / s_g) - widths[i])
+        strength = gaussian(colors, i, widths[i])
+        rates += (strength > 0) * alpha * (f(distance / s_f) - rates)
+        w += (rates * strength)[:, None] * (x - w)
+        mean += 0.001 * (x - mean)
+        mean_square += 0.001 * (x**2 - mean_square)
+    options = {"rate_step": alpha, "width_step": beta, "rate_scale": s_f, "width_scale": s_g}
+    assert_palette_is(w, thumbnail, colors, "tasom", max_iterations=1, **options)
