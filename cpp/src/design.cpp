@@ -61,6 +61,11 @@ Designed run_method(const Survey& survey, const Request& request, const Colors& 
     editor.refit(entries);
   }
   if (request.is_published()) editor.drop_unused(entries);
+  // Learning may have stranded entries of the start, which are replaced as they were before it.
+  if (!refine && count_of(entries) < count_of(start)) {
+    editor.top_up(entries, room, {}, request.seed);
+    editor.drop_unused(entries);
+  }
   if (refine) editor.top_up(entries, room, witnesses, request.seed);
   return {entries, false, result.iterations, result.converged};
 }

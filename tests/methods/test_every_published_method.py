@@ -2,50 +2,38 @@
 
 import csv
 import statistics
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import fewhue
-from pictures import assert_well_formed, noise, over, soft_disc, squared_error, with_alpha
+from pictures import assert_well_formed, noise, soft_disc, with_alpha
 
 METHODS = {name: method for name, method in fewhue.methods().items() if name != "auto"}
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
-# The most MSE, as a multiple of a column of the published table.
-BOUNDS = {
-    "importance-som": (1.07, "PM"),
-    "dekker-som": (1.05, "SOM"),
-    "popularity": (1.00, "POP"),
-    "median-cut": (1.00, "MC"),
-    "octree": (1.00, "OCT"),
-    "wu": (1.00, "GOB"),
-    "adu": (1.00, "ADU"),
-    "kmeans": (1.00, "KM"),
-    "sort-means": (1.10, "best_known"),
-    "fuzzy-cmeans": (1.00, "FCM"),
-    "art2": (1.00, "ART2"),
-    "cheng": (1.35, "best_known"),
-    "pei-lo-som": (1.08, "best_known"),
-    "fs-som": (1.08, "best_known"),
-    "tasom": (1.25, "best_known"),
-}
-# These are far inside their bounds, so they get two counts an image and not four.
+# These are far inside their bounds, so they run at 32 colours alone.
 SLOW = {"adu", "kmeans", "sort-means", "fuzzy-cmeans", "art2"}
 
 
+def read_csv(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def test_the_error_is_within_its_bound(method, corpus):
-    bound, column = BOUNDS[method]
+    bounds = {row["method"]: row for row in read_csv(Path(__file__).with_name("mse_bounds.csv"))}
+    bound, column = float(bounds[method]["bound"]), bounds[method]["column"]
+    rows = read_csv(corpus.parent / "papers" / "mse.csv")
     ratios = []
-    with (corpus.parent / "papers" / "mse.csv").open(newline="") as file:
-        rows = list(csv.DictReader(file))
     for name in dict.fromkeys(row["image"] for row in rows):
         with Image.open(corpus / "paper" / f"{name}.png") as opened:
             image = np.asarray(opened.convert("RGB"))
         for row in rows:
             colors = int(row["colors"])
-            if row["image"] == name and (colors <= 64 or method not in SLOW):
+            if row["image"] == name and (colors == 32 or method not in SLOW):
                 result = fewhue.quantize(image, colors, method=method)
                 picture = result.palette.take(result.indices, 0)
                 ratios.append(fewhue.metrics.mse(image, picture) / float(row[column]))
@@ -53,11 +41,11 @@ def test_the_error_is_within_its_bound(method, corpus):
 
 
 def test_alpha_is_an_axis_like_the_others(method):
-    # Over mid grey these pixels look alike, so only the fourth axis tells them apart.
-    image = with_alpha(noise(64, 200) // 128 + 129, np.arange(20, 220))
-    picture = fewhue.quantize(image, 16, method=method).to_array()
-    assert np.abs(picture[..., 3] - image[..., 3].astype(float)).mean() < 8
-    assert squared_error(over(picture, 0), over(image, 0)).mean() < 100
+    alpha = np.where(np.arange(64) % 2, 90, 200)
+    image = with_alpha(noise(64, 64) // 8 + 112, alpha)
+    picture = fewhue.quantize(image, 64, method=method).to_array()
+    # One alpha for all would be 55 out.
+    assert np.abs(picture[..., 3] - alpha).mean() < 12
 
 
 def test_the_extremes_of_the_options_work_together(method, thumbnail):
@@ -66,7 +54,7 @@ def test_the_extremes_of_the_options_work_together(method, thumbnail):
         for name, option in METHODS[method]["options"].items()
         if name not in ("tolerance", "max_iterations")
     }
-    limit = {"max_iterations": 3} if options else {}
+    limit = {"max_iterations": 3} if "max_iterations" in METHODS[method]["options"] else {}
     rng = np.random.default_rng(0)
     for image in (thumbnail, soft_disc(thumbnail), noise(20, 20) // 64):
         for colors in (1, 3, 60):

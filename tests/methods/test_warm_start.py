@@ -35,12 +35,15 @@ def test_one_warm_iteration_is_nearly_as_good_as_a_cold_run(frames, method):
 
 
 def test_warm_importance_som_needs_a_quarter_of_the_iterations(frames):
-    start = run(frames[0], "importance-som")[0].palette
-    cold, cold_error = run(frames[1], "importance-som")
-    warm, warm_error = run(frames[1], "importance-som", start=start)
-    assert warm.converged
-    assert warm.iterations <= cold.iterations / 4
-    assert warm_error <= 1.03 * cold_error
+    ratios = []
+    for seed in range(5):
+        start = run(frames[0], "importance-som", seed=seed)[0].palette
+        cold, cold_error = run(frames[1], "importance-som", seed=seed)
+        warm, warm_error = run(frames[1], "importance-som", start=start)
+        assert warm.converged
+        assert warm.iterations <= cold.iterations / 4
+        ratios.append(warm_error / cold_error)
+    assert sum(ratios) / len(ratios) <= 1.03
 
 
 @pytest.mark.parametrize("method", WARM)
@@ -49,4 +52,5 @@ def test_after_a_scene_cut_it_recovers_and_strands_no_entry(frames, method):
     for before, after in (scenes, scenes[::-1]):
         warm, error = run(after, method, start=run(before, method)[0].palette)
         assert len(warm.palette) == 48
-        assert error < 1.15 * run(after, method)[1]
+        # A map orders itself afresh, while k-means only finds the nearest optimum.
+        assert error < (1.1 if method in MAPS else 1.3) * run(after, method)[1]

@@ -26,7 +26,8 @@ Design design(const Problem& problem) {
   // Drawn ahead, so that the cache misses overlap.
   std::vector<Pixel> drawn(wins_to_split);
 
-  Training training(problem, std::max(2 * problem.colors - 3, 1));
+  // With very few colours, 2 colors - 3 iterations would end at the last split.
+  Training training(problem, std::max(2 * problem.colors - 3, problem.colors + 2));
   while (training.goes_on(units.weights(), units.size() == problem.colors)) {
     for (Pixel& pixel : drawn) pixel = pixels[random.below(count_of(pixels))];
     for (const Pixel pixel : drawn) {

@@ -83,7 +83,7 @@ double search_vigilance(const Problem& problem, const Bins& colors, Training& tr
 
 Design design(const Problem& problem) {
   // In raster order a cluster would drift along each gradient.
-  const Bins in_raster_order = histogram(problem.space.pixels(problem.sample), 8);
+  const Bins in_raster_order = histogram(problem, 8);
   Bins colors(in_raster_order.size());
   PrimeStride order(count_of(colors), problem.seed);
   for (Bin& color : colors) color = in_raster_order[order.next()];

@@ -43,7 +43,7 @@ void iterate(const Bins& colors, float fuzzifier, Network& centres, const Traini
 }
 
 Design design(const Problem& problem) {
-  const Bins colors = histogram(problem.space.pixels(problem.sample), 8);
+  const Bins colors = histogram(problem, 8);
   const auto fuzzifier = static_cast<float>(problem.settings.number("fuzzifier"));
   Network centres(problem.space, spread_colors(problem, colors, Spread::farthest));
   Training training(problem);

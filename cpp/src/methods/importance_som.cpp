@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "methods/shared/histogram.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/portable_math.hpp"
 #include "methods/shared/starts.hpp"
@@ -26,9 +27,10 @@ constexpr double kWarmTime = 12, kWarmTimeStep = 4;
 // A 5-bit histogram, from which each win takes the pixels that it stands for.
 class Importance {
  public:
-  Importance(const std::vector<Pixel>& pixels, bool translucent)
-      : frequencies_(translucent ? 1 << 20 : 1 << 15) {
-    for (const Pixel p : pixels) ++frequencies_[bin_of(p[0], p[1], p[2], p[3])];
+  explicit Importance(const Problem& problem)
+      : frequencies_(problem.space.translucent() ? 1 << 20 : 1 << 15) {
+    for_each_pixel(problem,
+                   [&](const Pixel& p) { ++frequencies_[bin_of(p[0], p[1], p[2], p[3])]; });
     largest_ = static_cast<float>(*std::max_element(frequencies_.begin(), frequencies_.end()));
   }
 
@@ -69,7 +71,7 @@ Design design(const Problem& problem) {
   const Neighbourhood around(network.size() / 2, [](int d) { return 1.0 / (1 + d * d); });
   // Importance is all but spent in the first iterations, which a warm map has behind it.
   std::optional<Importance> importance;
-  if (!warm) importance.emplace(problem.space.pixels(problem.sample), problem.space.translucent());
+  if (!warm) importance.emplace(problem);
 
   Training training(problem);
   for (Colors subset; training.goes_on(network.weights()); subset.clear()) {

@@ -56,13 +56,11 @@ std::vector<Vec4> prune(const Level& parents, int surplus) {
 }
 
 Design design(const Problem& problem) {
-  const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   // Four levels nearly always have more nodes than a palette has entries.
   int depth = 4;
-  Bins leaves = histogram(pixels, depth);
+  Bins leaves = histogram(problem, depth);
   while (count_of(leaves) <= problem.colors && depth < 8) {
-    problem.job.checkpoint(depth, 8);
-    leaves = histogram(pixels, ++depth);
+    leaves = histogram(problem, ++depth);
   }
 
   Level parents = parents_of(leaves, depth);

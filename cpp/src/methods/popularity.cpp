@@ -8,8 +8,7 @@ namespace {
 
 Design design(const Problem& problem) {
   std::vector<Tally> tallies;
-  for (const Bin& bin : histogram(problem.space.pixels(problem.sample),
-                                  problem.settings.integer("histogram_bits"))) {
+  for (const Bin& bin : histogram(problem, problem.settings.integer("histogram_bits"))) {
     tallies.push_back(bin.tally);
   }
   return {fullest_means(tallies, problem.colors)};

@@ -17,7 +17,7 @@ Cluster::Cluster(Bin* from, Bin* to) : first(from), last(to) {
 
 Design divide(const Problem& problem, int bits, double (*urgency)(const Cluster&),
               Bin* (*split)(const Cluster&)) {
-  Bins bins = histogram(problem.space.pixels(problem.sample), bits);
+  Bins bins = histogram(problem, bits);
   std::vector<Cluster> clusters = {Cluster(bins.data(), bins.data() + bins.size())};
   const auto priority = [&](const Cluster& c) { return c.last - c.first > 1 ? urgency(c) : -1; };
   std::vector<double> priorities = {priority(clusters[0])};
