@@ -84,10 +84,17 @@ void EntryEditor::drop_unused(Colors& entries) const {
   const auto all_used = [&] {
     return std::all_of(used.begin(), used.begin() + count_of(entries), [](bool u) { return u; });
   };
-  for (const std::size_t most : {std::size_t{4096}, std::size_t{32768}, sample_.size()}) {
-    for (const std::uint8_t index : mapper.map(thinned(sample_, most))) used[index] = true;
-    if (all_used()) return;
-    if (most >= sample_.size()) break;
+  const auto completes = [&](const Colors& colors) {
+    for (const std::uint8_t index : mapper.map(colors)) used[index] = true;
+    return all_used();
+  };
+  // Most entries show their use in a thin sample; the rare ones are then looked for in all of it.
+  constexpr int kProbes = 16384;
+  if (completes(thinned(sample_, kProbes / 4))) return;
+  if (count_of(sample_) > kProbes && completes(thinned(sample_, kProbes))) return;
+  for (int first = 0; first < count_of(sample_); first += kProbes) {
+    const int last = std::min(first + kProbes, count_of(sample_));
+    if (completes(Colors(sample_.begin() + first, sample_.begin() + last))) return;
   }
   Colors kept;
   for (int i = 0; i < count_of(entries); ++i) {

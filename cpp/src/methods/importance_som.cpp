@@ -63,6 +63,12 @@ int interval_for(const Problem& problem) {
   return interval;
 }
 
+Colors subset(const Colors& sample, int first, int interval) {
+  Colors taken((count_of(sample) - first + interval - 1) / interval);
+  for (int i = 0; i < count_of(taken); ++i) taken[i] = sample[first + i * interval];
+  return taken;
+}
+
 Design design(const Problem& problem) {
   const int interval = interval_for(problem);
   const bool warm = start_is_close(problem);
@@ -74,14 +80,11 @@ Design design(const Problem& problem) {
   if (!warm) importance.emplace(problem);
 
   Training training(problem);
-  for (Colors subset; training.goes_on(network.weights()); subset.clear()) {
+  while (training.goes_on(network.weights())) {
     const int n = training.iteration();
     const double time = warm ? kWarmTime + kWarmTimeStep * n : n + 1;
     const auto decay = static_cast<float>(exponential(-0.25 * time));
-    for (int i = n % interval; i < count_of(problem.sample); i += interval) {
-      subset.push_back(problem.sample[i]);
-    }
-    for (const Pixel pixel : problem.space.pixels(subset)) {
+    for (const Pixel pixel : problem.space.pixels(subset(problem.sample, n % interval, interval))) {
       training.tick();
       const Vec4 x = stimulus(pixel);
       const int winner = network.nearest(x);

@@ -15,6 +15,7 @@ constexpr int kAxisLength = kMaxNeurons + kNeuronGroup;
 // Positions by axis. Those after `count`, to the end of its group, are too far away to win.
 struct alignas(64) Neurons {
   float weight[4][kAxisLength];
+  std::int32_t index[kMaxNeurons];  // 0, 1, 2...: loading them leaves the vector units free
   int count;
   bool translucent;  // whether the fourth axis counts
 };

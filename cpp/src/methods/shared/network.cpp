@@ -1,6 +1,7 @@
 #include "methods/shared/network.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "methods/shared/portable_math.hpp"
 
@@ -24,7 +25,10 @@ std::vector<Vec4> Network::weights() const {
 
 void Network::append(const Vec4& weight) {
   constexpr float kFarAway = 1e7F;
-  if (size() % kNeuronGroup == 0) std::fill_n(neurons_->weight[0] + size(), kNeuronGroup, kFarAway);
+  if (size() % kNeuronGroup == 0) {
+    std::fill_n(neurons_->weight[0] + size(), kNeuronGroup, kFarAway);
+    std::iota(neurons_->index + size(), neurons_->index + size() + kNeuronGroup, size());
+  }
   set(neurons_->count++, weight);
 }
 

@@ -55,12 +55,11 @@ inline int search(const Neurons& neurons, const float x[4], const Metric& metric
   const int index_mask = neurons.count > 256 ? kMaxNeurons - 1 : 255;
   const Place point = splat_place(x);
   const Ints distance_mask = splat(~index_mask);
-  Ints least = splat(INT32_MAX), index = lane_numbers(0);
+  Ints least = splat(INT32_MAX);
   for (int i = 0; i < neurons.count; i += kLanes) {
     const Floats distance =
         metric.template of<Translucent>(offset(point, load_place(neurons, i)), i);
-    least = min(least, bit_or(bit_and(bits_of(distance), distance_mask), index));
-    index = add(index, splat(kLanes));
+    least = min(least, bit_or(bit_and(bits_of(distance), distance_mask), load(neurons.index + i)));
   }
   return least_lane(least) & index_mask;
 }
@@ -96,7 +95,7 @@ void pull(Neurons& neurons, const float x[4], int winner, int radius, const floa
   const bool translucent = neurons.translucent;
   const Place target = splat_place(x);
   for (int i = first & -kLanes; i < end; i += kLanes) {
-    const Ints index = lane_numbers(i);
+    const Ints index = load(neurons.index + i);
     const Ints inside =
         shift_signed(bit_and(sub(splat(first - 1), index), sub(index, splat(end))), 31);
     const Floats fraction = from_bits(
