@@ -48,10 +48,15 @@ def algorithm_1(pixels, colors, interval, seed):
 @pytest.mark.parametrize(("colors", "interval", "seed"), [(4, 10, 0), (19, 3, 1), (70, 7, 2)])
 def test_importance_som_is_algorithm_1(thumbnail, colors, interval, seed):
     weights, iterations = algorithm_1(rows_of(thumbnail), colors, interval, seed)
-    options = {"method": "importance-som", "interval": interval, "seed": seed}
+    options = {"method": "importance-som", "interval": interval, "max_iterations": 99, "seed": seed}
     assert_palette_is(weights, thumbnail, colors, **options)
     result = fewhue.quantize(thumbnail, colors, **options)
     assert (result.iterations, result.converged) == (iterations, True)
+
+
+def test_importance_som_stops_after_interval_iterations(thumbnail):
+    result = fewhue.quantize(thumbnail, 16, method="importance-som", interval=5)
+    assert (result.iterations, result.converged) == (5, False)
 
 
 def test_importance_som_learns_every_column_when_the_interval_divides_the_width():

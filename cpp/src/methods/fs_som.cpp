@@ -1,4 +1,4 @@
-// C. H. Chang, P. Xu, R. Xiao and others, "New adaptive color quantization method based on
+// C. H. Chang, P. Xu and R. Xiao, "New adaptive color quantization method based on
 // self-organizing maps", IEEE Transactions on Neural Networks 16(1), 2005: the frequency-sensitive
 // map.
 //

@@ -79,7 +79,10 @@ Design design(const Problem& problem) {
   std::optional<Importance> importance;
   if (!warm) importance.emplace(problem);
 
-  Training training(problem);
+  // The paper stops when every pixel has been learnt; a small image must be read many times over.
+  const auto limit =
+      static_cast<int>(problem.settings.optional("interval").value_or(kPaperInterval));
+  Training training(problem, Training::kEndless, limit);
   while (training.goes_on(network.weights())) {
     const int n = training.iteration();
     const double time = warm ? kWarmTime + kWarmTimeStep * n : n + 1;
@@ -111,7 +114,7 @@ Method importance_som_method() {
                                          "An iteration learns one pixel in this many; 100 unless "
                                          "given, and less for a small image",
                                          std::nullopt, 1, 10000)},
-                         0.01, kPaperInterval)},
+                         0.01, std::nullopt)},
           design};
 }
 

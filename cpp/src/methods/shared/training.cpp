@@ -30,11 +30,12 @@ std::vector<OptionInfo> with_stopping(std::vector<OptionInfo> options, double to
   return options;
 }
 
-Training::Training(const Problem& problem, int schedule)
+Training::Training(const Problem& problem, int schedule, int usual_limit)
     : job_(problem.job),
       tolerance_(problem.settings.number("tolerance")),
       schedule_(schedule),
-      limit_(static_cast<int>(problem.settings.optional("max_iterations").value_or(schedule))) {}
+      limit_(static_cast<int>(
+          problem.settings.optional("max_iterations").value_or(std::min(schedule, usual_limit)))) {}
 
 bool Training::goes_on(std::vector<Vec4> centres, bool may_settle) {
   const bool settled = may_settle && design_.iterations > 0 &&

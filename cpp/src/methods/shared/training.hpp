@@ -17,8 +17,11 @@ std::vector<OptionInfo> with_stopping(std::vector<OptionInfo> options, double to
 
 class Training {
  public:
-  // A method that reaches the end of its `schedule` has converged.
-  explicit Training(const Problem& problem, int schedule = INT32_MAX);
+  static constexpr int kEndless = INT32_MAX;
+
+  // A method that reaches the end of its `schedule` has converged. `usual_limit` stands in for a
+  // max_iterations that was not given.
+  explicit Training(const Problem& problem, int schedule = kEndless, int usual_limit = kEndless);
 
   // Call before each iteration, and after the last, with the current centres.
   bool goes_on(std::vector<Vec4> centres, bool may_settle = true);
