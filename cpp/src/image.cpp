@@ -222,6 +222,15 @@ void Image::read(std::int64_t start, int count, Rgba* out) const {
 }
 
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
+  if (view_.depth == Depth::uint8 && view_.channels == Channels::rgb && view_.channel_stride == 1) {
+    const auto* base = static_cast<const std::uint8_t*>(view_.data);
+    for (int i = 0; i < count; ++i) {
+      const std::uint8_t* pixel = base + offsets[i];
+      const auto red_green = static_cast<std::uint16_t>(pixel[0] | pixel[1] << 8);  // one load
+      out[i] = red_green | pack(0, 0, pixel[2], 255);
+    }
+    return;
+  }
   convert([offsets](int i) { return offsets[i]; }, count, out);
   settle_alpha(out, count);
 }

@@ -26,22 +26,10 @@ namespace {
 
 const std::vector<Method>& table() {
   static const std::vector<Method> rows = {
-      auto_method(),
-      importance_som_method(),
-      dekker_som_method(),
-      popularity_method(),
-      median_cut_method(),
-      octree_method(),
-      wu_method(),
-      adu_method(),
-      kmeans_method(),
-      sort_means_method(),
-      fuzzy_cmeans_method(),
-      art2_method(),
-      cheng_method(),
-      pei_lo_som_method(),
-      fs_som_method(),
-      tasom_method(),
+      auto_method(),       importance_som_method(), dekker_som_method(),   popularity_method(),
+      median_cut_method(), octree_method(),         wu_method(),           adu_method(),
+      kmeans_method(),     sort_means_method(),     fuzzy_cmeans_method(), art2_method(),
+      cheng_method(),      pei_lo_som_method(),     fs_som_method(),       tasom_method(),
   };
   return rows;
 }

@@ -60,6 +60,7 @@ class WorkingSpace {
   WorkingSpace(Space space, bool translucent);
 
   const Transform& transform() const { return transform_; }
+  bool is_rgb() const { return is_rgb_; }
   bool translucent() const { return transform_.translucent; }
   // No coordinate on this axis is further from 0.
   int extent(int axis) const { return extent_[axis]; }

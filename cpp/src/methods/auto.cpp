@@ -18,26 +18,23 @@ struct Effort {
   int neighbours;
   int rounds, steps_per_round;  // centres are relocated between rounds
   int last_steps;               // after the accents are placed
-  bool search;                  // try bolder relocations, and take back those that fail
+  int plain_rounds;             // later ones try bolder relocations, and take back those that fail
 };
 
 Effort effort_of(const Settings& settings) {
   const Effort kEfforts[] = {
-      {2048, 24, 8, 1, 1, 2, false},
-      {12288, 80, 12, 3, 3, 2, false},
-      {65536, 768, 16, 30, 6, 12, true},
+      {2048, 24, 8, 1, 1, 2, 1},
+      {12288, 80, 12, 3, 3, 2, 3},
+      {131072, 384, 16, 30, 7, 10, 8},
   };
   Effort e = kEfforts[settings.integer("effort")];
-  return {(int)tune("BS", e.base_samples),
-          (int)tune("SP", e.samples_per_color),
-          (int)tune("NB", e.neighbours),
-          (int)tune("RO", e.rounds),
-          (int)tune("ST", e.steps_per_round),
-          (int)tune("LS", e.last_steps),
-          e.search};
+  return {(int)tune("BS", e.base_samples),    (int)tune("SP", e.samples_per_color),
+          (int)tune("NB", e.neighbours),      (int)tune("RO", e.rounds),
+          (int)tune("ST", e.steps_per_round), (int)tune("LS", e.last_steps),
+          (int)tune("PR", e.plain_rounds)};
 }
 
-#define kOverRelaxation tune("OR", 1.8)
+#define kOverRelaxation tune("OR", 1.9)
 
 Sampling sampling(const Settings& settings, int colors, Space space) {
   const Effort effort = effort_of(settings);
@@ -57,20 +54,24 @@ class Learner {
     budget_ = static_cast<int>(
         problem.settings.optional("max_iterations")
             .value_or(effort_.rounds * effort_.steps_per_round + effort_.last_steps));
+    effort_.steps_per_round = std::max(effort_.steps_per_round, 1);
     effort_.last_steps = std::min(effort_.last_steps, (budget_ + 1) / 2);
   }
 
   Design learn() {
     if (!problem_.start.empty()) adopt_start();
     const int main_budget = budget_ - effort_.last_steps;
-    while (design_.iterations < main_budget) {
+    for (int round = 0; design_.iterations < main_budget; ++round) {
       const int steps = std::min(effort_.steps_per_round, main_budget - design_.iterations);
-      if (effort_.search && design_.iterations > 0) {
+      // Placed this early, the other centres have time to close the gaps that accents leave.
+      if (round == effort_.plain_rounds - 1 && round > 0) place_accents();
+      if (round >= effort_.plain_rounds) {
         try_relocation(steps);
         continue;
       }
-      const bool moved = design_.iterations > 0 && relocate(tune("W", 0.5));
-      if (design_.iterations > 0 && !moved && design_.converged) break;
+      const bool moved =
+          round > 0 && clustering_.relocate(kMaxColors, tune("W", 0.55), 0, random_) > 0;
+      if (round > 0 && !moved && design_.converged && effort_.rounds == effort_.plain_rounds) break;
       run(steps);
     }
     place_accents();
@@ -99,14 +100,10 @@ class Learner {
     }
   }
 
-  bool relocate(double worth, int most = kMaxColors) {
-    return clustering_.relocate(most, worth, random_) > 0;
-  }
-
   void try_relocation(int steps) {
     const Clustering::State before = clustering_.state;
     const double error = clustering_.error();
-    relocate(tune("BW", 4), 1 + random_.below(boldness_));
+    clustering_.relocate(1 + random_.below(boldness_), tune("BW", 4), tune("LK", 1), random_);
     run(steps);
     if (clustering_.error() < error) return;
     clustering_.state = before;
@@ -133,10 +130,11 @@ class Learner {
     Colors palette;
     for (const auto& cluster : clusters)
       palette.push_back(space.color_at(space.position(cluster.centre)));
-    const int unfilled = problem_.colors - clustering_.free_count();
-    Colors accents = find_accents(problem_.survey.census, palette, space,
-                                  std::max(problem_.colors / 4, unfilled));
-    for (; !accents.empty() && count_of(spare_accents_) < unfilled; accents.pop_back()) {
+    for (const Rgba accent : spare_accents_) palette.push_back(accent);
+    const int unfilled = problem_.colors - clustering_.free_count() - count_of(spare_accents_);
+    Colors accents =
+        find_accents(problem_.survey.census, palette, space, std::max(accent_room_, unfilled));
+    for (int left = unfilled; left > 0 && !accents.empty(); --left, accents.pop_back()) {
       spare_accents_.push_back(accents.back());
     }
     if (accents.empty()) return;
@@ -155,6 +153,7 @@ class Learner {
       for (int c = 0; c < 4; ++c) clusters[merge.cluster].centre[c] = points[placed][c];
       clusters[merge.cluster].pinned = true;
       ++placed;
+      --accent_room_;
     }
   }
 
@@ -164,6 +163,7 @@ class Learner {
   Random random_;
   double tolerance_;
   int budget_ = 0;
+  int accent_room_ = (problem_.colors + 4) / 8;
   int boldness_ = std::max(problem_.colors / (int)tune("BO", 8), 2);  // the most centres in one try
   Colors spare_accents_;  // for entries that the sample had no use for
   Design design_;

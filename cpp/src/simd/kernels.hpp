@@ -99,9 +99,10 @@ struct alignas(64) DiffusionState {
 };
 
 // How much of the error that reaches a pixel is dropped: the fraction `loss`, in 16384ths, but no
-// more than `cap`. Each is base + slope * roughness, with roughness up to `max_roughness`.
+// more than `cap`. Each is base + slope * roughness, where roughness counts an eighth above `knee`
+// and nothing above `most`.
 struct Damping {
-  int loss_base, loss_slope, cap_base, cap_slope, max_roughness;
+  int loss_base, loss_slope, cap_base, cap_slope, knee, most;
 };
 constexpr std::int32_t kDropAllError = halves(16384, 16384);
 
@@ -158,9 +159,10 @@ struct Kernels {
   // Leaves what follows them as it was. `spare` holds 2 (count + kPad) words.
   int (*partition)(std::int32_t* xy, std::int32_t* zw, int count, const int axis[4], int threshold,
                    std::int32_t* spare);
-  // The kNeighbours least keys of each point, ascending: keys[rank * stride + point].
+  // The `ranks` least keys of each point, ascending: keys[rank * stride + point]. There must be
+  // room for kNeighbours ranks, and no more points than entries.
   void (*rank_entries)(PointSpan points, int count, const Entry* entries, int entry_count,
-                       std::int32_t* keys, int stride);
+                       int ranks, std::int32_t* keys, int stride);
   // Lists (first + i) << 8 | index for each point i whose nearest entry is not its label.
   int (*find_moves)(PointSpan points, const std::int32_t* labels, int first, int count,
                     const Entry* entries, int entry_count, std::int32_t* moves);

@@ -27,6 +27,7 @@ void Census::add(Rgba color, std::int64_t pixels) {
   if (alpha(color) < 128) return;
   Tally& sums = tally(cell_of(color));
   sums.count += pixels;
+  sums.squares += pixels * squared_distance(color, 0);
   for (int c = 0; c < 4; ++c) sums.sum[c] += pixels * channel(color, c);
 }
 
@@ -69,6 +70,7 @@ void Census::add(const Image& image, const Colors& sample, double pixels_each,
       const Tally& theirs = part.tallies_[part.slots_[cell]];
       Tally& ours = tally(cell);
       ours.count += theirs.count;
+      ours.squares += theirs.squares;
       for (int c = 0; c < 4; ++c) ours.sum[c] += theirs.sum[c];
     }
   }
@@ -86,6 +88,16 @@ Census::Means Census::means() const {
     means.cells.push_back(cell);
   }
   return means;
+}
+
+double Census::spread(int cell) const {
+  const Tally& sums = tallies_[slots_[cell]];
+  const auto mean = [&](std::int64_t sum) {
+    return static_cast<double>(sum) / static_cast<double>(sums.count);
+  };
+  double spread = mean(sums.squares);
+  for (const std::int64_t sum : sums.sum) spread -= mean(sum) * mean(sum);
+  return spread;
 }
 
 Census::Surroundings Census::around(int cell) const {

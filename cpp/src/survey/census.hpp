@@ -26,6 +26,8 @@ class Census {
   };
   Means means() const;
   std::int64_t count(int cell) const { return tallies_[slots_[cell]].count; }
+  // The mean squared distance of its pixels from their mean.
+  double spread(int cell) const;
 
   struct Surroundings {
     std::int64_t total = 0, largest = 0;  // over the cell and those that touch it
@@ -34,7 +36,7 @@ class Census {
 
  private:
   struct Tally {
-    std::int64_t count = 0;
+    std::int64_t count = 0, squares = 0;
     std::array<std::int64_t, 4> sum{};
   };
   Tally& tally(int cell);

@@ -105,7 +105,7 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, job);
 
   if (favour_smooth) {
-    const float smooth = static_cast<float>(tune("SM", 40));
+    const float smooth = static_cast<float>(tune("SM", 35));
     const float numerator = kSmoothness * static_cast<float>(spots.pixels_each);
     std::vector<float> masses(probes.colors.size());
     for (std::size_t i = 0; i < masses.size(); ++i) {

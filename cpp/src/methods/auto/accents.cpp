@@ -1,20 +1,32 @@
-// Least squares gives a small area no entry however wrong it looks. An accent is a peak of the
-// census that lies far from every entry; the thin tails of a photo's colours are not peaks, and
-// count only from twice as far. Tuned on the paper's images and on screenshots.
+// Least squares gives a small area no entry however wrong it looks. An accent is a cell of the
+// census that lies far from every entry. The less it stands out from the cells around it, the more
+// likely it is the thin tail of a photo's colours, and the farther it has to be.
+// Tuned on the paper's images and on screenshots.
 #include "methods/auto/accents.hpp"
 
 #include <algorithm>
 #include <vector>
 
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
 namespace {
 
-constexpr int kLeastPixels = 4;        // fewer are specks
-#define kLeastDistance tune("AD", 28)  // in RGB levels
-#define kTimesTypical tune("AT", 4)    // the typical error
+// An accent is farther than `levels`, and than `times` the typical error.
+struct Limit {
+  double levels, times;
+};
+
+struct Rule {
+  int least_pixels;  // fewer are specks
+  Limit solid;       // one colour, with little else near it
+  Limit peak, tail;
+};
+
+// An accent costs about 3% of MSE at 32 colours, so the least-error space admits fewer.
+constexpr Rule kPerceptualRule = {4, {20, 4}, {32, 8}, {64, 14}};
+constexpr Rule kRgbRule = {8, {20, 4}, {32, 12}, {64, 16}};
+constexpr double kSolidSpread = 16;  // a cell that is evenly filled has 64
 
 struct Candidate {
   Rgba color;
@@ -41,16 +53,26 @@ Colors find_accents(const Census& census, const Colors& palette, const WorkingSp
     total += static_cast<double>(errors[i] * census.count(means.cells[i]));
     pixels += static_cast<double>(census.count(means.cells[i]));
   }
-  const auto limit = static_cast<int>(
-      std::max(kLeastDistance * kLeastDistance, kTimesTypical * kTimesTypical * total / pixels));
+  const auto squared = [&](Limit limit) {
+    return static_cast<int>(
+        std::max(limit.levels * limit.levels, limit.times * limit.times * total / pixels));
+  };
+  const Rule& rule = space.is_rgb() ? kRgbRule : kPerceptualRule;
+  const int solid = squared(rule.solid), peak = squared(rule.peak), tail = squared(rule.tail);
 
   std::vector<Candidate> candidates;
   for (int i = 0; i < points.size(); ++i) {
-    if (errors[i] <= limit) continue;
-    const Census::Surroundings near = census.around(means.cells[i]);
-    const bool peak = census.count(means.cells[i]) == near.largest;
-    if (near.total >= kLeastPixels)
-      candidates.push_back({means.colors[i], errors[i], peak ? limit : 4 * limit});
+    if (errors[i] <= solid) continue;
+    const int cell = means.cells[i];
+    const Census::Surroundings near = census.around(cell);
+    if (near.total < rule.least_pixels) continue;
+    const std::int64_t own = census.count(cell);
+    const bool is_solid =
+        own >= rule.least_pixels && 2 * own > near.total && census.spread(cell) <= kSolidSpread;
+    candidates.push_back({means.colors[i], errors[i],
+                          is_solid              ? solid
+                          : own == near.largest ? peak
+                                                : tail});
   }
 
   Colors accents;

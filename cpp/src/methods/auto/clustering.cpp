@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "util.hpp"
@@ -69,7 +68,7 @@ std::vector<Entry> Clustering::entries() const {
 void Clustering::find_neighbours() {
   const std::vector<Entry> all = entries();
   kernels().rank_entries(group_means_.span(), count_of_groups_, all.data(), count_of(all),
-                         ranked_.data(), count_of(group_means_.xy));
+                         neighbours_, ranked_.data(), count_of(group_means_.xy));
 }
 
 void Clustering::assign() {
@@ -123,7 +122,7 @@ std::vector<Clustering::Merge> Clustering::cheapest_merges() const {
   for (int i = 0; i < count_of_groups_; ++i) centres.set(i, all[i].point());
   const int stride = count_of(centres.xy);
   std::vector<std::int32_t> ranked(ranked_.size());
-  kernels().rank_entries(centres.span(), count_of_groups_, entries().data(), count_of(all),
+  kernels().rank_entries(centres.span(), count_of_groups_, entries().data(), count_of(all), 2,
                          ranked.data(), stride);
 
   std::vector<Merge> merges;
@@ -134,16 +133,15 @@ std::vector<Clustering::Merge> Clustering::cheapest_merges() const {
     const double weight = all[other].pinned || n == 0 ? n : n * m / (n + m);
     merges.push_back({weight * squared_distance(centres[i], all[other].point()), i, other});
   }
-  std::sort(merges.begin(), merges.end(), [](const Merge& a, const Merge& b) {
-    return std::tie(a.cost, a.cluster) < std::tie(b.cost, b.cluster);
-  });
+  std::sort(merges.begin(), merges.end());
   return merges;
 }
 
-int Clustering::relocate(int most, double worth, Random& random) {
+int Clustering::relocate(int most, double worth, double luck, Random& random) {
   std::vector<Cluster>& all = state.clusters;
   std::vector<std::pair<double, int>> worst;
-  for (int i = 0; i < count_of(all); ++i) worst.emplace_back(-all[i].error(), i);
+  for (int i = 0; i < count_of(all); ++i)
+    worst.emplace_back(-all[i].error() * (1 + luck * random.uniform()), i);
   std::sort(worst.begin(), worst.end());
 
   std::array<bool, kMaxColors> touched{};
@@ -151,7 +149,10 @@ int Clustering::relocate(int most, double worth, Random& random) {
   newcomer.fill(-1);
   int count = 0;
   auto target = worst.begin();
-  for (const Merge& merge : cheapest_merges()) {
+  std::vector<Merge> merges = cheapest_merges();
+  for (Merge& merge : merges) merge.cost *= 1 + luck * random.uniform();
+  std::sort(merges.begin(), merges.end());
+  for (const Merge& merge : merges) {
     if (touched[merge.cluster] || touched[merge.neighbour]) continue;
     touched[merge.cluster] = touched[merge.neighbour] = true;
     while (target != worst.end() && touched[target->second] && !all[target->second].pinned)

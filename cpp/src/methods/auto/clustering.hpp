@@ -50,12 +50,17 @@ class Clustering {
   struct Merge {
     double cost;
     int cluster, neighbour;
+
+    bool operator<(const Merge& other) const {
+      return cost != other.cost ? cost < other.cost : cluster < other.cluster;
+    }
   };
   std::vector<Merge> cheapest_merges() const;
 
   // Moves up to `most` centres into the worst clusters, while a merge costs less than `worth` times
-  // the error of the cluster to be split. Returns how many.
-  int relocate(int most, double worth, Random& random);
+  // the error of the cluster to be split. Each cost and error is first scaled by up to `luck`, so
+  // that tries differ. Returns how many moved.
+  int relocate(int most, double worth, double luck, Random& random);
 
   // A centre whose cluster is mostly one colour goes to that colour exactly.
   void snap_to_majorities();

@@ -98,6 +98,9 @@ std::vector<Group> split_into_groups(Points& points, int most, bool translucent)
     enqueue(g);
     enqueue(count_of(groups) - 1);
   }
+  // In this order neighbouring groups have similar colours.
+  std::sort(groups.begin(), groups.end(),
+            [](const Group& a, const Group& b) { return a.first < b.first; });
   return groups;
 }
 

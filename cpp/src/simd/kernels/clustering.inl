@@ -66,21 +66,32 @@ int partition(std::int32_t* xy, std::int32_t* zw, int count, const int axis[4], 
   return front;
 }
 
-// An insertion sort in every lane at once.
+// An insertion sort in every lane at once. It starts near the points' own place in the list of
+// entries, since those tend to be nearest and most of the others can then be passed over.
+template <int kRanks>
 void rank_entries(PointSpan points, int count, const Entry* entries, int entry_count,
                   std::int32_t* keys, int stride) {
   for (int i = 0; i < count; i += kLanes) {
     const Scaled p = load_scaled(points, i);
-    Ints ranked[kNeighbours];
+    Ints ranked[kRanks];
     for (Ints& key : ranked) key = splat(INT32_MAX);
-    for (int e = 0; e < entry_count; ++e) {
+    int e = i > kRanks ? i - kRanks : 0;
+    for (int left = entry_count; left > 0; --left, e = e + 1 < entry_count ? e + 1 : 0) {
       const Ints key = key_of(p, entries[e]);
-      if (less(key, ranked[kNeighbours - 1]) == 0) continue;
-      for (int r = kNeighbours - 1; r > 0; --r) ranked[r] = min(ranked[r], max(ranked[r - 1], key));
+      if (kRanks > 2 && less(key, ranked[kRanks - 1]) == 0) continue;
+      for (int r = kRanks - 1; r > 0; --r) ranked[r] = min(ranked[r], max(ranked[r - 1], key));
       ranked[0] = min(ranked[0], key);
     }
-    for (int r = 0; r < kNeighbours; ++r) store(keys + r * stride + i, ranked[r]);
+    for (int r = 0; r < kRanks; ++r) store(keys + r * stride + i, ranked[r]);
   }
+}
+
+void rank_entries(PointSpan points, int count, const Entry* entries, int entry_count, int ranks,
+                  std::int32_t* keys, int stride) {
+  if (ranks <= 2) return rank_entries<2>(points, count, entries, entry_count, keys, stride);
+  if (ranks <= 8) return rank_entries<8>(points, count, entries, entry_count, keys, stride);
+  if (ranks <= 12) return rank_entries<12>(points, count, entries, entry_count, keys, stride);
+  rank_entries<kNeighbours>(points, count, entries, entry_count, keys, stride);
 }
 
 inline int list_moves(Ints keys, const std::int32_t* labels, int i, int end, std::int32_t* moves) {

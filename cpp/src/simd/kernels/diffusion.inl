@@ -3,9 +3,11 @@ void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, in
   const ExactLookup table = palette;
   const Ints base = splat(halves(damping.loss_base, damping.cap_base));
   const Ints slope = splat(halves(damping.loss_slope, damping.cap_slope));
-  const Ints most = splat(damping.max_roughness), drop_all = splat(kDropAllError);
+  const Ints knee = splat(damping.knee), most = splat(damping.most),
+             drop_all = splat(kDropAllError);
   for (int i = 0; i < count; i += kLanes) {
-    const Ints p = load(pixels + i), rough = min(load(roughness + i), most);
+    const Ints p = load(pixels + i), raw = load(roughness + i);
+    const Ints rough = min(min(raw, add(knee, shift_right(raw, 3))), most);
     const Ints hash = add(dot16(red_blue(p), splat(table.red_blue)),
                           dot16(green_alpha(p), splat(table.green_alpha)));
     const Ints slot = bit_and(shift_right(hash, kExactShift), splat(table.mask));

@@ -6,7 +6,6 @@ inline Ints cache_slot(Ints pixels, Ints mask) {
 
 int probe_cache(const std::uint32_t* cache, int mask, const std::uint32_t* pixels, int count,
                 std::uint8_t* indices, const Misses& misses) {
-  std::uint32_t* const colors = misses.colors;
   std::int32_t* const positions = misses.positions;
   int found = 0;
   for (int i = 0; i < count; i += kLanes) {
@@ -15,10 +14,12 @@ int probe_cache(const std::uint32_t* cache, int mask, const std::uint32_t* pixel
     const Ints index = bit_and(slot, splat(255));
     store_bytes(indices + i, index);
     const unsigned bits = ~equal(slot, bit_or(shift_left(p, 8), index)) & live_lanes(count - i);
-    compress(colors + found, p, bits);
     compress(positions + found, lane_numbers(i), bits);
     found += count_bits(bits);
   }
+  store(positions + found, splat(0));
+  for (int i = 0; i < found; i += kLanes)
+    store(misses.colors + i, gather(pixels, load(positions + i)));
   return found;
 }
 
