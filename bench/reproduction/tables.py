@@ -81,6 +81,33 @@ def print_main_claim(ours: Results, published: Published) -> None:
     print_table(header, [*rows, row("all", list(ours))])
 
 
+def print_equal_work() -> None:
+    """Dekker's map can skip pixels too. At one in three it learns as many as the paper's does."""
+    images = load_folder("paper").values()
+
+    def figures(colors: int, method: str, **options: int) -> list[Figures]:
+        return [
+            mean_of(run(image, colors, method, seed=seed, **options)[1] for seed in SEEDS)
+            for image in images
+        ]
+
+    def row(colors: int) -> list[object]:
+        pairs = [
+            *zip(
+                figures(colors, "importance-som"),
+                figures(colors, "dekker-som", sampling=3),
+                strict=True,
+            )
+        ]
+        return [
+            colors,
+            f"{geomean(a.mse / b.mse for a, b in pairs):.3f}",
+            f"{geomean(a.seconds / b.seconds for a, b in pairs):.2f}",
+        ]
+
+    print_table(["colours", "MSE", "time"], map(row, (32, 64, 128, 256)))
+
+
 def print_all() -> None:
     published = {(row["image"], int(row["colors"])): row for row in published_mse()}
     with BOUNDS.open(newline="") as file:
