@@ -45,14 +45,16 @@ def published_mse() -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def least_times(calls: Sequence[Call], repeats: int) -> list[float]:
-    """Return each call's least wall time in seconds. They take turns, so they share any noise."""
+def least_times(
+    calls: Sequence[Call], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """Return each call's least time in seconds. They take turns, so they share any noise."""
     least = [float("inf")] * len(calls)
     for _ in range(repeats):
         for i, call in enumerate(calls):
-            start = time.perf_counter()
+            start = clock()
             call()
-            least[i] = min(least[i], time.perf_counter() - start)
+            least[i] = min(least[i], clock() - start)
     return least
 
 

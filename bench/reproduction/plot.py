@@ -10,7 +10,6 @@ from common import (
     Call,
     Pixels,
     geomean,
-    least_times,
     libimagequant,
     libimagequant_picture,
     load_folder,
@@ -18,6 +17,8 @@ from common import (
     print_table,
     published_mse,
 )
+
+from .measure import cpu_times
 
 COLORS = 256
 OUTPUT = Path(__file__).parents[2] / "docs" / "images" / "error-against-time.png"
@@ -27,8 +28,9 @@ PILLOW = {
 }
 PEERS = [*PILLOW, "libimagequant"]
 # Labels that would collide if they stood to the right: the offset in points, and the alignment.
-LEFT, BELOW, ABOVE = ((-6, -3), "right"), ((0, -13), "center"), ((0, 6), "center")
-LABEL_PLACES = {"importance-som": ABOVE, "pei-lo-som": BELOW}
+LEFT, ABOVE = ((-6, -3), "right"), ((0, 6), "center")
+LABEL_PLACES = dict.fromkeys(["importance-som", "median-cut", "fuzzy-cmeans"], ABOVE)
+LABEL_PLACES |= dict.fromkeys(["pei-lo-som", "Pillow median cut"], LEFT)
 
 
 def call_and_picture(name: str, image: Pixels) -> tuple[Call, Pixels]:
@@ -55,7 +57,7 @@ def measure() -> dict[str, tuple[float, float]]:
         for row in rows:
             image = images[row["image"]]
             call, picture = call_and_picture(name, image)
-            times += least_times([call], 3)
+            times += cpu_times([call], 3)
             errors.append(fewhue.metrics.mse(image, picture) / float(row["best_known"]))
         points[name] = 1000 * geomean(times), geomean(errors)
     return points

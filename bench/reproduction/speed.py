@@ -15,13 +15,12 @@ from common import (
     Pixels,
     corpus,
     fast_octree,
-    least_times,
     libimagequant,
     load_folder,
     print_table,
 )
 
-from .measure import PUBLISHED, designer, run
+from .measure import PUBLISHED, cpu_times, designer, run
 
 COLORS = 256
 CLIP, CLIP_SHAPE, CLIP_FRAMES = "animation_bigbuckbunny.mp4", (720, 1280, 3), 60
@@ -34,7 +33,7 @@ def photos() -> list[Pixels]:
 
 
 def importance_som_seconds() -> float:
-    return fmean(least_times([designer(each, COLORS, "importance-som") for each in photos()], 9))
+    return fmean(cpu_times([designer(each, COLORS, "importance-som") for each in photos()], 15))
 
 
 def seconds_on(level: str) -> float:
@@ -52,7 +51,7 @@ def print_targets() -> None:
         calls = {method: designer(image, COLORS, method) for method in PUBLISHED}
         calls |= {"fast octree": fast_octree(image), "libimagequant": libimagequant(image)}
         for names, repeats in (slow, 2), ([name for name in calls if name not in slow], 9):
-            least = least_times([calls[name] for name in names], repeats)
+            least = cpu_times([calls[name] for name in names], repeats)
             for name, seconds in zip(names, least, strict=True):
                 times.setdefault(name, []).append(seconds)
 
@@ -69,7 +68,7 @@ def print_targets() -> None:
     )
 
     level = fewhue.simd_level()
-    scalar, vector = np.min([[seconds_on("scalar"), seconds_on(level)] for _ in range(2)], 0)
+    scalar, vector = np.min([[seconds_on("scalar"), seconds_on(level)] for _ in range(3)], 0)
     figures = (f"{each:.1f}" for each in (1000 * scalar, 1000 * vector, scalar / vector))
     header = ["method", "scalar, ms", f"{level}, ms", "speed-up", "at least"]
     print_table(header, [["`importance-som`", *figures, 4]])
@@ -87,7 +86,7 @@ def warm_row(label: str, frames: list[Pixels], colors: int) -> list[object]:
     times, errors, fewest = [], [], colors
     for frame in frames[1:]:
         calls = [designer(frame, colors, "importance-som", start=s) for s in (palette, None)]
-        times.append(least_times(calls, 3))
+        times.append(cpu_times(calls, 3))
         palette, warm = run(frame, colors, "importance-som", start=palette)
         errors.append(warm.mse / run(frame, colors, "importance-som")[1].mse)
         fewest = min(fewest, len(palette))
@@ -112,7 +111,7 @@ def print_growth() -> None:
 
     def rows() -> Iterator[list[str]]:
         for method in PUBLISHED:
-            times = least_times([designer(image, COLORS, method) for image in images], 2)
+            times = cpu_times([designer(image, COLORS, method) for image in images], 1)
             growth = (times[-1] / megapixels[-1]) / (times[0] / megapixels[0])
             yield [f"`{method}`", *(f"{1000 * each:.0f}" for each in times), f"{growth:.2f}"]
 
