@@ -17,7 +17,7 @@ using Matrix = std::array<std::array<double, 3>, 3>;
 
 constexpr Matrix kRgbAxes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 Matrix perceptual_axes() {
-  const double r = tune("YR", 0.29), b = tune("YB", 0.11), u = tune("U", 0.65), v = tune("V", 0.75),
+  const double r = tune("YR", 0.29), b = tune("YB", 0.12), u = tune("U", 0.72), v = tune("V", 0.8),
                vr = tune("VR", 0.25);
   return {{{2 * r, 2 * (1 - r - b), 2 * b}, {u, -u, 0}, {-vr * v, -(1 - vr) * v, v}}};
 }
@@ -73,7 +73,7 @@ WorkingSpace::WorkingSpace(Space space, bool translucent)
     extent_[axis] = reach * kMidTone / 65536 + 1;
   }
   inverse_ = inverse_of(axes);
-  transform_.bend = is_rgb_ ? 0 : static_cast<int>(tune("BEND", 14));
+  transform_.bend = is_rgb_ ? 0 : static_cast<int>(tune("BEND", 12));
   transform_.alpha_scale = is_rgb_ ? kRgbAlphaScale : kPerceptualAlphaScale;
   transform_.translucent = translucent;
   extent_[3] = translucent ? 255 * transform_.alpha_scale / 256 : 0;

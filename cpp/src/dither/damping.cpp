@@ -14,12 +14,12 @@ Damping damping_for(const Options& options) {
   if (options.dither_strength)
     return {round_to_int((1 - *options.dither_strength) * kAll), 0, kAll, 0, 0, 0};
   // The cap keeps the loss to a few levels, so a coarse palette still gets the right tone.
-  return {(int)(tune("L0", 0.05) * kAll),
-          (int)(tune("L1", 0.04) * kAll),
-          (int)(tune("C0", 1) * 16),
-          (int)(tune("C1", 0.7) * 16),
-          (int)tune("KN", 6),
-          (int)((1.9 - tune("L0", 0.05)) / tune("L1", 0.04))};
+  return {(int)(tune("L0", 0.12) * kAll),
+          (int)(tune("L1", 0.048) * kAll),
+          (int)(tune("C0", 1.25) * 16),
+          (int)(tune("C1", 3) * 16),
+          (int)tune("KN", 8),
+          (int)((1.9 - tune("L0", 0.12)) / tune("L1", 0.048))};
 }
 
 }  // namespace

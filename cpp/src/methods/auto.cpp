@@ -76,7 +76,7 @@ class Learner {
     }
     place_accents();
     run(effort_.last_steps);
-    if (!problem_.survey.flats.empty()) clustering_.snap_to_majorities();
+    if (!problem_.survey.flats.empty() && tune("SN", 1)) clustering_.snap_to_majorities();
     for (int i = 0; i < clustering_.free_count(); ++i) {
       design_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
     }

@@ -25,7 +25,7 @@ Flats background_of(const Flats& flats, const Image& image) {
     if (flat.color != kClear) background.push_back(flat);
     pixels += flat.pixels;
   }
-  if (pixels < 0.5 * static_cast<double>(image.size())) return {};
+  if (pixels < 0.3 * static_cast<double>(image.size())) return {};
   background.push_back({kClear, 0});
   return background;
 }
@@ -105,11 +105,12 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, job);
 
   if (favour_smooth) {
-    const float smooth = static_cast<float>(tune("SM", 35));
+    const float smooth = static_cast<float>(tune("SM", 30));
+    const int cap = tune("RC", 40);
     const float numerator = kSmoothness * static_cast<float>(spots.pixels_each);
     std::vector<float> masses(probes.colors.size());
     for (std::size_t i = 0; i < masses.size(); ++i) {
-      masses[i] = numerator / (kSmoothness + static_cast<float>(probes.roughness[i]));
+      masses[i] = numerator / (kSmoothness + static_cast<float>(std::min(probes.roughness[i], cap)));
     }
     reservoir_.add(std::move(probes.colors), std::move(masses));
   } else {
