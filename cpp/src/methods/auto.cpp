@@ -21,62 +21,74 @@ struct Effort {
   int plain_rounds;             // later ones try bolder relocations, and take back those that fail
 };
 
-Effort effort_of(const Settings& settings) {
-  const Effort kEfforts[] = {
-      {2048, 24, 8, 1, 1, 2, 1},
-      {12288, 80, 12, 3, 3, 2, 3},
-      {131072, 384, 16, 30, 7, 10, 8},
-  };
-  Effort e = kEfforts[settings.integer("effort")];
-  return {(int)tune("BS", e.base_samples),    (int)tune("SP", e.samples_per_color),
-          (int)tune("NB", e.neighbours),      (int)tune("RO", e.rounds),
-          (int)tune("ST", e.steps_per_round), (int)tune("LS", e.last_steps),
-          (int)tune("PR", e.plain_rounds)};
+#define TUNED(e) Effort{(int)tune("BS", e.base_samples), (int)tune("SP", e.samples_per_color), (int)tune("NB", e.neighbours), (int)tune("RO", e.rounds), (int)tune("ST", e.steps_per_round), (int)tune("LS", e.last_steps), (int)tune("PR", e.plain_rounds)}
+constexpr Effort kFast = {3584, 12, 6, 2, 2, 1, 2};
+// The eye does not see the last percent of squared error, which is all that RGB is asked for.
+constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
+constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
+constexpr Effort kBest = {131072, 448, 16, 30, 7, 10, 8};
+// With few pixels for each entry, as in an icon, splitting leaves little to learn.
+constexpr Effort kSparse = {0, 0, 4, 0, 1, 2, 0};
+constexpr int kSparseSamplesPerColor = 20;
+
+constexpr double kOverRelaxation = 1.9;
+// A merge must cost less than this share of the error of the cluster that gets the centre.
+constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
+
+enum Choice { kChoseFast, kChoseNormal, kChoseBest };
+
+Effort effort_of(const Settings& settings, bool rgb) {
+  switch (settings.integer("effort")) {
+    case kChoseFast: return TUNED(kFast);
+    case kChoseBest: return TUNED(kBest);
+    default: return rgb ? TUNED(kNormalRgb) : TUNED(kNormalPerceptual);
+  }
 }
 
-#define kOverRelaxation tune("OR", 1.9)
+Effort effort_for(const Problem& problem) {
+  const bool sparse = count_of(problem.sample) < kSparseSamplesPerColor * problem.colors;
+  if (sparse && problem.settings.integer("effort") != kChoseBest && !problem.space.is_rgb()) return kSparse;
+  return effort_of(problem.settings, problem.space.is_rgb());
+}
 
 Sampling sampling(const Settings& settings, int colors, Space space) {
-  const Effort effort = effort_of(settings);
+  const Effort effort = effort_of(settings, space == Space::rgb);
   return {effort.base_samples + effort.samples_per_color * colors, true,
-          space == Space::perceptual};
+          space == Space::perceptual && settings.integer("effort") != kChoseFast};
 }
 
 class Learner {
  public:
   explicit Learner(const Problem& problem)
       : problem_(problem),
-        effort_(effort_of(problem.settings)),
+        effort_(effort_for(problem)),
         clustering_(problem.space.points(problem.sample), problem.colors,
                     problem.space.points(problem.fixed), effort_.neighbours, problem.space),
         random_(problem.seed),
-        tolerance_(problem.settings.number("tolerance") * problem.space.units_per_byte()) {
+        tolerance_(problem.settings.optional("tolerance")) {
     budget_ = static_cast<int>(
         problem.settings.optional("max_iterations")
             .value_or(effort_.rounds * effort_.steps_per_round + effort_.last_steps));
-    effort_.steps_per_round = std::max(effort_.steps_per_round, 1);
-    effort_.last_steps = std::min(effort_.last_steps, (budget_ + 1) / 2);
+    effort_.last_steps = std::min(effort_.last_steps, budget_);
   }
 
   Design learn() {
     if (!problem_.start.empty()) adopt_start();
     const int main_budget = budget_ - effort_.last_steps;
-    for (int round = 0; design_.iterations < main_budget; ++round) {
+    for (int round = 0; design_.iterations < main_budget && !settled_; ++round) {
       const int steps = std::min(effort_.steps_per_round, main_budget - design_.iterations);
       // Placed this early, the other centres have time to close the gaps that accents leave.
-      if (round == effort_.plain_rounds - 1 && round > 0) place_accents();
-      if (round >= effort_.plain_rounds) {
+      if (round == effort_.plain_rounds - 1 && round > 1) place_accents();
+      if (round >= effort_.plain_rounds && round > 0) {
         try_relocation(steps);
         continue;
       }
-      const bool moved =
-          round > 0 && clustering_.relocate(kMaxColors, tune("W", 0.55), 0, random_) > 0;
-      if (round > 0 && !moved && design_.converged && effort_.rounds == effort_.plain_rounds) break;
+      if (round > 0) clustering_.relocate(kMaxColors, kSafeRelocation, 0, random_);
       run(steps);
     }
     place_accents();
     run(effort_.last_steps);
-    if (!problem_.survey.flats.empty() && tune("SN", 1)) clustering_.snap_to_majorities();
+    if (!problem_.survey.flats.empty()) clustering_.snap_to_majorities();
     for (int i = 0; i < clustering_.free_count(); ++i) {
       design_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
     }
@@ -92,8 +104,10 @@ class Learner {
     for (int step = 1; step <= steps; ++step) {
       problem_.job.checkpoint(design_.iterations++, budget_);
       clustering_.assign();
-      design_.converged = clustering_.move(step == steps ? 1 : kOverRelaxation) < tolerance_;
-      if (design_.converged) {
+      const double levels = clustering_.move(step == steps ? 1 : kOverRelaxation) / problem_.space.units_per_byte();
+      design_.converged = levels < tolerance_.value_or(0.5);
+      settled_ = tolerance_ && design_.converged;
+      if (settled_) {
         clustering_.move(1);
         return;
       }
@@ -103,7 +117,7 @@ class Learner {
   void try_relocation(int steps) {
     const Clustering::State before = clustering_.state;
     const double error = clustering_.error();
-    clustering_.relocate(1 + random_.below(boldness_), tune("BW", 4), tune("LK", 1), random_);
+    clustering_.relocate(1 + random_.below(boldness_), kBoldRelocation, 1, random_);
     run(steps);
     if (clustering_.error() < error) return;
     clustering_.state = before;
@@ -161,10 +175,11 @@ class Learner {
   Effort effort_;
   Clustering clustering_;
   Random random_;
-  double tolerance_;
+  std::optional<double> tolerance_;
+  bool settled_ = false;  // within the caller's tolerance
   int budget_ = 0;
   int accent_room_ = (problem_.colors + 4) / 8;
-  int boldness_ = std::max(problem_.colors / (int)tune("BO", 8), 2);  // the most centres in one try
+  int boldness_ = std::max(problem_.colors / 8, 2);  // the most centres in one try
   Colors spare_accents_;  // for entries that the sample had no use for
   Design design_;
 };
@@ -187,8 +202,7 @@ Method auto_method() {
          0,
          false,
          {"fast", "normal", "best"}},
-        real_option("tolerance", "Stop when the centres move less than this many levels on average",
-                    0.02, 0, 255),
+        real_option("tolerance", "Stop when the centres move less than this many levels on average; unless given, all updates run, and half a level counts as converged", std::nullopt, 0, 255),
         integer_option("max_iterations", "The most batch updates; the effort decides unless given",
                        std::nullopt, 1, 100000)}},
       design,

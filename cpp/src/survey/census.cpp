@@ -7,7 +7,7 @@
 namespace fewhue {
 namespace {
 
-constexpr int kEstimateFrom = 8192;  // samples
+constexpr int kEstimateFrom = 6000;  // samples
 
 int cell_of(Rgba color) {
   return static_cast<int>((color >> 4 & 0xFU) | (color >> 8 & 0xF0U) | (color >> 12 & 0xF00U));
@@ -32,7 +32,7 @@ void Census::add(Rgba color, std::int64_t pixels) {
 }
 
 void Census::add(const Image& image, const Colors& sample, double pixels_each,
-                 const Flats& unsampled, Job& job) {
+                 const Flats& unsampled, int row_step, Job& job) {
   for (const Flat& flat : unsampled) add(flat.color, static_cast<std::int64_t>(flat.pixels));
   if (pixels_each == 1 && image.weights() == nullptr) {  // the sample is all that there is
     for (const Rgba color : sample) add(color, 1);
@@ -50,18 +50,23 @@ void Census::add(const Image& image, const Colors& sample, double pixels_each,
 
   const double negligible = image.total_weight() / static_cast<double>(image.size()) / 16;
   std::vector<Census> parts(job.workers_for(image.size()) - 1);
-  RangeQueue queue(image.size(), job);
+  const std::int64_t width = image.width(), rows = (image.height() + row_step - 1) / row_step;
+  RangeQueue queue(rows * width, job);
   job.run(count_of(parts) + 1, [&](int worker) {
     Census& part = worker == 0 ? *this : parts[worker - 1];
     RunOf<Rgba> pixels{}, found;
     queue.drain(kRun, [&](std::int64_t start, int count) {
-      image.read(start, count, pixels.data());
-      if (const float* weights = image.weights()) {
-        for (int i = 0; i < count; ++i)
-          pixels[i] = weights[start + i] > negligible ? pixels[i] : kClear;
+      for (int done = 0; done < count;) {
+        const std::int64_t x = (start + done) % width, at = (start + done - x) * row_step + x;
+        const auto length = static_cast<int>(std::min<std::int64_t>(count - done, width - x));
+        image.read(at, length, &pixels[done]);
+        if (const float* weights = image.weights()) {
+          for (int i = 0; i < length; ++i) pixels[done + i] = weights[at + i] > negligible ? pixels[done + i] : kClear;
+        }
+        done += length;
       }
       const int rare_count = kernels().find_rare(pixels.data(), count, rare.data(), found.data());
-      for (int i = 0; i < rare_count; ++i) part.add(found[i], 1);
+      for (int i = 0; i < rare_count; ++i) part.add(found[i], row_step);
     });
   });
   for (const Census& part : parts) {

@@ -14,10 +14,9 @@ class Census {
  public:
   static constexpr int kSide = 16, kCells = kSide * kSide * kSide;
 
-  // Cells that `sample` hits more than once are estimated from it, and the rest counted exactly in
-  // one pass. Pixels that are mostly clear, or have next to no weight, are left out.
-  void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled,
-           Job& job);
+  // Cells that `sample` hits more than once are estimated from it, and the rest counted in every
+  // `row_step`th row. Pixels that are mostly clear, or have next to no weight, are left out.
+  void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled, int row_step, Job& job);
 
   // The mean colour of each cell in use, and its number.
   struct Means {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "util.hpp"
+#include "tune.hpp"
 
 namespace fewhue {
 namespace {
@@ -35,10 +36,11 @@ constexpr int kBatch = 256;
 template <class Visit>
 void for_each_cross(const Image& image, const std::vector<std::int64_t>& at, int reach,
                     Visit visit) {
+  const bool hz = reach == 1 && tune("HZ", 0);
   std::array<std::array<std::ptrdiff_t, kBatch>, 5> offsets;
   std::array<std::array<Rgba, kBatch + kPad>, 5> colors{};
   const Rgba* const cross[5] = {colors[0].data(), colors[1].data(), colors[2].data(),
-                                colors[3].data(), colors[4].data()};
+                                colors[hz ? 1 : 3].data(), colors[hz ? 2 : 4].data()};
   const std::int64_t width = image.width(), height = image.height();
   const std::ptrdiff_t across = image.offset(1, 0), down = image.offset(0, 1);
   std::int64_t y = 0, row_start = 0;
@@ -62,7 +64,7 @@ void for_each_cross(const Image& image, const std::vector<std::int64_t>& at, int
         offsets[4][i] = centre + below;
       }
     }
-    for (int arm = 0; arm < (reach == 0 ? 1 : 5); ++arm) {
+    for (int arm = 0; arm < (reach == 0 ? 1 : hz ? 3 : 5); ++arm) {
       image.gather(offsets[arm].data(), count, colors[arm].data());
     }
     visit(first, count, cross);

@@ -102,7 +102,9 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   visible_pixels += count_of(probes.colors) * spots.pixels_each;
   // Most images show here that they have too many colours, which saves reading them for that.
   distinct.add(probes.colors.data(), count_of(probes.colors));
-  if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, job);
+  // Every third row meets any 3 x 3 patch. Drawings, whose marks can be thinner, are read whole.
+  const int row_step = background.empty() && !kinds.clear && image.height() > 64 ? 3 : 1;
+  if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, row_step, job);
 
   if (favour_smooth) {
     const float smooth = static_cast<float>(tune("SM", 30));

@@ -78,7 +78,7 @@ void rank_entries(PointSpan points, int count, const Entry* entries, int entry_c
     int e = i > kRanks ? i - kRanks : 0;
     for (int left = entry_count; left > 0; --left, e = e + 1 < entry_count ? e + 1 : 0) {
       const Ints key = key_of(p, entries[e]);
-      if (kRanks > 2 && less(key, ranked[kRanks - 1]) == 0) continue;
+      if (kRanks > 4 && less(key, ranked[kRanks - 1]) == 0) continue;
       for (int r = kRanks - 1; r > 0; --r) ranked[r] = min(ranked[r], max(ranked[r - 1], key));
       ranked[0] = min(ranked[0], key);
     }
@@ -89,6 +89,7 @@ void rank_entries(PointSpan points, int count, const Entry* entries, int entry_c
 void rank_entries(PointSpan points, int count, const Entry* entries, int entry_count, int ranks,
                   std::int32_t* keys, int stride) {
   if (ranks <= 2) return rank_entries<2>(points, count, entries, entry_count, keys, stride);
+  if (ranks <= 4) return rank_entries<4>(points, count, entries, entry_count, keys, stride);
   if (ranks <= 8) return rank_entries<8>(points, count, entries, entry_count, keys, stride);
   if (ranks <= 12) return rank_entries<12>(points, count, entries, entry_count, keys, stride);
   rank_entries<kNeighbours>(points, count, entries, entry_count, keys, stride);
