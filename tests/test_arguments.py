@@ -62,7 +62,9 @@ def test_grey_is_rgb_with_equal_channels():
 def test_opencv_order_comes_back_and_saves_right(channels, order):
     rgb = soft_disc(IMAGE)[..., : len(order)]
     plain = fewhue.quantize(rgb, 9, keep=["#ff8000", (1, 2, 3)])
-    swapped = fewhue.quantize(rgb[..., order].copy(), 9, channels=channels, keep=["#ff8000", (3, 2, 1)])
+    swapped = fewhue.quantize(
+        rgb[..., order].copy(), 9, channels=channels, keep=["#ff8000", (3, 2, 1)]
+    )
     assert np.array_equal(swapped.to_array()[..., order], plain.to_array())
     assert swapped.to_pil().getpalette() == plain.to_pil().getpalette()
     again = fewhue.remap(swapped.to_array(), swapped.palette, channels=channels)
@@ -92,7 +94,9 @@ def test_metrics_follow_their_definitions(channels):
     mse = (errors**2).sum(-1).mean()
     assert fewhue.metrics.mae(a, b) == pytest.approx(np.abs(errors).sum(-1).mean())
     assert fewhue.metrics.mse(a, b) == pytest.approx(mse)
-    assert fewhue.metrics.psnr(a, b) == pytest.approx(10 * np.log10(min(channels, 3) * 255**2 / mse))
+    assert fewhue.metrics.psnr(a, b) == pytest.approx(
+        10 * np.log10(min(channels, 3) * 255**2 / mse)
+    )
     assert fewhue.metrics.psnr(a, a) == np.inf
     with pytest.raises(ValueError, match="differ in size"):
         fewhue.metrics.mse(a, b[1:])

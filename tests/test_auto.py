@@ -93,7 +93,12 @@ def test_alpha_ramps_use_up_the_palette():
 
 def test_smooth_areas_get_more_entries_in_the_perceptual_space():
     sky = gradient()
-    image = np.concatenate([sky, np.random.default_rng(0).permutation(sky.reshape(-1, 3)).reshape(sky.shape)[..., ::-1]])
+    image = np.concatenate(
+        [
+            sky,
+            np.random.default_rng(0).permutation(sky.reshape(-1, 3)).reshape(sky.shape)[..., ::-1],
+        ]
+    )
     shown = fewhue.quantize(image, 64).to_array()
     errors = squared_error(image, shown)
     assert errors[:256].mean() < 0.85 * errors[256:].mean()

@@ -47,7 +47,9 @@ def test_bayer_follows_its_matrix():
 
 
 def test_blue_noise_has_little_power_at_low_frequencies():
-    pattern = fewhue.remap(np.full((64, 64), 70, np.uint8), BLACK_WHITE, dither="blue-noise").indices
+    pattern = fewhue.remap(
+        np.full((64, 64), 70, np.uint8), BLACK_WHITE, dither="blue-noise"
+    ).indices
     power = np.abs(np.fft.fft2(pattern - pattern.mean())) ** 2
     low = np.hypot(*np.meshgrid(*[np.fft.fftfreq(64)] * 2)) < 0.12
     assert power[low].mean() < 0.1 * power.mean()
@@ -96,7 +98,9 @@ def test_hard_edges_stay_clean_by_default(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_strength_zero_is_no_dither(kind, photo):
     plain = fewhue.quantize(photo[:64], 8)
-    assert np.array_equal(fewhue.quantize(photo[:64], 8, dither=kind, dither_strength=0).indices, plain.indices)
+    assert np.array_equal(
+        fewhue.quantize(photo[:64], 8, dither=kind, dither_strength=0).indices, plain.indices
+    )
     assert not np.array_equal(fewhue.quantize(photo[:64], 8, dither=kind).indices, plain.indices)
 
 

@@ -30,7 +30,9 @@ def test_every_entry_lies_on_the_grid(photo, bits):
     steps = 2 ** np.array(bits) - 1
     for image in (gradient(), photo):
         result = fewhue.quantize(image, 16, bits=bits)
-        assert np.array_equal(np.round(np.round(result.palette / 255 * steps) * 255 / steps), result.palette)
+        assert np.array_equal(
+            np.round(np.round(result.palette / 255 * steps) * 255 / steps), result.palette
+        )
         assert_well_formed(result, 16)
     assert len(result.palette) == 16
 
@@ -56,7 +58,9 @@ def test_a_flat_background_does_not_hide_the_subjects_error(photo):
     canvas[200:264, 200:264] = subject
     alone = fewhue.quantize(subject, target_psnr=30)
     placed = fewhue.quantize(canvas, target_psnr=30).to_array()[200:264, 200:264]
-    assert fewhue.metrics.psnr(subject, placed) == pytest.approx(fewhue.metrics.psnr(subject, alone), abs=0.6)
+    assert fewhue.metrics.psnr(subject, placed) == pytest.approx(
+        fewhue.metrics.psnr(subject, alone), abs=0.6
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "wu", "importance-som"])
@@ -87,7 +91,9 @@ def test_one_palette_serves_many_images_like_their_union(photo):
 def test_early_images_still_count_after_many_more(photo):
     images = [gradient()] * 40 + [gradient()[..., ::-1]] * 40
     shared = fewhue.design_palette(images, 64, space="rgb")
-    first, last = (fewhue.metrics.mse(i, fewhue.remap(i, shared, space="rgb")) for i in images[::79])
+    first, last = (
+        fewhue.metrics.mse(i, fewhue.remap(i, shared, space="rgb")) for i in images[::79]
+    )
     assert first == pytest.approx(last, rel=0.2)
 
 
@@ -107,7 +113,10 @@ def test_dominant_colours_have_their_shares():
 
 def test_one_colour_has_the_whole_share():
     white = np.full((20, 20, 3), 255, np.uint8)
-    for image in (white, with_alpha(white, np.arange(20) * 13) * (np.arange(20) > 4)[:, None].astype(np.uint8)):
+    for image in (
+        white,
+        with_alpha(white, np.arange(20) * 13) * (np.arange(20) > 4)[:, None].astype(np.uint8),
+    ):
         [only] = fewhue.dominant_colors(image)
         assert (only.rgb, only.hex, only.share) == ((255, 255, 255), "#ffffff", 1)
     assert fewhue.dominant_colors(with_alpha(white, 0)) == []

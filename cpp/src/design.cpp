@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "entries.hpp"
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
@@ -12,7 +11,7 @@ namespace {
 
 // Steps of k-means that make up for what a constraint on the entries cost.
 constexpr int kGridRefits = 6;
-#define kAlphaRefits static_cast<int>(tune("AR", 2))
+constexpr int kAlphaRefits = 1;
 
 void append(Colors& to, const Colors& more) { to.insert(to.end(), more.begin(), more.end()); }
 

@@ -3,27 +3,25 @@
 
 #include <algorithm>
 
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
 namespace {
 
+constexpr int kMostSlots = 1 << 16;  // 256 kB stay in the second-level cache
 constexpr int kFirstBlocks = 256;
 constexpr int kMostBlocks = 8192;  // 1.5 MB; when they are full, all lists are forgotten
 
 // Small cells have short lists, but more of them must be built.
 int cell_shift(std::int64_t pixels, int colors, bool translucent) {
   if (colors <= kBlock) return 11;
-  if (pixels < 20'000) return static_cast<int>(tune("SH0", 8));
-  if (translucent || colors <= 4 * kBlock) return 7;
-  return static_cast<int>(tune("SH", 6));
+  if (pixels < 2'000 || (translucent && pixels < 50'000)) return 8;
+  return translucent || colors <= 4 * kBlock || pixels < 300'000 ? 7 : 6;
 }
 
 int cache_slots(std::int64_t pixels) {
   int slots = 1 << 10;
-  const int most = 1 << static_cast<int>(tune("CB", 16));
-  while (slots < most && slots < pixels / 4) slots *= 2;
+  while (slots < kMostSlots && slots < pixels / 4) slots *= 2;
   return slots;
 }
 

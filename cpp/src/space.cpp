@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
@@ -16,11 +15,10 @@ namespace {
 using Matrix = std::array<std::array<double, 3>, 3>;
 
 constexpr Matrix kRgbAxes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-Matrix perceptual_axes() {
-  const double r = tune("YR", 0.29), b = tune("YB", 0.12), u = tune("U", 0.72), v = tune("V", 0.8),
-               vr = tune("VR", 0.25);
-  return {{{2 * r, 2 * (1 - r - b), 2 * b}, {u, -u, 0}, {-vr * v, -(1 - vr) * v, v}}};
-}
+// Luma, red against green, and blue against both.
+constexpr Matrix kPerceptualAxes = {{{0.58, 1.19, 0.23}, {0.66, -0.66, 0}, {-0.17, -0.59, 0.76}}};
+// Lowers the slope of the tone curve to 0.81 at black, and raises it to 1.19 at white.
+constexpr int kPerceptualBend = 12;
 
 // Transparency units per 256 alpha levels: half the distance from black to white.
 constexpr int kRgbAlphaScale = 887, kPerceptualAlphaScale = 1024;
@@ -59,7 +57,7 @@ Pixel bytes_of(Rgba word) {
 
 WorkingSpace::WorkingSpace(Space space, bool translucent)
     : units_per_byte_(space == Space::rgb ? 4 : 8), is_rgb_(space == Space::rgb) {
-  Matrix axes = is_rgb_ ? kRgbAxes : perceptual_axes();
+  Matrix axes = is_rgb_ ? kRgbAxes : kPerceptualAxes;
   for (int axis = 0; axis < 3; ++axis) {
     std::array<int, 3> fixed{};
     int reach = 0;
@@ -73,7 +71,7 @@ WorkingSpace::WorkingSpace(Space space, bool translucent)
     extent_[axis] = reach * kMidTone / 65536 + 1;
   }
   inverse_ = inverse_of(axes);
-  transform_.bend = is_rgb_ ? 0 : static_cast<int>(tune("BEND", 12));
+  transform_.bend = is_rgb_ ? 0 : kPerceptualBend;
   transform_.alpha_scale = is_rgb_ ? kRgbAlphaScale : kPerceptualAlphaScale;
   transform_.translucent = translucent;
   extent_[3] = translucent ? 255 * transform_.alpha_scale / 256 : 0;

@@ -3,23 +3,20 @@
 
 #include <algorithm>
 
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
 namespace {
 
+constexpr int kAll = low_half(kDropAllError);
+
+// 12% of the error is dropped in a smooth area, half in light texture and all of it at an edge.
+// The cap, 1.25 levels where it is smooth, lets a coarse palette still get the right tone.
+constexpr Damping kAdaptive = {kAll * 12 / 100, kAll * 48 / 1000, 20, 48, 8, 37};
+
 Damping damping_for(const Options& options) {
-  constexpr int kAll = low_half(kDropAllError);
-  if (options.dither_strength)
-    return {round_to_int((1 - *options.dither_strength) * kAll), 0, kAll, 0, 0, 0};
-  // The cap keeps the loss to a few levels, so a coarse palette still gets the right tone.
-  return {(int)(tune("L0", 0.12) * kAll),
-          (int)(tune("L1", 0.048) * kAll),
-          (int)(tune("C0", 1.25) * 16),
-          (int)(tune("C1", 3) * 16),
-          (int)tune("KN", 8),
-          (int)((1.9 - tune("L0", 0.12)) / tune("L1", 0.048))};
+  if (!options.dither_strength) return kAdaptive;
+  return {round_to_int((1 - *options.dither_strength) * kAll), 0, kAll, 0, 0, 0};
 }
 
 }  // namespace

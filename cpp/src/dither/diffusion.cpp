@@ -17,8 +17,8 @@
 namespace fewhue {
 namespace {
 
-constexpr int kSteps = 128;                     // in a tile
-constexpr int kMargin = kSkew + 1;              // reaches the pixels above and below
+constexpr int kSteps = 112;         // in a tile; its rows then fall in different cache sets
+constexpr int kMargin = kSkew + 1;  // reaches the pixels above and below
 constexpr int kTileStride = kSteps + 2 * kPad;  // with the margins and padding
 constexpr int kLag = kSkew * (kBand - 1);       // of a band's last row
 
@@ -76,6 +76,7 @@ DiffusionState initial_state(const Mapping& m) {
                               *std::max_element(second.begin(), second.end()));
   }
   for (int row = 0; row < kBand; ++row) state.row_offsets[row] = row * kTileStride;
+  std::copy(m.palette.begin(), m.palette.end(), state.entry_colors);
   state.error_bound = widest_gap(values);
   state.atkinson = m.options.dither == Dither::atkinson;
   state.translucent = m.space.translucent();

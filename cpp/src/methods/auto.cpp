@@ -7,7 +7,6 @@
 #include "method.hpp"
 #include "methods/auto/accents.hpp"
 #include "methods/auto/clustering.hpp"
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
@@ -21,14 +20,14 @@ struct Effort {
   int plain_rounds;             // later ones try bolder relocations, and take back those that fail
 };
 
-#define TUNED(e) Effort{(int)tune("BS", e.base_samples), (int)tune("SP", e.samples_per_color), (int)tune("NB", e.neighbours), (int)tune("RO", e.rounds), (int)tune("ST", e.steps_per_round), (int)tune("LS", e.last_steps), (int)tune("PR", e.plain_rounds)}
-constexpr Effort kFast = {3584, 12, 6, 2, 2, 1, 2};
 // The eye does not see the last percent of squared error, which is all that RGB is asked for.
+constexpr Effort kFastPerceptual = {1024, 8, 4, 0, 1, 1, 0};
+constexpr Effort kFastRgb = {3584, 12, 6, 2, 2, 1, 2};
 constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
 constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
 constexpr Effort kBest = {131072, 448, 16, 30, 7, 10, 8};
 // With few pixels for each entry, as in an icon, splitting leaves little to learn.
-constexpr Effort kSparse = {0, 0, 4, 0, 1, 2, 0};
+constexpr Effort kSparse = {0, 0, 4, 0, 1, 1, 0};
 constexpr int kSparseSamplesPerColor = 20;
 
 constexpr double kOverRelaxation = 1.9;
@@ -39,22 +38,24 @@ enum Choice { kChoseFast, kChoseNormal, kChoseBest };
 
 Effort effort_of(const Settings& settings, bool rgb) {
   switch (settings.integer("effort")) {
-    case kChoseFast: return TUNED(kFast);
-    case kChoseBest: return TUNED(kBest);
-    default: return rgb ? TUNED(kNormalRgb) : TUNED(kNormalPerceptual);
+    case kChoseFast: return rgb ? kFastRgb : kFastPerceptual;
+    case kChoseBest: return kBest;
+    default: return rgb ? kNormalRgb : kNormalPerceptual;
   }
 }
 
 Effort effort_for(const Problem& problem) {
   const bool sparse = count_of(problem.sample) < kSparseSamplesPerColor * problem.colors;
-  if (sparse && problem.settings.integer("effort") != kChoseBest && !problem.space.is_rgb()) return kSparse;
+  if (sparse && problem.settings.integer("effort") == kChoseNormal && !problem.space.is_rgb())
+    return kSparse;
   return effort_of(problem.settings, problem.space.is_rgb());
 }
 
 Sampling sampling(const Settings& settings, int colors, Space space) {
   const Effort effort = effort_of(settings, space == Space::rgb);
   return {effort.base_samples + effort.samples_per_color * colors, true,
-          space == Space::perceptual && settings.integer("effort") != kChoseFast};
+          space == Space::perceptual && settings.integer("effort") != kChoseFast,
+          kSparseSamplesPerColor * colors};
 }
 
 class Learner {
@@ -104,7 +105,8 @@ class Learner {
     for (int step = 1; step <= steps; ++step) {
       problem_.job.checkpoint(design_.iterations++, budget_);
       clustering_.assign();
-      const double levels = clustering_.move(step == steps ? 1 : kOverRelaxation) / problem_.space.units_per_byte();
+      const double levels =
+          clustering_.move(step == steps ? 1 : kOverRelaxation) / problem_.space.units_per_byte();
       design_.converged = levels < tolerance_.value_or(0.5);
       settled_ = tolerance_ && design_.converged;
       if (settled_) {
@@ -139,6 +141,7 @@ class Learner {
   }
 
   void place_accents() {
+    if (problem_.survey.census.empty()) return;
     std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
     const WorkingSpace& space = problem_.space;
     Colors palette;
@@ -180,7 +183,7 @@ class Learner {
   int budget_ = 0;
   int accent_room_ = (problem_.colors + 4) / 8;
   int boldness_ = std::max(problem_.colors / 8, 2);  // the most centres in one try
-  Colors spare_accents_;  // for entries that the sample had no use for
+  Colors spare_accents_;                             // for entries that the sample had no use for
   Design design_;
 };
 
@@ -202,7 +205,10 @@ Method auto_method() {
          0,
          false,
          {"fast", "normal", "best"}},
-        real_option("tolerance", "Stop when the centres move less than this many levels on average; unless given, all updates run, and half a level counts as converged", std::nullopt, 0, 255),
+        real_option("tolerance",
+                    "Stop when the centres move less than this many levels on average; unless "
+                    "given, all updates run, and half a level counts as converged",
+                    std::nullopt, 0, 255),
         integer_option("max_iterations", "The most batch updates; the effort decides unless given",
                        std::nullopt, 1, 100000)}},
       design,

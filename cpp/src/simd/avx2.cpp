@@ -56,9 +56,6 @@ inline void store_bytes(std::uint8_t* p, Ints a) {
 // vpgatherdd is slower than plain loads on AMD, and on Intel with the Downfall microcode.
 inline Ints gather(const void* words, Ints index) {
   const auto* table = static_cast<const std::int32_t*>(words);
-#ifdef HWGATHER
-  return _mm256_i32gather_epi32(table, index, 4);
-#else
   alignas(32) volatile std::uint32_t at[kLanes];
   *reinterpret_cast<volatile Ints*>(at) = index;
   const Ints a = _mm256_blend_epi32(splat(table[at[0]]), splat(table[at[1]]), 0x02);
@@ -66,7 +63,6 @@ inline Ints gather(const void* words, Ints index) {
   const Ints c = _mm256_blend_epi32(splat(table[at[4]]), splat(table[at[5]]), 0x20);
   const Ints d = _mm256_blend_epi32(splat(table[at[6]]), splat(table[at[7]]), 0x80);
   return _mm256_blend_epi32(_mm256_blend_epi32(a, b, 0x0C), _mm256_blend_epi32(c, d, 0xC0), 0xF0);
-#endif
 }
 inline void compress(void* p, Ints a, unsigned bits) {
   store(p, _mm256_permutevar8x32_epi32(a, load(kLaneOrders.of[bits])));

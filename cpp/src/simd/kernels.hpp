@@ -84,13 +84,14 @@ struct Moments {
 // Error diffusion works on kBand rows at once, each kSkew pixels behind the row above, in units of
 // 1/16 level. `history` holds the errors of the last 8 steps, red and blue in one word and green
 // and alpha in another; the two rows above the band come first.
-constexpr int kBand = 32, kSkew = 2, kAbove = kPad;
+constexpr int kBand = 64, kSkew = 2, kAbove = kPad;
 struct alignas(64) DiffusionState {
   std::int32_t history[8][2][kAbove + kBand];
   std::int32_t wanted[2][kBand];        // this step's pixels plus their share of error
   std::uint32_t targets[kBand + kPad];  // the same as colours
   std::uint8_t indices[kBand + kPad];   // the entries chosen for them
   std::int32_t row_offsets[kBand];      // into a tile
+  std::uint32_t entry_colors[256];
   std::int32_t entry_values[2][256];
   std::int32_t low[2], high[2];  // the palette's bounding box
   std::int32_t error_bound;

@@ -61,7 +61,8 @@ void Census::add(const Image& image, const Colors& sample, double pixels_each,
         const auto length = static_cast<int>(std::min<std::int64_t>(count - done, width - x));
         image.read(at, length, &pixels[done]);
         if (const float* weights = image.weights()) {
-          for (int i = 0; i < length; ++i) pixels[done + i] = weights[at + i] > negligible ? pixels[done + i] : kClear;
+          for (int i = 0; i < length; ++i)
+            pixels[done + i] = weights[at + i] > negligible ? pixels[done + i] : kClear;
         }
         done += length;
       }

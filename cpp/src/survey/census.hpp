@@ -16,7 +16,10 @@ class Census {
 
   // Cells that `sample` hits more than once are estimated from it, and the rest counted in every
   // `row_step`th row. Pixels that are mostly clear, or have next to no weight, are left out.
-  void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled, int row_step, Job& job);
+  void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled,
+           int row_step, Job& job);
+
+  bool empty() const { return tallies_.size() == 1; }
 
   // The mean colour of each cell in use, and its number.
   struct Means {

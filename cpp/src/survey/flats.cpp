@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "util.hpp"
-#include "tune.hpp"
 
 namespace fewhue {
 namespace {
@@ -57,7 +56,7 @@ void merge_flats(Flats& into, const Flats& more) {
 
 Colors flats_to_pin(const Flats& flats, double total_pixels, int room) {
   const int most = room / 2;
-  double least = total_pixels / room * tune("FL", 0.125);
+  double least = total_pixels / room / 8;
   // With more flats than fit, as in a stepped ramp, only those that stand out are pinned.
   if (count_of(flats) > most) least = std::max(least, 3 * flats[most].pixels);
   Colors pinned;

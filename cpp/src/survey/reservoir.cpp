@@ -80,10 +80,15 @@ Colors Reservoir::draw(int count, const Colors& excluded) const {
     return resample(colors_, masses_, std::min(count, count_of(colors_)));
   }
   if (excluded.empty() && count_of(colors_) <= count) return colors_;
-  std::vector<float> masses = masses_;
-  masses.resize(colors_.size(), uniform_mass_);
   ColorSet left_out;
   left_out.add(excluded.data(), count_of(excluded));
+  if (masses_.empty() && count_of(colors_) <= count) {
+    Colors rest = colors_;
+    erase_where(rest, [&](Rgba color) { return left_out.has(color); });
+    return rest;
+  }
+  std::vector<float> masses = masses_;
+  masses.resize(colors_.size(), uniform_mass_);
   int remaining = 0;
   for (std::size_t i = 0; i < colors_.size(); ++i) {
     const bool stays = !left_out.has(colors_[i]);

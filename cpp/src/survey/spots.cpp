@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "util.hpp"
-#include "tune.hpp"
 
 namespace fewhue {
 namespace {
@@ -31,16 +30,15 @@ Spots stratified(std::int64_t total, int count, Random& random) {
 
 constexpr int kBatch = 256;
 
-// Calls visit(first, count, cross) for batches of spots. cross[0] holds their colours, and
-// cross[1..4] those `reach` to the left, right, top and bottom, unless `reach` is 0.
-template <class Visit>
+// Calls visit(first, count, cross) for batches of spots. Of `cross`, the first kArms hold their
+// colours, and those `reach` to the left, right, top and bottom.
+template <int kArms, class Visit>
 void for_each_cross(const Image& image, const std::vector<std::int64_t>& at, int reach,
                     Visit visit) {
-  const bool hz = reach == 1 && tune("HZ", 0);
   std::array<std::array<std::ptrdiff_t, kBatch>, 5> offsets;
   std::array<std::array<Rgba, kBatch + kPad>, 5> colors{};
   const Rgba* const cross[5] = {colors[0].data(), colors[1].data(), colors[2].data(),
-                                colors[hz ? 1 : 3].data(), colors[hz ? 2 : 4].data()};
+                                colors[3].data(), colors[4].data()};
   const std::int64_t width = image.width(), height = image.height();
   const std::ptrdiff_t across = image.offset(1, 0), down = image.offset(0, 1);
   std::int64_t y = 0, row_start = 0;
@@ -57,14 +55,15 @@ void for_each_cross(const Image& image, const std::vector<std::int64_t>& at, int
       for (std::int64_t x = 0; i < count && (x = at[first + i] - row_start) < width; ++i) {
         const std::ptrdiff_t centre = row + x * across;
         offsets[0][i] = centre;
-        if (reach == 0) continue;
+        if (kArms == 1) continue;
         offsets[1][i] = centre - (x >= reach ? reach * across : 0);
         offsets[2][i] = centre + (x + reach < width ? reach * across : 0);
+        if (kArms == 3) continue;
         offsets[3][i] = centre - above;
         offsets[4][i] = centre + below;
       }
     }
-    for (int arm = 0; arm < (reach == 0 ? 1 : hz ? 3 : 5); ++arm) {
+    for (int arm = 0; arm < kArms; ++arm) {
       image.gather(offsets[arm].data(), count, colors[arm].data());
     }
     visit(first, count, cross);
@@ -154,19 +153,27 @@ Spots weighted_spots(const Image& image, int count, Random& random, Job& job) {
 Probes probe(const Image& image, const std::vector<std::int64_t>& at, bool with_roughness) {
   Probes probes;
   probes.colors.reserve(at.size());
-  if (with_roughness) probes.roughness.resize(at.size() + kPad);
-  for_each_cross(image, at, with_roughness ? 1 : 0,
-                 [&](int first, int count, const Rgba* const* cross) {
-                   probes.colors.insert(probes.colors.end(), cross[0], cross[0] + count);
-                   if (with_roughness) kernels().roughness(cross, count, &probes.roughness[first]);
-                 });
-  if (with_roughness) probes.roughness.resize(at.size());
+  const auto keep = [&](int, int count, const Rgba* const* cross) {
+    probes.colors.insert(probes.colors.end(), cross[0], cross[0] + count);
+  };
+  if (!with_roughness) {
+    for_each_cross<1>(image, at, 0, keep);
+    return probes;
+  }
+  // Along the row alone: the rows above and below would triple the cache misses, for little gain.
+  probes.roughness.resize(at.size() + kPad);
+  for_each_cross<3>(image, at, 1, [&](int first, int count, const Rgba* const* cross) {
+    keep(first, count, cross);
+    const Rgba* const along_row[5] = {cross[0], cross[1], cross[2], cross[1], cross[2]};
+    kernels().roughness(along_row, count, &probes.roughness[first]);
+  });
+  probes.roughness.resize(at.size());
   return probes;
 }
 
 Colors flat_colors_at(const Image& image, const std::vector<std::int64_t>& at) {
   Colors flat;
-  for_each_cross(image, at, 2, [&](int, int count, const Rgba* const* cross) {
+  for_each_cross<5>(image, at, 2, [&](int, int count, const Rgba* const* cross) {
     for (int i = 0; i < count; ++i) {
       Rgba differs = 0;
       for (int arm = 1; arm < 5; ++arm) differs |= cross[arm][i] ^ cross[0][i];

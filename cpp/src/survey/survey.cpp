@@ -4,14 +4,15 @@
 #include <utility>
 
 #include "survey/spots.hpp"
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
 namespace {
 
-// The importance of a pixel is kSmoothness / (kSmoothness + roughness). Tuned with space.cpp.
-#define kSmoothness smooth
+// A pixel's importance is kSmoothness / (kSmoothness + roughness), with a floor, since edges that
+// the sample never met would get any colour. Tuned with the constants in space.cpp.
+constexpr float kSmoothness = 15;
+constexpr int kMostRoughness = 50;
 // A small image is sampled whole, and thinning its rough parts would lose them altogether.
 constexpr int kLeastSmoothFavouring = 16384;
 
@@ -74,8 +75,7 @@ void Survey::add(const Image& image, Job& job) {
 }
 
 void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
-  const int count =
-      static_cast<int>(sampling_.size * (sampling_.favour_smooth ? tune("OVER", 1) : 1));
+  const int count = sampling_.size;
   Spots spots;
   if (image.weights() != nullptr) spots = weighted_spots(image, count, random_, job);
   const bool weighted = !spots.at.empty();
@@ -104,15 +104,15 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   distinct.add(probes.colors.data(), count_of(probes.colors));
   // Every third row meets any 3 x 3 patch. Drawings, whose marks can be thinner, are read whole.
   const int row_step = background.empty() && !kinds.clear && image.height() > 64 ? 3 : 1;
-  if (sampling_.details) census.add(image, probes.colors, spots.pixels_each, background, row_step, job);
+  if (sampling_.details && visible_pixels >= sampling_.census_from)
+    census.add(image, probes.colors, spots.pixels_each, background, row_step, job);
 
   if (favour_smooth) {
-    const float smooth = static_cast<float>(tune("SM", 30));
-    const int cap = tune("RC", 40);
     const float numerator = kSmoothness * static_cast<float>(spots.pixels_each);
     std::vector<float> masses(probes.colors.size());
     for (std::size_t i = 0; i < masses.size(); ++i) {
-      masses[i] = numerator / (kSmoothness + static_cast<float>(std::min(probes.roughness[i], cap)));
+      masses[i] = numerator /
+                  (kSmoothness + static_cast<float>(std::min(probes.roughness[i], kMostRoughness)));
     }
     reservoir_.add(std::move(probes.colors), std::move(masses));
   } else {

@@ -16,6 +16,7 @@ struct Sampling {
   int size = 1 << 20;          // the published methods see every pixel of an image up to this size
   bool details = false;        // look for flat areas and small accents
   bool favour_smooth = false;  // where errors show most
+  int census_from = 0;         // pixels; fewer are too few to hide an accent
 };
 
 class Survey {

@@ -31,11 +31,11 @@ Spread spread_of(const Moments& m) {
   }
   if (scatter[widest][widest] == 0) return {};
 
-  // Power iteration from the widest axis. Three steps are close enough to cut by.
-  std::array<float, 4> axis{};
-  axis[widest] = 1;
+  // Power iteration from the widest axis's row. Two steps are close enough to cut by.
+  std::array<float, 4> axis = scatter[widest];
+  for (float& component : axis) component /= scatter[widest][widest];
   float stretch = 0;
-  for (int step = 0; step < 3; ++step) {
+  for (int step = 0; step < (m.count < 64 ? 1 : 2); ++step) {
     std::array<float, 4> next{};
     for (int b = 0; b < 4; ++b) {
       for (int a = 0; a < 4; ++a) next[a] += scatter[b][a] * axis[b];

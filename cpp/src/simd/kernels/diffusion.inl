@@ -91,8 +91,16 @@ void record_errors(DiffusionState& s, int step) {
   const Ints bound = splat16(s.error_bound);
   for (int lane = 0; lane < kBand; lane += kLanes) {
     const Ints index = load_bytes(s.indices + lane);
-    const Ints shown_ga = gather(s.entry_values[1], index);
-    Ints rb = limit16(sub16(load(s.wanted[0] + lane), gather(s.entry_values[0], index)), bound);
+    Ints shown_rb, shown_ga;
+    if (s.to_linear == nullptr) {
+      const Ints shown = gather(s.entry_colors, index);
+      shown_rb = shift_left16(red_blue(shown), 4);
+      shown_ga = shift_left16(green_alpha(shown), 4);
+    } else {
+      shown_rb = gather(s.entry_values[0], index);
+      shown_ga = gather(s.entry_values[1], index);
+    }
+    Ints rb = limit16(sub16(load(s.wanted[0] + lane), shown_rb), bound);
     Ints ga = limit16(sub16(load(s.wanted[1] + lane), shown_ga), bound);
     if (s.translucent) {
       // A colour's error counts as far as it can be seen, and only translucent pixels owe alpha.
