@@ -112,6 +112,8 @@ def test_start_is_taken_or_refused_as_the_table_says(method, small):
         assert_well_formed(result, 16)
         error = squared_error(small, result.to_array()).mean()
         assert error < 1.3 * distances(small, start).min(-1).mean()
+        crowded = fewhue.design_palette(small, method=method, start=noise(1, 256)[0], keep=["red"])
+        assert len(crowded) <= 256
     else:
         with pytest.raises(ValueError, match=f"{method}.*start"):
             fewhue.quantize(small, 16, method=method, start=start)

@@ -35,9 +35,9 @@ Designed run_method(const Survey& survey, const Request& request, const Colors& 
   if (!start.empty()) {
     for (Rgba& color : start) color |= space.translucent() ? 0 : kOpaqueBits;
     editor.tidy(start);
-    // A published method would leave an entry that wins nothing stranded.
-    if (request.is_published() || count_of(start) > room) editor.drop_unused(start);
     start.resize(std::min(count_of(start), room));
+    // A published method would leave an entry that wins nothing stranded.
+    if (request.is_published()) editor.drop_unused(start);
     editor.top_up(start, room, {}, request.seed);
   }
 
