@@ -26,8 +26,8 @@ def test_rgb_mapping_is_brute_force(palette, side, photo):
 def perceptual(rgb):
     """The space as docs/architecture.md defines it."""
     level = np.asarray(rgb, float)
-    r, g, b = np.moveaxis(level * (1 - BEND * (255 - level) / 16384), -1, 0)
-    return np.stack([r, g, b], -1) @ np.transpose(AXES)
+    tone = level * (1 - 12 * (255 - level) / 16384)
+    return tone @ np.transpose([[0.58, 1.19, 0.23], [0.66, -0.66, 0], [-0.17, -0.59, 0.76]])
 
 
 @pytest.mark.parametrize("palette", list(palettes()), ids=len)

@@ -3,7 +3,9 @@
 #include "animation/screen.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <numeric>
 #include <string>
 #include <utility>
 
@@ -12,14 +14,14 @@
 #include "remap.hpp"
 #include "request.hpp"
 #include "survey/color_set.hpp"
-#include "tune.hpp"
 #include "util.hpp"
 
 namespace fewhue {
 namespace {
 
-#define kRgbSlack tune("SLR", 24)
-#define kPerceptualSlack tune("SLP", 40)
+constexpr double kRgbSlack = 24, kPerceptualSlack = 160;
+// In the perceptual space a pixel gets (roughness + 8) / 64 of the slack, and at most all of it.
+constexpr int kSmoothShare = 8, kFullShare = 64;
 constexpr int kUnitsPerSquaredLevel = 16;
 
 // Alpha's ends are never traded for size.
@@ -82,9 +84,9 @@ void Screen::find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t
   const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
                                 y + 1 < height_ ? row + width_ : row};
   kernels().roughness(cross, count, out);
-  static const int base = tune("SB", 8);
   const int slack = slack_;
-  for (int i = 0; i < count; ++i) out[i] = std::min(out[i] + base, 64) * slack >> 6;
+  for (int i = 0; i < count; ++i)
+    out[i] = std::min(out[i] + kSmoothShare, kFullShare) * slack / kFullShare;
 }
 
 void Screen::find_stale(int exact_colors, Job& job) {
@@ -183,24 +185,25 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
   const WorkingSpace space(space_, translucent_);
   Rect bounds;
   RunOf<Rgba> fresh{};
-  RunOf<std::int32_t> slack, old_error, new_error;
-  const std::uint8_t* index = indices_.data();
+  RunOf<std::int32_t> slack, old_error, new_error, repaint;
   for_each_run(stale_bounds_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    const std::uint8_t* index = &indices_[stale_offset(x, y)];
     const Rgba *source = &source_[at], *wanted = &stale_[at];
+    if (std::accumulate(wanted, wanted + count, kClear, std::bit_or<>()) == kClear) return;
     Rgba *shown = &shown_[at], *judged = &judged_[at];
     std::uint8_t* repainted = &repainted_[at];
-    for (int i = 0; i < count; ++i) fresh[i] = palette[*index++];
+    for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
     find_slack(at, y, count, slack.data());
     kernels().distances(space.transform(), source, shown, count, old_error.data());
     kernels().distances(space.transform(), source, fresh.data(), count, new_error.data());
     for (int i = 0; i < count; ++i) {
       const bool gains =
           (old_error[i] > new_error[i] + slack[i]) | breaks_alpha(source[i], shown[i]);
-      slack[i] = gains & (wanted[i] != kClear) ? 1 : 0;
+      repaint[i] = gains & (wanted[i] != kClear) ? 1 : 0;
     }
-    for (int i = 0; i < count; ++i) shown[i] = slack[i] != 0 ? fresh[i] : shown[i];
+    for (int i = 0; i < count; ++i) shown[i] = repaint[i] != 0 ? fresh[i] : shown[i];
     for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];
-    std::copy_n(slack.data(), count, repainted);
+    std::copy_n(repaint.data(), count, repainted);
     bounds.include_marked(x, y, count, [&](int i) { return repainted[i] != 0; });
   });
   return bounds;
@@ -213,8 +216,7 @@ std::vector<std::uint8_t> Screen::changes(const Rect& rect, std::uint8_t unchang
                      std::min(rect.bottom, stale_bounds_.bottom)};
   for_each_run(both, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
     const std::uint8_t* repainted = &repainted_[at];
-    const std::uint8_t* from =
-        &indices_[(y - stale_bounds_.top) * stale_bounds_.width() + x - stale_bounds_.left];
+    const std::uint8_t* from = &indices_[stale_offset(x, y)];
     std::uint8_t* to = &out[(y - rect.top) * rect.width() + x - rect.left];
     const std::uint8_t other = unchanged;
     for (int i = 0; i < count; ++i) {

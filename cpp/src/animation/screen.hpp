@@ -49,6 +49,9 @@ class Screen {
  private:
   template <class Visit>
   void for_each_run(const Rect& rect, Visit visit) const;
+  std::int64_t stale_offset(std::int64_t x, std::int64_t y) const {
+    return (y - stale_bounds_.top) * stale_bounds_.width() + x - stale_bounds_.left;
+  }
   ImageView view_of(const Colors& pixels) const;
   void find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const;
 

@@ -65,6 +65,14 @@ void to_points(const Transform& transform, const std::uint32_t* pixels, int coun
 void distances(const Transform& transform, const std::uint32_t* a, const std::uint32_t* b,
                int count, std::int32_t* out) {
   const Transform t = transform;
+  if (t.bend == 0 && !t.translucent) {  // plain RGB, at 4 units a level
+    for (int i = 0; i < count; i += kLanes) {
+      const Ints p = load(a + i), q = load(b + i), rb = sub16(red_blue(p), red_blue(q));
+      const Ints g = shift_left(sub16(green_alpha(p), green_alpha(q)), 16);
+      store(out + i, shift_left(add(dot16(rb, rb), dot16(g, g)), 4));
+    }
+    return;
+  }
   for (int i = 0; i < count; i += kLanes) {
     Ints a_xy, a_zw, b_xy, b_zw;
     to_point(t, load(a + i), a_xy, a_zw);
