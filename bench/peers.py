@@ -1,0 +1,76 @@
+"""Quality and speed beside Pillow and libimagequant, on one thread."""
+
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+import fewhue
+from common import (
+    Call,
+    Pixels,
+    geomean,
+    least_times,
+    libimagequant,
+    libimagequant_picture,
+    load_folder,
+    pillow,
+    print_table,
+    published_mse,
+    run_sections,
+)
+
+SEEDS = range(5)
+OURS = {
+    "fewhue, default": {},
+    'fewhue, `effort="fast"`': {"effort": "fast"},
+    'fewhue, `space="rgb"`': {"space": "rgb"},
+    'fewhue, `space="rgb", effort="fast"`': {"space": "rgb", "effort": "fast"},
+    'fewhue, `space="rgb", effort="best"`': {"space": "rgb", "effort": "best"},
+}
+PILLOW = {
+    "Pillow, fast octree": Image.Quantize.FASTOCTREE,
+    "Pillow, median cut": Image.Quantize.MEDIANCUT,
+}
+
+
+def error_of(name: str, pixels: Pixels, colors: int) -> float:
+    if name in OURS:
+        results = (fewhue.quantize(pixels, colors, seed=seed, **OURS[name]) for seed in SEEDS)
+        return float(np.mean([fewhue.metrics.mse(pixels, result) for result in results]))
+    if name in PILLOW:
+        return fewhue.metrics.mse(pixels, pillow(pixels, colors, PILLOW[name])())
+    return fewhue.metrics.mse(pixels, libimagequant_picture(pixels, colors))
+
+
+def call_of(name: str, pixels: Pixels) -> Call:
+    if name in OURS:
+        return partial(fewhue.quantize, pixels, threads=1, **OURS[name])
+    return pillow(pixels, 256, PILLOW[name]) if name in PILLOW else libimagequant(pixels)
+
+
+def peers() -> None:
+    names = [*OURS, *PILLOW, "libimagequant"]
+    paper = load_folder("paper")
+    photos = load_folder("kodak").values()
+    each = [least_times([call_of(name, pixels) for name in names], 5) for pixels in photos]
+    times = dict(zip(names, np.mean(each, axis=0), strict=True))
+
+    def row(name: str) -> list[str]:
+        error = geomean(
+            error_of(name, paper[cell["image"]], int(cell["colors"])) / float(cell["best_known"])
+            for cell in published_mse()
+        )
+        time = times[name]
+        versus = (
+            f"{time / times['Pillow, fast octree']:.2f}",
+            f"{times['libimagequant'] / time:.1f}",
+        )
+        return [name, f"{error:.4f}", f"{time * 1e3:.1f}", *versus]
+
+    header = ["MSE / best known", "Kodak, ms", "time / fast octree", "speed / libimagequant"]
+    print_table(["quantizer", *header], map(row, names))
+
+
+if __name__ == "__main__":
+    run_sections({"peers": peers})
