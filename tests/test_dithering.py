@@ -124,5 +124,5 @@ def test_a_pale_disc_gets_no_dark_fringe(kind, linear_light):
 @pytest.mark.parametrize("kind", TONE_KEEPING)
 def test_a_soft_shadow_keeps_its_opacity(kind):
     shadow = with_alpha(np.zeros((64, 64, 3), np.uint8), 100)
-    result = fewhue.remap(shadow, [(0, 0, 0, 64), (0, 0, 0, 192)], dither=kind)
-    assert result.to_array()[..., 3].mean() == pytest.approx(100, abs=2)
+    result = fewhue.remap(shadow, [(0, 0, 0, 64), (0, 0, 0, 192)], dither=kind, dither_strength=1)
+    assert result.to_array()[..., 3].mean() == pytest.approx(100, abs=1)

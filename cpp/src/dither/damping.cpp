@@ -12,7 +12,7 @@ constexpr int kAll = low_half(kDropAllError);
 
 // 12% of the error is dropped in a smooth area, half in light texture and all of it at an edge.
 // The cap, 1.25 levels where it is smooth, lets a coarse palette still get the right tone.
-constexpr Damping kAdaptive = {kAll * 12 / 100, kAll * 48 / 1000, 20, 48, 8, 37};
+constexpr Damping kAdaptive = {kAll * 12 / 100, kAll * 51 / 1000, 20, 48, 8, 35};
 
 Damping damping_for(const Options& options) {
   if (!options.dither_strength) return kAdaptive;

@@ -95,7 +95,9 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
     spots = foreground_spots(image, colors, count, random_, job);
   }
 
-  const bool favour_smooth = sampling_.favour_smooth && image.size() > kLeastSmoothFavouring;
+  // In artwork with soft alpha, the edges are the drawing.
+  const bool favour_smooth =
+      sampling_.favour_smooth && !kinds.translucent && image.size() > kLeastSmoothFavouring;
   Probes probes = probe(image, spots.at, favour_smooth);
   spots.at = {};
   if (kinds.clear) drop_clear(probes);
