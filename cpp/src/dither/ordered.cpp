@@ -3,6 +3,7 @@
 // that suits the whole palette, and would not keep the mean colour.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "dither/damping.hpp"
@@ -44,6 +45,14 @@ class Mixer {
         light_(m.options.linear_light ? &light_tables() : nullptr),
         cache_(m.image.size() < 100'000 ? 1 << 12 : 1 << 16) {
     for (const Rgba color : m.palette) entries_.push_back(value_of(color));
+    for (const Value& entry : entries_) {
+      float least = std::numeric_limits<float>::max() / 8;
+      for (const Value& other : entries_) {
+        const float distance = dot(minus(other, entry), minus(other, entry));
+        least = distance > 0 ? std::min(least, distance) : least;
+      }
+      close_.push_back(5 * least);
+    }
   }
 
   const Mixture& mixture(Rgba color) {
@@ -76,15 +85,18 @@ class Mixer {
   }
 
   // The first entry that lies ahead in the direction of what is still missing, or -1.
-  int entry_beyond(const Value& mixed, const Value& missing) {
+  int entry_beyond(const Value& mixed, const Value& missing, float close) {
     const float length = std::sqrt(dot(missing, missing));
     if (length < 1) return -1;
     for (float reach = std::max(2 * length, 64.0F); reach < 6 * kFullValue; reach *= 2.5F) {
       const int found = mapper_.nearest(color_of(along(mixed, missing, reach / length)));
       const Value step = minus(entries_[found], mixed);
       const float gain = dot(step, missing);
-      // An entry far off to the side would add more noise than it removes error.
-      if (gain > 0 && 16 * gain * gain > dot(step, step) * length * length) return found;
+      const float distance = dot(step, step);
+      // An entry off to the side would add more noise than it removes error.
+      if (gain <= 0 || 16 * gain * gain <= distance * length * length) continue;
+      // A small share of a distant entry would show as specks.
+      return distance <= close || 8 * gain >= distance ? found : -1;
     }
     return -1;
   }
@@ -102,7 +114,7 @@ class Mixer {
     std::array<float, 2> shares{};
     for (int i = 0; i < 2; ++i) {
       const Value missing = minus(wanted, mixed);
-      const int found = entry_beyond(mixed, missing);
+      const int found = entry_beyond(mixed, missing, close_[result.nearest]);
       if (found < 0) break;
       const Value step = minus(entries_[found], mixed);
       const float share = std::min(dot(step, missing) / dot(step, step), 1.0F);
@@ -123,6 +135,7 @@ class Mixer {
   Mapper mapper_;
   const LightTables* light_;
   std::vector<Value> entries_;
+  std::vector<float> close_;  // the squared distance within which an entry's neighbours lie
   std::vector<Mixture> cache_;
 };
 
