@@ -1,5 +1,7 @@
 """Every file is decoded by Pillow and, where it is installed, by ffmpeg."""
 
+import io
+import itertools
 import shutil
 import subprocess
 
@@ -8,6 +10,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fewhue
+from fewhue._animation import write_animation
 from pictures import distinct, gradient, noise, soft_disc, squared_error, with_alpha
 
 DITHERS = [None, "floyd-steinberg", "blue-noise"]
@@ -238,3 +241,15 @@ def test_a_failure_names_its_cause_and_leaves_no_file(path, frames, options, cau
     with pytest.raises(ValueError, match=cause):
         fewhue.save_animation(frames, path, **options)
     assert not list(path.parent.iterdir())
+
+
+def test_a_gif_is_written_while_its_frames_arrive():
+    file, sizes = io.BytesIO(), []
+
+    def frames():
+        for t in range(6):
+            sizes.append(file.tell())
+            yield noise(20, 20, seed=t)
+
+    write_animation(frames(), file, "gif")
+    assert all(earlier < later for earlier, later in itertools.pairwise(sizes[1:]))

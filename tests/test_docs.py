@@ -19,7 +19,9 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=lambda p: p.name
+)
 def test_the_examples_run(page, photo, tmp_path, monkeypatch):
     if os.name == "nt" or not shutil.which("sh"):
         pytest.skip("the examples need a POSIX shell")

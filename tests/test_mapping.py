@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fewhue
-from pictures import distances, noise, over, soft_disc, with_alpha
+from pictures import assert_same, distances, noise, over, soft_disc, with_alpha
 
 
 def palettes():
@@ -67,3 +67,11 @@ def test_a_palette_without_alpha_keeps_a_sprite_clear_and_free_of_fringes():
     assert np.array_equal(result.indices, np.where(sprite[..., 3] < 128, 3, 1))
     with pytest.raises(ValueError, match="no clear entry"):
         fewhue.remap(sprite, noise(1, 256)[0])
+
+
+@pytest.mark.parametrize("dither", [None, "floyd-steinberg", "atkinson", "blue-noise"])
+@pytest.mark.parametrize("alpha", [False, True])
+def test_threads_change_nothing(photo, dither, alpha):
+    image = np.tile(photo, (3, 3, 1))[:1301, :1103]
+    image = soft_disc(image) if alpha else image
+    assert_same(*(fewhue.quantize(image, dither=dither, threads=count) for count in (1, 3)))

@@ -91,10 +91,9 @@ def quantize(
     )
     if target_psnr is not None:
         options.target_psnr = number("target_psnr", target_psnr)
-    # Kept colours are sRGB, so the pixels that they meet must be too.
-    source = load(
-        image, channels=channels, weights=weights, srgb=len(options.keep) > 0, max_pixels=max_pixels
-    )
+    # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
+    srgb = len(options.keep) > 0 or bits is not None
+    source = load(image, channels=channels, weights=weights, srgb=srgb, max_pixels=max_pixels)
     rgba, indices, counts, iterations, converged, reached = _core.quantize(source.pixels, options)
     palette = caller_palette(rgba, source.has_alpha, bgr)
     if reached is False:

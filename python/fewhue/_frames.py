@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from ._arguments import number
-from ._files import is_animated, natural_key, read_animation, read_image
+from ._files import is_animated, is_image_name, natural_key, read_animation, read_image
 from ._images import is_file, is_single
 
 DEFAULT_DURATION = 40.0
@@ -68,6 +68,5 @@ class Frames:
 
 
 def _image_files(folder: Path) -> list[Path]:
-    known = {ext for ext, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-    files = [p for p in folder.iterdir() if p.suffix.lower() in known and p.name[0] != "."]
+    files = (path for path in folder.iterdir() if is_image_name(path.name))
     return sorted(files, key=natural_key)

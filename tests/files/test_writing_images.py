@@ -48,13 +48,13 @@ def test_partial_alpha_survives(format):
     assert np.array_equal(reopened(format, SOFT, [[0, 1, 2, 3]]).convert("RGBA"), [SOFT])
 
 
-def test_gif_shows_every_clear_entry_as_clear():
-    palette = np.uint8([[9, 9, 9, 255], [1, 1, 1, 0], [2, 2, 2, 0]])
-    rgba = np.asarray(reopened("gif", palette, [[0, 1, 2]]).convert("RGBA"))
-    assert rgba[0, :, 3].tolist() == [255, 0, 0]
+def test_gif_cuts_alpha_at_128():
+    palette = np.uint8([[9, 9, 9, 255], [1, 1, 1, 0], [2, 2, 2, 127], [3, 3, 3, 128]])
+    rgba = np.asarray(reopened("gif", palette, [[0, 1, 2, 3]]).convert("RGBA"))
+    assert rgba[0, :, 3].tolist() == [255, 0, 0, 255]
 
 
-@pytest.mark.parametrize(("format", "index"), [("gif", 1), ("bmp", 0), ("bmp", 1)])
+@pytest.mark.parametrize(("format", "index"), [("bmp", 0), ("bmp", 1)])
 def test_alpha_that_a_format_cannot_hold_is_an_error_only_when_used(format, index):
     with pytest.raises(ValueError, match=r"cannot hold.*transparent"):
         reopened(format, SOFT, [[index, 2]])

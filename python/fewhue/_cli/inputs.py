@@ -2,22 +2,15 @@
 
 import io
 import os
-import re
 import sys
 from collections.abc import Iterator
 from typing import IO
 
-from .._files import natural_key, read_animation
+from .._files import is_image_name, natural_key, read_animation
 from .._files.aliases import Uint8Array
 from .console import UsageError
 
 STANDARD_STREAM = "-"
-
-# What a folder is searched for. A file that is named is tried whatever its extension.
-_IMAGE_NAME = re.compile(
-    r"[^.].*\.(a?png|jpe?g|jpe|jfif|gif|webp|avif|bmp|tiff?|tga|jp2|qoi|pcx|p[bgnp]m)",
-    re.IGNORECASE,
-)
 
 
 def images_in(folder: str, *, recursive: bool = True, without: str | None = None) -> list[str]:
@@ -36,7 +29,7 @@ def images_in(folder: str, *, recursive: bool = True, without: str | None = None
             and not name.startswith(".")
             and os.path.realpath(os.path.join(parent, name)) != excluded
         ]
-        found += [os.path.join(parent, name) for name in files if _IMAGE_NAME.fullmatch(name)]
+        found += [os.path.join(parent, name) for name in files if is_image_name(name)]
     found = [path for path in found if not excluded or os.path.realpath(path) != excluded]
     found += [error.filename for error in errors]
     if not found:

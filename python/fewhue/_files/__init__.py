@@ -4,7 +4,7 @@ from .animation import Animation, is_animated, read_animation
 from .atomic import atomic_output
 from .color_text import parse_color
 from .metadata import Metadata
-from .natural_order import natural_key
+from .names import is_image_name, natural_key
 from .palette_files import load_palette, save_palette
 from .read import Picture, read_image
 from .source import MAX_PIXELS, AnimatedImageError
@@ -20,6 +20,7 @@ __all__ = [
     "encode_image",
     "format_for",
     "is_animated",
+    "is_image_name",
     "load_palette",
     "natural_key",
     "parse_color",

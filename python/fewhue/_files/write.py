@@ -68,18 +68,15 @@ def encode_image(
     else:
         palette = palette_to_srgb(palette, metadata)
 
-    alphas = _alphas_in_use(palette, indices)
     if format == "gif":
-        if alphas - {0, 255}:
-            raise ValueError("GIF cannot hold partly transparent pixels; write a PNG or WebP")
-        clear = np.flatnonzero(palette[:, 3:] == 0)
+        clear = np.flatnonzero(palette[:, 3:] < 128)
         if len(clear):
             options["transparency"] = int(clear[0])
         if len(clear) > 1:  # GIF has only one clear entry.
             indices = np.where(np.isin(indices, clear), np.uint8(clear[0]), indices)
         image = _indexed(palette[:, :3], indices)
         options.update(optimize=False, interlace=False)
-    elif alphas == {255}:
+    elif _alphas_in_use(palette, indices) == {255}:
         image = _indexed(palette[:, :3], indices)
     elif format == "bmp":
         raise ValueError("BMP cannot hold transparent pixels; write a PNG or WebP")
