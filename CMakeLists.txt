@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.18...4.0)
-project(fewhue VERSION 0.1.0 LANGUAGES CXX)
+
+file(STRINGS pyproject.toml FEWHUE_VERSION_LINE REGEX "^version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" FEWHUE_RELEASE "${FEWHUE_VERSION_LINE}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+project(fewhue VERSION ${FEWHUE_RELEASE} LANGUAGES CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FEWHUE_TOP_LEVEL)
 option(FEWHUE_PYTHON "Build the Python extension" OFF)
+option(FEWHUE_INSTALL "Install the C++ library and its CMake package" ${FEWHUE_TOP_LEVEL})
 
 if(FEWHUE_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -25,17 +30,35 @@ set_target_properties(fewhue PROPERTIES
   POSITION_INDEPENDENT_CODE ON)
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(fewhue PUBLIC FEWHUE_SHARED PRIVATE FEWHUE_BUILDING)
+  # Before 1.0, a minor release may change the ABI.
+  set_target_properties(fewhue PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(fewhue PRIVATE
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  endif()
 endif()
 
 # The same bytes everywhere need every float operation rounded as written.
 if(MSVC)
-  target_compile_options(fewhue PRIVATE /fp:precise /W3)
+  target_compile_options(fewhue PRIVATE /fp:precise /W3 /utf-8 /permissive-)
+  target_compile_definitions(fewhue PRIVATE _CRT_SECURE_NO_WARNINGS)
 else()
   target_compile_options(fewhue PRIVATE
     -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
   # The scalar path is the reference for the vector paths, so the compiler must not make it one.
   set_source_files_properties(cpp/src/simd/scalar.cpp PROPERTIES
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
+endif()
+
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  # GCC spills AVX registers with aligned moves to a stack that Windows does not align (bug 54412).
+  target_compile_options(fewhue PRIVATE -Wa,-muse-unaligned-vector-move)
+endif()
+
+if(FEWHUE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(FEWHUE_PYTHON)
