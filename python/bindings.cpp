@@ -179,7 +179,7 @@ void bind_stills(py::module_& m) {
   m.def(
       "difference",
       [](const Pixels& a, const Pixels& b) {
-        const Difference d = difference(a.view, b.view);
+        const Difference d = difference(a.view, b.view, interruptible_options());
         return std::tuple(d.mae, d.mse, d.psnr);
       },
       no_gil);

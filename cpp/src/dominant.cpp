@@ -1,6 +1,7 @@
 #include <fewhue/fewhue.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "entries.hpp"
@@ -92,7 +93,8 @@ void ColorTally::add(const ImageView& view) {
     for (int i = 0; i < count; ++i) {
       const double mass =
           alpha(pixels[i]) * (view.weights != nullptr ? double{view.weights[start + i]} : 1);
-      if (mass > 0) state_->histogram.add(pixels[i] | kOpaqueBits, mass);
+      // Checked already, but another thread may have written since.
+      if (mass > 0 && std::isfinite(mass)) state_->histogram.add(pixels[i] | kOpaqueBits, mass);
     }
   });
 }

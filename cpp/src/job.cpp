@@ -12,6 +12,10 @@ constexpr std::int64_t kPixelsPerWorker = 400'000;
 // The loops are bound by memory beyond this, and the tables stay within the memory budget.
 constexpr int kDefaultThreadLimit = 8;
 
+// In a library loaded at run time, glibc allocates a thread's exception state on first use and ends
+// the process if it cannot. So the first use must not be the throwing of std::bad_alloc.
+void prepare_to_throw() { [[maybe_unused]] const volatile int count = std::uncaught_exceptions(); }
+
 }  // namespace
 
 const char* Cancelled::what() const noexcept { return "cancelled by the progress callback"; }
@@ -20,7 +24,9 @@ Job::Job(const Options& options, double already_done)
     : progress_(options.progress),
       threads_(options.threads),
       reported_(already_done),
-      stage_start_(already_done) {}
+      stage_start_(already_done) {
+  prepare_to_throw();
+}
 
 void Job::begin_stage(double end) {
   stage_start_ = reported_;
@@ -53,6 +59,7 @@ int Job::workers_for(std::int64_t pixels) const {
 void Job::run(int workers, const std::function<void(int)>& work) {
   std::exception_ptr failure;
   const auto guarded = [&](int worker) {
+    prepare_to_throw();
     try {
       work(worker);
     } catch (...) {

@@ -89,10 +89,11 @@ bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t*
   return sums.squared * power_ratio(psnr) <= 3.0 * 255 * 255 * static_cast<double>(counted);
 }
 
-Difference difference(const ImageView& a, const ImageView& b) {
-  const Options defaults;
-  Job job(defaults);
+Difference difference(const ImageView& a, const ImageView& b, const Options& options) {
+  Job job(options);
+  job.begin_stage(0.2);
   const Image first(a, job), second(b, job);
+  job.begin_stage(1);
   if (a.width != b.width || a.height != b.height) {
     reject("the images differ in size: " + std::to_string(a.width) + "x" +
            std::to_string(a.height) + " and " + std::to_string(b.width) + "x" +
@@ -105,6 +106,7 @@ Difference difference(const ImageView& a, const ImageView& b) {
     second.read(start, count, to.data());
     sums.add(from.data(), to.data(), count);
   });
+  job.finish();
   const auto pixels = static_cast<double>(first.size());
   const double repeats = first.is_grey() && second.is_grey() ? 3 : 1;
   const double psnr = sums.squared == 0 ? std::numeric_limits<double>::infinity()

@@ -28,6 +28,11 @@
 #define FEWHUE_API __declspec(dllimport)
 #endif
 
+#if defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4251 4275)  // exported classes use the standard library
+#endif
+
 namespace fewhue {
 
 // Images
@@ -255,7 +260,9 @@ struct Difference {
   double mae = 0, mse = 0;
   double psnr = 0;  // dB; infinite for equal images
 };
-FEWHUE_API Difference difference(const ImageView& a, const ImageView& b);
+// Of the options, `progress` counts.
+FEWHUE_API Difference difference(const ImageView& a, const ImageView& b,
+                                 const Options& options = {});
 
 // Introspection
 
@@ -281,3 +288,7 @@ FEWHUE_API std::vector<MethodInfo> methods();
 FEWHUE_API std::string simd_level();
 
 }  // namespace fewhue
+
+#if defined(_MSC_VER)
+#pragma warning(pop)
+#endif

@@ -31,7 +31,7 @@ Patch FrameMapper::add(const ImageView& frame) {
   Image image(frame, job);
   const AlphaKinds kinds = fit_alpha_to_palette(image, options.palette, job);
   const Colors palette = pack(options.palette);
-  screen.read(image, job);
+  screen.read(image, kinds.clear, job);
   screen.find_stale(static_cast<int>(palette.size()), job);
   job.begin_stage(1);
   Rect rect = kinds.clear ? screen.erase_vanishing() : Rect{};

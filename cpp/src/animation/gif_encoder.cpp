@@ -175,7 +175,7 @@ std::vector<std::uint8_t> GifEncoder::add(const ImageView& frame, double millise
   if (has_clear && !s.shared.empty() && !contains(s.shared, kClear)) {
     reject("a frame has clear pixels, but palette has no clear entry and no room for one");
   }
-  s.screen.read(image, job);
+  s.screen.read(image, has_clear, job);
   s.has_clear = has_clear;
 
   s.milliseconds += milliseconds;

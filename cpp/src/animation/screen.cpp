@@ -26,7 +26,8 @@ constexpr int kUnitsPerSquaredLevel = 16;
 
 // Alpha's ends are never traded for size.
 bool breaks_alpha(Rgba wanted, Rgba shown) {
-  return ((wanted == kClear) != (shown == kClear)) | (is_opaque(wanted) & !is_opaque(shown));
+  const bool fades = is_opaque(wanted) > is_opaque(shown);
+  return ((wanted == kClear) != (shown == kClear)) | fades;
 }
 
 bool has_few_colors(const Rgba* pixels, std::int64_t count, int most) {
@@ -57,7 +58,7 @@ void Screen::for_each_run(const Rect& rect, Visit visit) const {
   }
 }
 
-void Screen::read(const Image& frame, Job& job) {
+void Screen::read(const Image& frame, bool has_clear, Job& job) {
   if (frames_read_ == 0) {
     const auto padded = static_cast<std::size_t>(frame.size() + kPad + kPad);
     for (Colors* pixels : {&source_, &judged_, &shown_, &stale_}) pixels->resize(padded);
@@ -70,9 +71,13 @@ void Screen::read(const Image& frame, Job& job) {
            " and the first is " + std::to_string(width_) + "x" + std::to_string(height_));
   }
   RangeQueue(frame.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    frame.read(start, count, &source_[kPad + start]);
-    if (frame.has_alpha_channel())
-      translucent_ |= (kernels().alpha_kinds(&source_[kPad + start], count) & 2) != 0;
+    Rgba* run = &source_[kPad + start];
+    frame.read(start, count, run);
+    if (!frame.has_alpha_channel()) return;
+    const int kinds = kernels().alpha_kinds(run, count);
+    translucent_ |= (kinds & 2) != 0;
+    // Another thread has written since the caller looked, and the palette may have no clear entry.
+    if ((kinds & 1) != 0 && !has_clear) std::replace(run, run + count, kClear, kOpaqueBits);
   });
   ++frames_read_;
 }
@@ -112,8 +117,9 @@ void Screen::find_stale(int exact_colors, Job& job) {
       for (int i = 0; i < count; ++i) error[i] = std::min(error[i], 2 * drift[i]);
     }
     for (int i = 0; i < count; ++i) {
-      const bool off = (error[i] > slack[i]) | breaks_alpha(source[i], shown[i]);
-      stale[i] = off & (source[i] != judged[i]) ? source[i] : kClear;
+      const bool broken = breaks_alpha(source[i], shown[i]);
+      const bool off = (error[i] > slack[i]) | broken;
+      stale[i] = (off & (source[i] != judged[i])) ? source[i] : kClear;
     }
     stale_bounds_.include_marked(x, y, count, [&](int i) { return stale[i] != kClear; });
   });
@@ -197,9 +203,9 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
     kernels().distances(space.transform(), source, shown, count, old_error.data());
     kernels().distances(space.transform(), source, fresh.data(), count, new_error.data());
     for (int i = 0; i < count; ++i) {
-      const bool gains =
-          (old_error[i] > new_error[i] + slack[i]) | breaks_alpha(source[i], shown[i]);
-      repaint[i] = gains & (wanted[i] != kClear) ? 1 : 0;
+      const bool broken = breaks_alpha(source[i], shown[i]);
+      const bool gains = (old_error[i] > new_error[i] + slack[i]) | broken;
+      repaint[i] = (gains & (wanted[i] != kClear)) ? 1 : 0;
     }
     for (int i = 0; i < count; ++i) shown[i] = repaint[i] != 0 ? fresh[i] : shown[i];
     for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];

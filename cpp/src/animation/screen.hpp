@@ -18,7 +18,7 @@ class Screen {
   Screen(const AnimationOptions& options, Space space);
 
   // Checks the frame's size against the first one's.
-  void read(const Image& frame, Job& job);
+  void read(const Image& frame, bool has_clear, Job& job);
 
   // Finds the pixels that may need repainting. A frame with no more than `exact_colors` colours
   // gets no slack by default.
