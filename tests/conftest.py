@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from skimage import data
 
+pytest_plugins = ["proofs"]
+
 
 @pytest.fixture(scope="session")
 def corpus():

@@ -1,0 +1,37 @@
+# The test programs. pytest builds and runs them; see builds.py.
+cmake_minimum_required(VERSION 3.18...4.0)
+project(fewhue_tests LANGUAGES CXX)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Werror)
+endif()
+
+# The example adds the library as an application would.
+get_filename_component(FEWHUE_CHECKOUT ../.. ABSOLUTE)
+set(FEWHUE_INSTALL ON CACHE BOOL "")
+add_subdirectory(${FEWHUE_CHECKOUT}/examples/cpp example)
+
+# Parsing these again and again is half the time of a build. The kernels control their own headers.
+target_precompile_headers(fewhue PRIVATE
+  <algorithm> <atomic> <cmath> <numeric> <thread> <fewhue/fewhue.hpp>)
+file(GLOB KERNEL_SOURCES ${FEWHUE_CHECKOUT}/cpp/src/simd/*.cpp)
+set_source_files_properties(${KERNEL_SOURCES} TARGET_DIRECTORY fewhue
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+find_package(Threads REQUIRED)
+link_libraries(fewhue::fewhue Threads::Threads)
+
+add_executable(checks checks.cpp)
+add_executable(digests digests.cpp)
+
+# Built on request only.
+add_executable(fuzz_api EXCLUDE_FROM_ALL ../fuzz/fuzz_api.cpp)
+target_include_directories(fuzz_api PRIVATE .)
+target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
+
+add_executable(digests_emulated_avx512 EXCLUDE_FROM_ALL digests.cpp emulated_avx512/dispatch.cpp)
+target_include_directories(digests_emulated_avx512 PRIVATE
+  emulated_avx512 ${FEWHUE_CHECKOUT}/cpp/src)
+target_compile_options(digests_emulated_avx512 PRIVATE -ffp-contract=off -Wno-psabi)

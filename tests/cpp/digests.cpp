@@ -1,0 +1,123 @@
+// Prints the instruction set, then a line for each case with a CRC-32 of its output. Every build,
+// on every machine, must print the same lines; test_same_bytes.py also repeats them in Python.
+#include <fewhue/fewhue.hpp>
+
+#include <array>
+#include <cstdio>
+#include <string>
+
+#include "scenes.hpp"
+
+using namespace fewhue;
+
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+const std::array kDithers = {"none", "floyd-steinberg", "atkinson", "bayer", "blue-noise"};
+
+std::uint32_t crc32(const Bytes& bytes) {
+  std::uint32_t crc = ~0U;
+  for (const std::uint8_t byte : bytes) {
+    crc ^= byte;
+    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1) * 0xEDB88320U;
+  }
+  return ~crc;
+}
+
+Bytes bytes_of(const Result& result) {
+  Bytes bytes = result.indices;
+  for (const Color c : result.palette) bytes.insert(bytes.end(), {c.r, c.g, c.b});
+  for (const Color c : result.palette) bytes.push_back(c.a);
+  return bytes;
+}
+
+Bytes output_of(const std::string& operation, const Scene& scene, const AnimationOptions& options) {
+  if (operation == "quantize") return bytes_of(quantize(scene.view(), options));
+  if (operation == "remap") {
+    Palette palette = Scene(16, 16, scene.alpha).pixels;
+    palette.erase(palette.begin(), palette.end() - options.colors);
+    return bytes_of(remap(scene.view(), palette, options));
+  }
+  Bytes bytes;
+  if (operation == "dominant") {
+    ColorTally tally(options);
+    tally.add(scene.view());
+    for (const auto& [c, share] : tally.dominant_colors()) {
+      bytes.insert(bytes.end(), {c.r, c.g, c.b, Scene::level(share * 255)});
+    }
+    return bytes;
+  }
+  GifEncoder encoder(options);
+  for (int frame = 0; frame <= 3; ++frame) {
+    const Scene picture(scene.width, scene.height, scene.alpha, frame);
+    const Bytes more = frame < 3 ? encoder.add(picture.view(), 40) : encoder.finish();
+    bytes.insert(bytes.end(), more.begin(), more.end());
+  }
+  return bytes;
+}
+
+struct Case {
+  Case(const Scene& picture, int colors, Space space) : scene(picture) {
+    options.colors = colors;
+    options.space = space;
+  }
+
+  Case& method(const std::string& name) { return options.method = name, *this; }
+  Case& dither(Dither kind) { return options.dither = kind, *this; }
+  Case& linear_light() { return options.linear_light = true, *this; }
+  Case& threads(int count) { return options.threads = count, *this; }
+
+  // The fields are those of Case in test_same_bytes.py.
+  void print(const char* operation) const {
+    std::printf("%s %d %d %d %d %s %s %s %d %d %08x\n", operation, scene.width, scene.height,
+                scene.alpha, options.colors, options.method.c_str(),
+                options.space == Space::rgb ? "rgb" : "perceptual",
+                kDithers[static_cast<int>(options.dither)], options.linear_light, options.threads,
+                crc32(output_of(operation, scene, options)));
+  }
+
+  const Scene& scene;
+  AnimationOptions options;
+};
+
+void print_small_cases(bool alpha, Space space) {
+  const Scene tiny(53, 37, alpha), small(181, 131, alpha);
+  for (const MethodInfo& method : methods()) {
+    Case(tiny, alpha ? 7 : 37, space).method(method.name).print("quantize");
+  }
+  for (const Dither dither : {Dither::none, Dither::floyd_steinberg, Dither::atkinson,
+                              Dither::bayer, Dither::blue_noise}) {
+    Case(small, 256, space).dither(dither).print("quantize");
+    Case(small, 12, space).dither(dither).linear_light().print("quantize");
+    Case(small, 100, space).dither(dither).print("remap");
+    Case(tiny, 64, space).dither(dither).print("gif");
+  }
+  Case(small, 6, space).print("dominant");
+}
+
+// Large enough for three workers.
+void print_threaded_cases() {
+  const Scene opaque(1301, 929), translucent(1301, 929, true);
+  for (const int threads : {1, 3}) {
+    Case(opaque, 256, Space::perceptual).threads(threads).print("quantize");
+    Case(opaque, 16, Space::rgb).dither(Dither::floyd_steinberg).threads(threads).print("quantize");
+    Case(translucent, 32, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
+  }
+  Case(opaque, 256, Space::perceptual).threads(2).print("quantize");
+}
+
+}  // namespace
+
+int main() {
+  try {
+    std::puts(simd_level().c_str());
+  } catch (const std::invalid_argument& error) {
+    std::fputs(error.what(), stderr);
+    return 2;
+  }
+  for (const bool alpha : {false, true}) {
+    for (const Space space : {Space::rgb, Space::perceptual}) print_small_cases(alpha, space);
+  }
+  print_threaded_cases();
+}

@@ -1,0 +1,104 @@
+"""What a C++ application meets: the package, the example, the manual and the exported symbols."""
+
+import re
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from builds import CLANG_SHARED, CLANG_STATIC, GCC_STATIC, MINGW, NATIVE, case, cmake
+from PIL import Image
+
+import fewhue
+from proofs import ROOT, require, run
+
+BUILDS = [
+    case(NATIVE),
+    case(GCC_STATIC, "long"),
+    case(CLANG_STATIC, "long"),
+    case(CLANG_SHARED, "long"),
+]
+STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+PUBLIC = {
+    *("Cancelled", "ColorTally", "FrameMapper", "GifEncoder", "ImageView", "PaletteDesigner"),
+    *("design_palette", "difference", "methods", "quantize", "remap", "simd_level"),
+}
+
+
+def built_against_installed(build, source, folder):
+    """Build an application with find_package, after moving the installed package."""
+    build.program("fewhue")
+    cmake("--install", build.folder, "--prefix", folder / "first")
+    (folder / "first").rename(folder / "moved")
+    build.configure(
+        source,
+        folder / "build",
+        f"-DCMAKE_PREFIX_PATH={folder / 'moved'}",
+        f"-DCMAKE_CXX_FLAGS={STRICT}",
+        "-DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON",
+    )
+    cmake("--build", folder / "build")
+    return folder / "build"
+
+
+def assert_example_matches_python(program, photo, folder):
+    Image.fromarray(photo).save(folder / "in.ppm")
+    assert run(program, folder / "in.ppm", folder / "out.ppm", 48).startswith("48 colours")
+    with Image.open(folder / "out.ppm") as written:
+        expected = fewhue.quantize(photo, 48, dither="floyd-steinberg").to_array()
+        assert np.array_equal(np.asarray(written), expected)
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_the_example_builds_with_add_subdirectory(build, photo, tmp_path):
+    assert_example_matches_python(build.program("quantize_ppm"), photo, tmp_path)
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_the_example_builds_with_find_package(build, photo, tmp_path):
+    folder = built_against_installed(build, ROOT / "examples" / "cpp", tmp_path)
+    assert_example_matches_python(folder / "quantize_ppm", photo, tmp_path)
+
+
+def test_the_manual_compiles_and_runs(tmp_path):
+    """The first C++ block is a program, and the others go on at the end of its main()."""
+    manual = (ROOT / "docs" / "cpp.md").read_text(encoding="utf-8")
+    program, *more = re.findall(r"```cpp\n(.*?)```", manual, re.S)
+    scopes = "".join(f"{{\n{block}}}\n" for block in more)
+    (tmp_path / "main.cpp").write_text(program.rstrip().removesuffix("}") + scopes + "}\n")
+    (tmp_path / "CMakeLists.txt").write_text(re.search(r"```cmake\n(.*?)```", manual, re.S)[1])
+    output = run(built_against_installed(NATIVE, tmp_path, tmp_path) / "app", cwd=tmp_path)
+    assert output.startswith("16 colours")
+    assert "cancelled" in output
+    with Image.open(tmp_path / "fade.gif") as animation:
+        assert animation.n_frames == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files")
+class TestSymbols:
+    @pytest.mark.parametrize("build", [case(NATIVE), case(CLANG_SHARED, "long")])
+    def test_only_the_public_api_is_exported(self, build):
+        listing = run("nm", "-DCj", "--defined-only", self.library(build)).splitlines()
+        named = [re.match(r"(?:[a-z ]+ for )?fewhue::(\w+)(?!.*::State::)", s) for s in listing]
+        assert {m[1] if m else s for m, s in zip(named, listing, strict=True)} == PUBLIC
+
+    def test_no_global_is_mutable(self):
+        """What lies in writable memory must be declared const: a table built on first use."""
+        sections = run("objdump", "-tC", self.library(NATIVE))
+        writable = set(re.findall(r"O \.t?(?:bss|data)\t\w+ +.*fewhue::.*?(\w+)$", sections, re.M))
+        assert "chosen" in writable
+        source = "".join(path.read_text("utf-8") for path in (ROOT / "cpp").rglob("*.[ch]pp"))
+        for name in writable:
+            assert re.search(rf"^(?:\s*static )?const [^=;(]*\b{name}\b", source, re.M), name
+
+    @staticmethod
+    def library(build):
+        require(shutil.which("nm"), "binutils")
+        build.program("fewhue")
+        return next(build.folder.rglob("libfewhue.so"))
+
+
+@pytest.mark.proof("quick")
+def test_a_windows_dll_and_its_user_cross_compile():
+    imports = run("x86_64-w64-mingw32-objdump", "-p", MINGW.program("quantize_ppm"))
+    assert "DLL Name: libfewhue.dll" in imports

@@ -1,0 +1,186 @@
+"""Threads, processes and signals."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
+import pytest
+
+import fewhue
+from pictures import assert_same, noise, soft_disc
+
+DITHERS = [None, "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
+THREADED = (900, 1000)  # enough pixels for two workers
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+
+
+@contextmanager
+def repeating(call):
+    """Call a function again and again on another thread."""
+    stop = threading.Event()
+
+    def loop():
+        while not stop.is_set():
+            call()
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(loop)
+        try:
+            yield
+        finally:
+            stop.set()
+    future.result()
+
+
+def test_many_threads_at_once_get_the_answers_of_one(photo):
+    images = [photo[::6, ::6], soft_disc(photo[::8, ::8])]
+    calls = [
+        partial(fewhue.quantize, image, 12, method=method, dither=DITHERS[n % 5])
+        for n, method in enumerate(fewhue.methods())
+        for image in images
+    ] + [partial(fewhue.quantize, noise(*THREADED), dither="floyd-steinberg", threads=2)]
+    expected = [call() for call in calls]
+    with ThreadPoolExecutor(16) as pool:
+        futures = [pool.submit(call) for call in calls * 4]
+    for future, alone in zip(futures, expected * 4, strict=True):
+        assert_same(future.result(), alone)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        fewhue.quantize,
+        fewhue.design_palette,
+        fewhue.dominant_colors,
+        partial(fewhue.remap, palette=["#000", "#fff"]),
+        lambda image: fewhue.metrics.mse(image, image),
+    ],
+    ids=["quantize", "design_palette", "dominant_colors", "remap", "mse"],
+)
+def test_the_gil_is_released(call):
+    """With no forced switches, this thread runs before the worker ends only if that lets go."""
+    image = noise(*THREADED)
+    call(image)  # a first call may import, which lets go too
+    seen = threading.Event()
+
+    def work():
+        for _ in range(200):
+            call(image)
+            if seen.is_set():
+                return True
+        return False
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            overlapped = pool.submit(work)
+            seen.set()
+    finally:
+        sys.setswitchinterval(interval)
+    assert overlapped.result()
+
+
+# Python warns of any fork beside threads, such as those of NumPy's BLAS.
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("start", multiprocessing.get_all_start_methods())
+def test_a_child_process_returns_the_parents_result(start):
+    call = partial(fewhue.quantize, soft_disc(noise(*THREADED)), dither="atkinson", threads=2)
+    expected = call()
+    with ProcessPoolExecutor(1, multiprocessing.get_context(start)) as pool:
+        result = pool.submit(call).result(timeout=120)
+    assert_same(result, expected)
+    assert np.array_equal(result.counts, expected.counts)
+    assert np.array_equal(result.to_array(), expected.to_array())
+
+
+@posix_only
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_a_fork_while_another_thread_is_in_a_call():
+    call = partial(fewhue.quantize, noise(*THREADED), dither="floyd-steinberg", threads=2)
+    expected = call()
+    with repeating(call):
+        for _ in range(3):
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                assert_same(pool.apply_async(call).get(timeout=120), expected)
+
+
+@pytest.mark.parametrize("size", [(200, 300), THREADED])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_arrays_that_another_thread_writes_do_no_harm(dtype, size, tmp_path):
+    """checks.cpp does the same repeatably, and under the sanitizers."""
+    top = 255 if dtype is np.uint8 else 1
+    random = np.random.default_rng(0)
+    grain = (noise(*size, 4) / 255 * top).astype(dtype)
+    image, weights = grain.copy(), np.ones(size, np.float32)
+    fills = [grain, grain, 0, top, (top, 0, 0, top / 2), np.nan if top == 1 else 1]
+
+    def scribble():
+        image[...] = fills[random.integers(len(fills))]
+        weights[...] = random.choice([1, 1, 1, 1, 3e38, 0, -1, np.nan])
+
+    def assert_in_range(result):
+        assert result.indices.max() < len(result.palette)
+        assert result.counts.sum() == result.indices.size
+
+    finished = 0
+    with repeating(scribble):
+        for dither in DITHERS[1:4:2] if size == THREADED else DITHERS * 2:
+            for call in [
+                lambda **o: assert_in_range(fewhue.quantize(image, 16, **o)),
+                lambda **o: assert_in_range(fewhue.quantize(image, 16, weights=weights, **o)),
+                lambda **o: assert_in_range(fewhue.quantize(image, 4, method="wu", **o)),
+                lambda **o: assert_in_range(fewhue.remap(image, ["#000", "#fff"], **o)),
+                lambda **_: fewhue.dominant_colors(image, weights=weights),
+                lambda **o: fewhue.save_animation([image] * 2, tmp_path / "a.gif", colors=8, **o),
+                lambda **o: fewhue.save_animation([image] * 2, tmp_path / "a.png", colors=8, **o),
+            ]:
+                with suppress(ValueError):  # the check of values may see the NaN
+                    call(dither=dither)
+                    finished += 1
+    assert finished > 0
+
+
+ENDLESS = """
+import fewhue, numpy as np
+huge = np.broadcast_to(np.zeros(4, np.float32), (10**6, 10**6, 4))
+noise = np.random.default_rng(0).integers(0, 256, (1000, 1000, 3), np.uint8)
+try:
+    print("ready", flush=True)
+    {}
+except KeyboardInterrupt:
+    print("interrupted", len(fewhue.quantize(noise, 2).palette))
+"""
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "fewhue.quantize(noise, method='fuzzy-cmeans', tolerance=0, max_iterations=100000)",
+        "fewhue.design_palette(huge)",
+        "fewhue.design_palette(huge.view(np.uint8)[..., :4], threads=2)",
+        "fewhue.dominant_colors(huge.view(np.uint8)[..., :4])",
+        "fewhue.metrics.mse(*[huge.view(np.uint8)[..., :3]] * 2)",
+    ],
+)
+def test_ctrl_c_stops_a_call_that_would_take_hours(call):
+    command = [sys.executable, "-c", ENDLESS.format(call)]
+    # A shell starts background jobs with SIGINT ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=listen) as child:
+        try:
+            assert child.stdout.readline() == "ready\n"
+            time.sleep(0.3)
+            child.send_signal(signal.SIGINT)
+            assert child.communicate(timeout=10)[0] == "interrupted 2\n"
+        finally:
+            child.kill()
