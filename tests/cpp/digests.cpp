@@ -63,7 +63,15 @@ struct Case {
     options.space = space;
   }
 
-  Case& method(const std::string& name) { return options.method = name, *this; }
+  // Emulators are slow, and more iterations would run no other code.
+  Case& method(const MethodInfo& info) {
+    options.method = info.name;
+    for (const OptionInfo& option : info.options) {
+      if (option.name == "max_iterations" && info.name != "auto")
+        options.method_options[option.name] = 4.0;
+    }
+    return *this;
+  }
   Case& dither(Dither kind) { return options.dither = kind, *this; }
   Case& linear_light() { return options.linear_light = true, *this; }
   Case& threads(int count) { return options.threads = count, *this; }
@@ -84,7 +92,7 @@ struct Case {
 void print_small_cases(bool alpha, Space space) {
   const Scene tiny(53, 37, alpha), small(181, 131, alpha);
   for (const MethodInfo& method : methods()) {
-    Case(tiny, alpha ? 7 : 37, space).method(method.name).print("quantize");
+    Case(tiny, alpha ? 7 : 37, space).method(method).print("quantize");
   }
   for (const Dither dither : {Dither::none, Dither::floyd_steinberg, Dither::atkinson,
                               Dither::bayer, Dither::blue_noise}) {
@@ -102,7 +110,8 @@ void print_threaded_cases() {
   for (const int threads : {1, 3}) {
     Case(opaque, 256, Space::perceptual).threads(threads).print("quantize");
     Case(opaque, 16, Space::rgb).dither(Dither::floyd_steinberg).threads(threads).print("quantize");
-    Case(translucent, 32, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
+    Case(opaque, 8, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
+    Case(translucent, 16, Space::rgb).threads(threads).print("quantize");
   }
   Case(opaque, 256, Space::perceptual).threads(2).print("quantize");
 }

@@ -84,6 +84,8 @@ def output_in_python(case, folder):
         palette = scene(16, 16, case.alpha).reshape(256, -1)[-case.colors :]
         result = fewhue.remap(image, palette, **options)
     else:
+        if case.method != "auto" and "max_iterations" in fewhue.methods()[case.method]["options"]:
+            options["max_iterations"] = 4
         result = fewhue.quantize(image, case.colors, method=case.method, **options)
     alphas = result.palette[:, 3].tobytes() if case.alpha else b"\xff" * len(result.palette)
     return result.indices.tobytes() + result.palette[:, :3].tobytes() + alphas
