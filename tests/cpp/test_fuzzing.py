@@ -23,7 +23,8 @@ def arguments_for(target):
 
 @pytest.mark.parametrize("length", RUNS)
 def test_the_cpp_api(length):
-    ADDRESS.run("fuzz_api", *arguments_for("api"), "-max_len=400", "-len_control=0", *length)
+    tuning = ["-max_len=400", "-len_control=0", "-entropic_scale_per_exec_time=1"]
+    ADDRESS.run("fuzz_api", *arguments_for("api"), *tuning, *length)
 
 
 @pytest.mark.parametrize("length", RUNS)

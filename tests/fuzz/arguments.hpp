@@ -174,6 +174,9 @@ inline fewhue::AnimationOptions fuzzed_options(Choices& choose) {
   options.method = method.name;
   for (const fewhue::OptionInfo& option : method.options) {
     if (choose.one_in(3)) options.method_options[option.name] = option_value(choose, option);
+    if (option.name == "max_iterations" && !choose.one_in(16)) {
+      options.method_options[option.name] = 1.0 * choose.between(1, 3);  // for more runs a second
+    }
   }
   options.colors = choose.between(1, choose.one_in(4) ? 256 : 20);
   if (choose.one_in(5)) {
