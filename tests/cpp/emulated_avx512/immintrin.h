@@ -63,3 +63,7 @@ inline __m512i widen(__m128i a) { return cast<__m512i>(convert_each<Lanes>(cast<
 #define _mm512_cvtepi32_epi8 emulated::narrow
 #define _mm512_cvtepu8_epi32 emulated::widen
 #define _mm_popcnt_u32 __builtin_popcount
+
+// SIMDe 0.7.4 gives this alias the wrong arguments.
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
