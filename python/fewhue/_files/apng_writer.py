@@ -28,7 +28,7 @@ class ApngFrame:
         if not 0 <= milliseconds <= 1000 * _LARGEST_FIELD:
             raise ValueError(f"duration must be from 0 to 65535000 ms, not {milliseconds}")
         seconds = Fraction(milliseconds) / 1000
-        seconds = seconds.limit_denominator(int(_LARGEST_FIELD / max(seconds, 1)))
+        seconds = seconds.limit_denominator(int(_LARGEST_FIELD / max(milliseconds / 1000, 1)))
         height, width = indices.shape
         return cls((width, height, x, y), seconds, compress_scanlines(indices, _DEPTH))
 
