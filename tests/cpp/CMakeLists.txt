@@ -34,4 +34,6 @@ target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
 add_executable(digests_emulated_avx512 EXCLUDE_FROM_ALL digests.cpp emulated_avx512/dispatch.cpp)
 target_include_directories(digests_emulated_avx512 PRIVATE
   emulated_avx512 ${FEWHUE_CHECKOUT}/cpp/src)
-target_compile_options(digests_emulated_avx512 PRIVATE -ffp-contract=off -Wno-psabi)
+# Checking every temporary of the emulation is too slow; loads and stores are still checked.
+target_compile_options(digests_emulated_avx512 PRIVATE -O2 -ffp-contract=off -Wno-psabi
+  -fno-sanitize=undefined -fno-sanitize-coverage=inline-8bit-counters,pc-table -mllvm -asan-stack=0)

@@ -83,9 +83,10 @@ struct GifEncoder::State {
     if (!contains(shared, kClear) && count_of(shared) < kMaxColors) shared.push_back(kClear);
   }
 
-  Bytes encode(int centiseconds, Job& job);
-  GifFrame paint(const Colors& restored, Job& job);
-  void write(Bytes& out, GifFrame& frame);
+  // Inline, or a shared library would export them with the class.
+  inline Bytes encode(int centiseconds, Job& job);
+  inline GifFrame paint(const Colors& restored, Job& job);
+  inline void write(Bytes& out, GifFrame& frame);
 
   AnimationOptions options;
   FramePalettes palettes;

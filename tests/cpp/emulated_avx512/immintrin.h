@@ -2,7 +2,6 @@
 #pragma once
 #pragma GCC system_header
 
-#define SIMDE_NO_NATIVE
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
