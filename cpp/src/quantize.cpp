@@ -72,7 +72,10 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
 
   if (!options.target_psnr) {
     attempt(request.colors, 0.2, 1);
-  } else if (*(result.target_reached = attempt(request.colors, 0.2, 0.28))) {
+  } else if (!attempt(request.colors, 0.2, 0.28)) {
+    result.target_reached = false;
+  } else {
+    result.target_reached = true;
     int low = fewest_colors(survey, request), enough = request.colors, latest = enough;
     for (double done = 0.28; low < enough; done += 0.08) {
       latest = (low + enough) / 2;

@@ -180,8 +180,7 @@ std::vector<std::uint8_t> GifEncoder::add(const ImageView& frame, double millise
   s.has_clear = has_clear;
 
   s.milliseconds += milliseconds;
-  const auto due =
-      static_cast<int>(static_cast<std::int64_t>(s.milliseconds / 10 + 0.5) - s.centiseconds_used);
+  const auto due = static_cast<int>(std::llround(s.milliseconds / 10) - s.centiseconds_used);
   const bool as_asked = milliseconds == 10 * std::floor(milliseconds / 10);
   s.skipped = due < kShortestDelay && !as_asked;
   return s.skipped ? Bytes{} : s.encode(due, job);

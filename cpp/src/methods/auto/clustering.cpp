@@ -140,6 +140,7 @@ std::vector<Clustering::Merge> Clustering::cheapest_merges() const {
 int Clustering::relocate(int most, double worth, double luck, Random& random) {
   std::vector<Cluster>& all = state.clusters;
   std::vector<std::pair<double, int>> worst;
+  worst.reserve(all.size());
   for (int i = 0; i < count_of(all); ++i)
     worst.emplace_back(-all[i].error() * (1 + luck * random.uniform()), i);
   std::sort(worst.begin(), worst.end());
