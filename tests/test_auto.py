@@ -27,7 +27,7 @@ def test_long_k_means_adds_little(photo, effort, limit):
 
 
 @pytest.mark.parametrize("space", SPACES)
-@pytest.mark.parametrize("effort", ["fast", "normal", "best"])
+@pytest.mark.parametrize("effort", ["normal", "best"])
 @pytest.mark.parametrize("colors", [16, 32, 256])
 def test_a_small_patch_stays_red(space, effort, colors):
     for seed, (y, x) in enumerate([(100, 100), (0, 253), (31, 7), (253, 0)]):

@@ -32,10 +32,9 @@ void EntryEditor::make_opaque(std::vector<Vec4>& centres) const {
   Colors colors;
   for (const Vec4& centre : centres) colors.push_back(space_.color_at(centre));
   const Points palette = space_.points(with_fixed(colors));
-  std::vector<Entry> entries;
+  const std::vector<Entry> entries = entries_for(palette);
   std::vector<Point> opaque;
   for (int i = 0; i < palette.size(); ++i) {
-    entries.push_back(entry_for(palette[i], i));
     if (palette[i][3] == 0) opaque.push_back(palette[i]);
   }
   const Points points = space_.points(thinned(sample_, 8192));
@@ -107,23 +106,32 @@ void EntryEditor::drop_unused(Colors& entries) const {
 
 void EntryEditor::top_up(Colors& entries, int count, const Colors& more, std::uint64_t seed) const {
   if (count_of(entries) >= count) return;
-  Colors candidates = thinned(sample_, 4096);
+  // A few dozen for each vacancy are enough to find badly served ones.
+  Colors candidates = thinned(sample_, std::clamp(64 * (count - count_of(entries)), 1024, 4096));
   candidates.insert(candidates.end(), more.begin(), more.end());
   for (Rgba& color : candidates) color = grid_.snap(color);
   erase_where(candidates, [](Rgba color) { return color == kClear; });
   const Points points = space_.points(candidates);
 
-  std::vector<int> error(candidates.size(), 1 << 24), nearest(candidates.size());
-  const auto account_for = [&](Rgba color) {
-    const Point entry = space_.point(color);
+  std::vector<int> error(candidates.size(), 1 << 24);
+  Colors nearest(candidates.size());
+  std::vector<std::int32_t> keys(points.xy.size());
+  const auto account_for = [&](const Colors& colors) {
+    const std::vector<Entry> searched = entries_for(space_.points(colors));
+    kernels().nearest_keys(points.span(), points.size(), searched.data(), count_of(searched),
+                           keys.data());
+    ColorSet present;
+    present.add(colors.data(), count_of(colors));
     for (int i = 0; i < points.size(); ++i) {
+      int distance = (keys[i] >> 8) + squared_distance(points[i], Point{});
       // Two faint colours can share a point and still be different.
-      const int distance = squared_distance(points[i], entry) + (candidates[i] == color ? 0 : 1);
-      nearest[i] = distance < error[i] ? static_cast<int>(color) : nearest[i];
-      error[i] = std::min(error[i], distance);
+      if (distance == 0 && !present.has(candidates[i])) distance = 1;
+      if (distance >= error[i]) continue;
+      nearest[i] = colors[keys[i] & 255];
+      error[i] = distance;
     }
   };
-  for (const Rgba color : with_fixed(entries)) account_for(color);
+  if (const Colors present = with_fixed(entries); !present.empty()) account_for(present);
 
   for (Random random(seed); count_of(entries) < count;) {
     const std::int64_t total = std::accumulate(error.begin(), error.end(), std::int64_t{0});
@@ -131,9 +139,8 @@ void EntryEditor::top_up(Colors& entries, int count, const Colors& more, std::ui
     auto mark = static_cast<std::int64_t>(random.next() % static_cast<std::uint64_t>(total));
     int chosen = 0;
     while ((mark -= error[chosen]) >= 0) ++chosen;
-    entries.insert(std::find(entries.begin(), entries.end(), static_cast<Rgba>(nearest[chosen])),
-                   candidates[chosen]);
-    account_for(candidates[chosen]);
+    entries.insert(std::find(entries.begin(), entries.end(), nearest[chosen]), candidates[chosen]);
+    account_for({candidates[chosen]});
   }
 }
 

@@ -54,6 +54,12 @@ inline Entry entry_for(const Point& p, int index) {
           squared_distance(p, Point{}) * 256 + index};
 }
 
+inline std::vector<Entry> entries_for(const Points& points) {
+  std::vector<Entry> entries(points.size());
+  for (int i = 0; i < points.size(); ++i) entries[i] = entry_for(points[i], i);
+  return entries;
+}
+
 class WorkingSpace {
  public:
   // `translucent` is false if every colour that will be converted is opaque.

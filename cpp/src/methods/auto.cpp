@@ -21,7 +21,7 @@ struct Effort {
 };
 
 // The eye does not see the last percent of squared error, which is all that RGB is asked for.
-constexpr Effort kFastPerceptual = {1024, 8, 4, 0, 1, 1, 0};
+constexpr Effort kFastPerceptual = {2048, 6, 4, 0, 1, 2, 0};
 constexpr Effort kFastRgb = {3584, 12, 6, 2, 2, 1, 2};
 constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
 constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
@@ -53,9 +53,10 @@ Effort effort_for(const Problem& problem) {
 
 Sampling sampling(const Settings& settings, int colors, Space space) {
   const Effort effort = effort_of(settings, space == Space::rgb);
-  return {effort.base_samples + effort.samples_per_color * colors, true,
-          space == Space::perceptual && settings.integer("effort") != kChoseFast,
-          kSparseSamplesPerColor * colors};
+  const int size = effort.base_samples + effort.samples_per_color * colors;
+  // The census alone would double the fast effort's time.
+  if (settings.integer("effort") == kChoseFast) return {size, true, false, std::nullopt};
+  return {size, true, space == Space::perceptual, kSparseSamplesPerColor * colors};
 }
 
 class Learner {

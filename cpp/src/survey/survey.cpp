@@ -53,7 +53,7 @@ void Survey::add(const Image& image, Job& job) {
   alpha = {alpha.clear || kinds.clear, alpha.translucent || kinds.translucent,
            alpha.opaque || kinds.opaque};
 
-  const bool whole = !sampling_.details && !kinds.clear && image.weights() == nullptr &&
+  const bool whole = !sampling_.flats && !kinds.clear && image.weights() == nullptr &&
                      image.size() <= sampling_.size;
   width = whole && first ? image.width() : 0;
   if (whole) {
@@ -82,7 +82,7 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (!weighted) spots = uniform_spots(image, count, random_);
 
   Flats background;
-  if (sampling_.details) {
+  if (sampling_.flats) {
     const Flats found = find_flats(image, spots);
     merge_flats(flats, found);
     if (!weighted && spots.pixels_each > 1) background = background_of(found, image);
@@ -104,10 +104,11 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   visible_pixels += count_of(probes.colors) * spots.pixels_each;
   // Most images show here that they have too many colours, which saves reading them for that.
   distinct.add(probes.colors.data(), count_of(probes.colors));
-  // Every third row meets any 3 x 3 patch. Drawings, whose marks can be thinner, are read whole.
-  const int row_step = background.empty() && !kinds.clear && image.height() > 64 ? 3 : 1;
-  if (sampling_.details && visible_pixels >= sampling_.census_from)
+  // Every third row meets any 3 x 3 patch.
+  const int row_step = image.height() > 64 ? 3 : 1;
+  if (sampling_.census_from && visible_pixels >= *sampling_.census_from) {
     census.add(image, probes.colors, spots.pixels_each, background, row_step, job);
+  }
 
   if (favour_smooth) {
     const float numerator = kSmoothness * static_cast<float>(spots.pixels_each);

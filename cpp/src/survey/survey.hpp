@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "image.hpp"
 #include "random.hpp"
@@ -14,9 +15,9 @@ namespace fewhue {
 
 struct Sampling {
   int size = 1 << 20;          // the published methods see every pixel of an image up to this size
-  bool details = false;        // look for flat areas and small accents
+  bool flats = false;          // look for flat areas
   bool favour_smooth = false;  // where errors show most
-  int census_from = 0;         // pixels; fewer are too few to hide an accent
+  std::optional<int> census_from;  // take a census once there are this many pixels to hide in
 };
 
 class Survey {

@@ -39,9 +39,8 @@ Colors find_accents(const Census& census, const Colors& palette, const WorkingSp
                     int most) {
   const Census::Means means = census.means();
   if (most == 0 || means.colors.empty()) return {};
-  const Points centres = space.points(palette), points = space.points(means.colors);
-  std::vector<Entry> entries(palette.size());
-  for (int i = 0; i < centres.size(); ++i) entries[i] = entry_for(centres[i], i);
+  const Points points = space.points(means.colors);
+  const std::vector<Entry> entries = entries_for(space.points(palette));
   std::vector<std::int32_t> keys(points.xy.size());
   kernels().nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
                          keys.data());

@@ -16,6 +16,10 @@ int probe_cache(const std::uint32_t* cache, int mask, const std::uint32_t* pixel
     const unsigned bits = ~equal(slot, bit_or(shift_left(p, 8), index)) & live_lanes(count - i);
     compress(positions + found, lane_numbers(i), bits);
     found += count_bits(bits);
+    if (equal(p, splat(static_cast<std::int32_t>(pixels[i]))) != kAllLanes || bits != 0) continue;
+    for (; i + kLanes < count && equal(load(pixels + i + kLanes), p) == kAllLanes; i += kLanes) {
+      store_bytes(indices + i + kLanes, index);  // a flat area
+    }
   }
   store(positions + found, splat(0));
   for (int i = 0; i < found; i += kLanes)

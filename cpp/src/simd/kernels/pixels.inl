@@ -106,8 +106,9 @@ int find_foreground(const std::uint32_t* pixels, int count, const std::uint32_t 
   int found = 0;
   for (int i = 0; i < count; i += kLanes) {
     const Ints p = load(pixels + i);
-    const unsigned known =
-        equal(p, colors[0]) | equal(p, colors[1]) | equal(p, colors[2]) | equal(p, colors[3]);
+    unsigned known = equal(p, colors[0]);
+    if (known == kAllLanes) continue;
+    known |= equal(p, colors[1]) | equal(p, colors[2]) | equal(p, colors[3]);
     const unsigned bits = ~known & live_lanes(count - i);
     compress(positions + found, lane_numbers(i), bits);
     found += count_bits(bits);
