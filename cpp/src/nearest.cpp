@@ -122,6 +122,7 @@ void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   kernels_.locate(space_.transform(), grid_, mask, misses, missed);
   for (int i = 0; (i = kernels_.search_lists(misses, i, missed, lists_.data(), blocks_.get(),
                                              cache_.data(), indices)) < missed;) {
+    if (lists_[s.cells[i]] != 0) continue;
     build_list(s.cells[i], {low_half(s.xy[i]) / 32, high_half(s.xy[i]) / 32, low_half(s.zw[i]) / 32,
                             high_half(s.zw[i]) / 32});
   }

@@ -20,7 +20,8 @@ namespace {
 constexpr int kSteps = 112;         // in a tile; its rows then fall in different cache sets
 constexpr int kMargin = kSkew + 1;  // reaches the pixels above and below
 constexpr int kTileStride = kSteps + 2 * kPad;  // with the margins and padding
-constexpr int kLag = kSkew * (kBand - 1);       // of a band's last row
+constexpr int kStepStride = kBand + kPad;
+constexpr int kLag = kSkew * (kBand - 1);  // of a band's last row
 
 using ErrorRow = std::vector<std::array<std::int32_t, 2>>;
 
@@ -29,21 +30,24 @@ using ErrorRow = std::vector<std::array<std::int32_t, 2>>;
 int widest_gap(const std::array<std::vector<std::int16_t>, 4>& values) {
   constexpr std::int16_t kJoined = INT16_MAX;
   const int count = count_of(values[0]);
-  std::vector<std::int16_t> distance(count, kFullValue), floor(count, 0);
+  std::array<std::int16_t, kMaxColors> distance{}, floor{};
+  distance.fill(kFullValue);
   std::int16_t widest = 0;
   for (int joined = 1, latest = 0; joined < count; ++joined) {
     floor[latest] = kJoined;
-    const std::array<std::int16_t, 4> from = {values[0][latest], values[1][latest],
-                                              values[2][latest], values[3][latest]};
+    const auto gap = [&](int c, int i) {
+      const auto difference = static_cast<std::int16_t>(values[c][i] - values[c][latest]);
+      return std::max(difference, static_cast<std::int16_t>(-difference));
+    };
+    std::array<std::int16_t, kMaxColors> gaps;
+    for (int i = 0; i < count; ++i) {
+      gaps[i] = std::max(std::max(gap(0, i), gap(1, i)), std::max(gap(2, i), gap(3, i)));
+    }
     std::int16_t least = kJoined;
     for (int i = 0; i < count; ++i) {
-      std::int16_t gap = 0;
-      for (int c = 0; c < 4; ++c) {
-        gap = std::max({gap, static_cast<std::int16_t>(values[c][i] - from[c]),
-                        static_cast<std::int16_t>(from[c] - values[c][i])});
-      }
-      distance[i] = std::max(std::min(distance[i], gap), floor[i]);
-      least = std::min(least, distance[i]);
+      const std::int16_t closer = std::min(distance[i], gaps[i]), lowest = floor[i];
+      distance[i] = std::max(closer, lowest);
+      least = std::min(least, std::max(closer, lowest));
     }
     latest =
         static_cast<int>(std::find(distance.begin(), distance.end(), least) - distance.begin());
@@ -75,7 +79,6 @@ DiffusionState initial_state(const Mapping& m) {
     state.high[word] = halves(*std::max_element(first.begin(), first.end()),
                               *std::max_element(second.begin(), second.end()));
   }
-  for (int row = 0; row < kBand; ++row) state.row_offsets[row] = row * kTileStride;
   std::copy(m.palette.begin(), m.palette.end(), state.entry_colors);
   state.error_bound = widest_gap(values);
   state.atkinson = m.options.dither == Dither::atkinson;
@@ -151,23 +154,39 @@ class BandDiffuser {
 
   Rgba* tile_row(int row) { return &pixels_[(row + 1) * kTileStride + kMargin]; }
 
+  // The lanes that are in the image at some of these steps, or have left it too recently for their
+  // history to be empty.
+  std::pair<int, int> busy_lanes(std::int64_t first, int count) const {
+    const std::int64_t gone = std::max<std::int64_t>(first - m_.image.width() - 8, 0) / kSkew;
+    const std::int64_t begun = std::min<std::int64_t>((first + count - 1) / kSkew + 1, rows_);
+    return {static_cast<int>(gone / kPad * kPad),
+            static_cast<int>((begun + kPad - 1) / kPad * kPad)};
+  }
+
   void load_tile(std::int64_t first, int count) {
-    for (int row = -1; row <= rows_; ++row) {
+    const auto [top, bottom] = busy_lanes(first, count);
+    for (int row = top - 1; row <= std::min(bottom, rows_); ++row) {
       read_clamped(m_.image, first - std::int64_t{kSkew} * row - kMargin, top_ + row,
                    count + 2 * kMargin, tile_row(row) - kMargin);
     }
-    for (int row = 0; row < rows_; ++row) {
-      shared_.planner.plan(tile_row(row - 1) - kSkew, tile_row(row), tile_row(row + 1) + kSkew,
-                           count, &damping_[row * kTileStride]);
+    for (int row = top; row < bottom; ++row) {
+      const auto [begin, end] = live_steps(row, first, count);
+      shared_.planner.plan(tile_row(row - 1) - kSkew + begin, tile_row(row) + begin,
+                           tile_row(row + 1) + kSkew + begin, end - begin,
+                           &damping_[row * kTileStride + begin]);
     }
     // Outside the image, a palette colour that takes no error makes none.
-    for (int row = 0; row < kBand; ++row) {
+    for (int row = top; row < bottom; ++row) {
       const auto [begin, end] = live_steps(row, first, count);
       for (const auto& [from, to] : {std::pair{0, begin}, std::pair{end, count}}) {
         std::fill(tile_row(row) + from, tile_row(row) + to, m_.palette[0]);
         std::fill_n(&damping_[row * kTileStride + from], to - from, kDropAllError);
       }
     }
+    kernels().transpose(tile_row(top), kTileStride, bottom - top, count, &step_pixels_[top],
+                        kStepStride);
+    kernels().transpose(&damping_[top * kTileStride], kTileStride, bottom - top, count,
+                        &step_damping_[top], kStepStride);
   }
 
   // The row `up` rows above the band is at this column when the band is at `step`.
@@ -201,8 +220,11 @@ class BandDiffuser {
       const std::int64_t step = first + i;
       const auto phase = static_cast<int>(step & 7);
       if (follows) fetch_carried(step);
-      k.add_errors(state_, phase, tile_row(0) + i, &damping_[i]);
-      mapper_.map(state_.targets, kBand, state_.indices);
+      const auto [lane, end] = busy_lanes(step, 1);
+      state_.first_lane = lane;
+      state_.end_lane = end;
+      k.add_errors(state_, phase, &step_pixels_[i * kStepStride], &step_damping_[i * kStepStride]);
+      mapper_.map(state_.targets + lane, end - lane, state_.indices + lane);
       k.record_errors(state_, phase);
       std::copy_n(state_.indices, kBand, chosen_[i].data());
       if (leads) carry(step);
@@ -210,13 +232,15 @@ class BandDiffuser {
   }
 
   void store_tile(std::int64_t first, int count) {
+    std::array<std::array<std::uint8_t, 4 * kSteps>, kBand / 4> fours;  // rows, interleaved
+    kernels().transpose(chosen_.data(), kBand / 4, count, kBand / 4, fours.data(), kSteps);
     for (int row = 0; row < rows_; ++row) {
       const auto [begin, end] = live_steps(row, first, count);
       if (begin == end) continue;
       std::uint8_t* out = m_.indices + ((top_ + row) * m_.image.width() + first -
                                         std::int64_t{kSkew} * row + begin);
-      const auto* chosen = chosen_.data();
-      for (int i = begin; i < end; ++i) *out++ = chosen[i][row];
+      const std::uint8_t* chosen = &fours[row / 4][4 * begin + row % 4];
+      for (int i = 0; i < end - begin; ++i) out[i] = chosen[4 * i];
     }
   }
 
@@ -228,6 +252,9 @@ class BandDiffuser {
   int rows_ = 0;
   Colors pixels_ = Colors(std::size_t{kBand + 2} * kTileStride);
   std::vector<std::int32_t> damping_ = std::vector<std::int32_t>(std::size_t{kBand} * kTileStride);
+  // The same, a step at a time.
+  Colors step_pixels_ = Colors(std::size_t{kSteps} * kStepStride);
+  std::vector<std::int32_t> step_damping_ = std::vector<std::int32_t>(step_pixels_.size());
   std::array<std::array<std::uint8_t, kBand>, kSteps> chosen_{};
 };
 

@@ -67,6 +67,23 @@ inline Ints gather(const void* words, Ints index) {
 inline void compress(void* p, Ints a, unsigned bits) {
   store(p, _mm256_permutevar8x32_epi32(a, load(kLaneOrders.of[bits])));
 }
+inline void transpose(Ints (&v)[kLanes]) {
+  Ints fours[kLanes];  // within each half
+  for (int i = 0; i < kLanes; i += 4) {
+    const Ints low01 = _mm256_unpacklo_epi32(v[i], v[i + 1]),
+               low23 = _mm256_unpacklo_epi32(v[i + 2], v[i + 3]);
+    const Ints high01 = _mm256_unpackhi_epi32(v[i], v[i + 1]),
+               high23 = _mm256_unpackhi_epi32(v[i + 2], v[i + 3]);
+    fours[i] = _mm256_unpacklo_epi64(low01, low23);
+    fours[i + 1] = _mm256_unpackhi_epi64(low01, low23);
+    fours[i + 2] = _mm256_unpacklo_epi64(high01, high23);
+    fours[i + 3] = _mm256_unpackhi_epi64(high01, high23);
+  }
+  for (int i = 0; i < 4; ++i) {
+    v[i] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20);
+    v[i + 4] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31);
+  }
+}
 
 inline Ints add(Ints a, Ints b) { return _mm256_add_epi32(a, b); }
 inline Ints sub(Ints a, Ints b) { return _mm256_sub_epi32(a, b); }

@@ -48,6 +48,20 @@ inline Ints gather(const void* words, Ints index) {
 inline void compress(void* p, Ints a, unsigned bits) {
   store(p, _mm512_maskz_compress_epi32(static_cast<__mmask16>(bits), a));
 }
+// Four rounds of interleaving vector i with vector i + 8.
+inline void transpose(Ints (&v)[kLanes]) {
+  static constexpr std::int32_t kLow[kLanes] = {0, 16, 1, 17, 2, 18, 3, 19,
+                                                4, 20, 5, 21, 6, 22, 7, 23};
+  const Ints low = load(kLow), high = _mm512_add_epi32(low, splat(8));
+  for (int round = 0; round < 4; ++round) {
+    Ints mixed[kLanes];
+    for (int i = 0; i < kLanes; i += 2) {
+      mixed[i] = _mm512_permutex2var_epi32(v[i / 2], low, v[i / 2 + 8]);
+      mixed[i + 1] = _mm512_permutex2var_epi32(v[i / 2], high, v[i / 2 + 8]);
+    }
+    for (int i = 0; i < kLanes; ++i) v[i] = mixed[i];
+  }
+}
 
 inline __m128i by(int n) { return _mm_cvtsi32_si128(n); }
 inline Ints add(Ints a, Ints b) { return _mm512_add_epi32(a, b); }

@@ -90,7 +90,7 @@ struct alignas(64) DiffusionState {
   std::int32_t wanted[2][kBand];        // this step's pixels plus their share of error
   std::uint32_t targets[kBand + kPad];  // the same as colours
   std::uint8_t indices[kBand + kPad];   // the entries chosen for them
-  std::int32_t row_offsets[kBand];      // into a tile
+  int first_lane, end_lane;             // multiples of kPad; the rows outside have no error
   std::uint32_t entry_colors[256];
   std::int32_t entry_values[2][256];
   std::int32_t low[2], high[2];  // the palette's bounding box
@@ -144,7 +144,8 @@ struct Kernels {
   int (*probe_cache)(const std::uint32_t* cache, int mask, const std::uint32_t* pixels, int count,
                      std::uint8_t* indices, const Misses&);
   void (*locate)(const Transform&, const CellGrid&, int mask, const Misses&, int count);
-  // Settles misses from `first` on. Returns the first whose cell has no list yet, or `count`.
+  // Settles misses from `first` on. Returns where it stopped, at the latest at a cell without a
+  // list.
   int (*search_lists)(const Misses&, int first, int count, const std::uint32_t* lists,
                       const EntryBlock* blocks, std::uint32_t* cache, std::uint8_t* indices);
   // Copies the entries that can be nearest in the box, and returns the blocks that they fill.
@@ -172,6 +173,10 @@ struct Kernels {
   // For each pixel, halves(loss, cap); kDropAllError if the palette has its colour.
   void (*plan_damping)(const std::uint32_t* pixels, const std::int32_t* roughness, int count,
                        const Damping&, const ExactLookup&, std::int32_t* out);
+  // Of 32-bit words. Strides are in words, and both sides are rounded up to kPad.
+  void (*transpose)(const void* from, int from_stride, int rows, int columns, void* to,
+                    int to_stride);
+  // Takes one pixel and its damping for each lane.
   void (*add_errors)(DiffusionState&, int step, const std::uint32_t* pixels,
                      const std::int32_t* damping);
   void (*record_errors)(DiffusionState&, int step);

@@ -43,6 +43,15 @@ inline void store_bytes(std::uint8_t* p, Ints a) {
       vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(words, words))), 0);
   std::memcpy(p, &bytes, sizeof bytes);
 }
+inline void transpose(Ints (&v)[kLanes]) {
+  const int32x4x2_t even = vzipq_s32(v[0].v, v[2].v), odd = vzipq_s32(v[1].v, v[3].v);
+  const int32x4x2_t low = vzipq_s32(even.val[0], odd.val[0]),
+                    high = vzipq_s32(even.val[1], odd.val[1]);
+  v[0] = {low.val[0]};
+  v[1] = {low.val[1]};
+  v[2] = {high.val[0]};
+  v[3] = {high.val[1]};
+}
 
 // Unsigned, because compilers treat the signed forms as C arithmetic that must not overflow.
 inline uint32x4_t as_unsigned(Ints a) { return vreinterpretq_u32_s32(a.v); }

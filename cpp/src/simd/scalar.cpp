@@ -30,6 +30,9 @@ Ints gather(const void* words, Ints index) { return load(static_cast<const Ints*
 // Stores the lanes whose bit is set side by side, followed by anything up to kLanes.
 void compress(void* p, Ints a, unsigned /*bits*/) { store(p, a); }
 
+// Exchanges lane j of vector i with lane i of vector j.
+void transpose(Ints (& /*square*/)[kLanes]) {}
+
 // Arithmetic wraps.
 Ints add(Ints a, Ints b) { return as_signed(as_unsigned(a) + as_unsigned(b)); }
 Ints sub(Ints a, Ints b) { return as_signed(as_unsigned(a) - as_unsigned(b)); }

@@ -27,6 +27,14 @@ inline void store_bytes(std::uint8_t* p, Ints a) {
   const int bytes = _mm_cvtsi128_si32(_mm_packus_epi16(words, words));
   std::memcpy(p, &bytes, sizeof bytes);
 }
+inline void transpose(Ints (&v)[kLanes]) {
+  const Ints low01 = _mm_unpacklo_epi32(v[0], v[1]), high01 = _mm_unpackhi_epi32(v[0], v[1]);
+  const Ints low23 = _mm_unpacklo_epi32(v[2], v[3]), high23 = _mm_unpackhi_epi32(v[2], v[3]);
+  v[0] = _mm_unpacklo_epi64(low01, low23);
+  v[1] = _mm_unpackhi_epi64(low01, low23);
+  v[2] = _mm_unpacklo_epi64(high01, high23);
+  v[3] = _mm_unpackhi_epi64(high01, high23);
+}
 
 inline Ints add(Ints a, Ints b) { return _mm_add_epi32(a, b); }
 inline Ints sub(Ints a, Ints b) { return _mm_sub_epi32(a, b); }

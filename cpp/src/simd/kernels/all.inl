@@ -29,6 +29,7 @@ constexpr Kernels make_kernels(const char* name) {
   k.rank_entries = rank_entries;
   k.find_moves = find_moves;
   k.plan_damping = plan_damping;
+  k.transpose = transpose_words;
   k.add_errors = add_errors;
   k.record_errors = record_errors;
   k.learner = make_learner_kernels();

@@ -16,6 +16,21 @@ void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, in
   }
 }
 
+void transpose_words(const void* from, int from_stride, int rows, int columns, void* to,
+                     int to_stride) {
+  const std::ptrdiff_t in_step = from_stride, out_step = to_stride;
+  for (int row = 0; row < rows; row += kLanes) {
+    for (int column = 0; column < columns; column += kLanes) {
+      const auto* in = static_cast<const std::int32_t*>(from) + row * in_step + column;
+      auto* out = static_cast<std::int32_t*>(to) + column * out_step + row;
+      Ints square[kLanes];
+      for (int i = 0; i < kLanes; ++i) square[i] = load(in + i * in_step);
+      transpose(square);
+      for (int i = 0; i < kLanes; ++i) store(out + i * out_step, square[i]);
+    }
+  }
+}
+
 // The error that the pixels of this step receive, in one of the two words.
 inline Ints arriving_error(const DiffusionState& s, int step, int word, int lane) {
   const int at = kAbove + lane;
@@ -52,9 +67,8 @@ inline Ints to_levels(Ints sixteenths) { return shift_signed16(add16(sixteenths,
 
 void add_errors(DiffusionState& s, int step, const std::uint32_t* pixels,
                 const std::int32_t* damping) {
-  for (int lane = 0; lane < kBand; lane += kLanes) {
-    const Ints offsets = load(s.row_offsets + lane);
-    const Ints p = gather(pixels, offsets), plan = gather(damping, offsets);
+  for (int lane = s.first_lane; lane < s.end_lane; lane += kLanes) {
+    const Ints p = load(pixels + lane), plan = load(damping + lane);
     Ints rb = shift_left16(red_blue(p), 4), ga = shift_left16(green_alpha(p), 4);
     if (s.to_linear != nullptr) {
       rb = look_up_both(s.to_linear, red_blue(p));
@@ -89,7 +103,7 @@ void add_errors(DiffusionState& s, int step, const std::uint32_t* pixels,
 
 void record_errors(DiffusionState& s, int step) {
   const Ints bound = splat16(s.error_bound);
-  for (int lane = 0; lane < kBand; lane += kLanes) {
+  for (int lane = s.first_lane; lane < s.end_lane; lane += kLanes) {
     const Ints index = load_bytes(s.indices + lane);
     Ints shown_rb, shown_ga;
     if (s.to_linear == nullptr) {

@@ -60,9 +60,14 @@ inline std::int32_t least_key(const Scaled& p, const EntryBlock* block, const En
 int search_lists(const Misses& misses, int first, int count, const std::uint32_t* lists,
                  const EntryBlock* blocks, std::uint32_t* cache, std::uint8_t* indices) {
   const Misses m = misses;
-  for (int i = first; i < count; ++i) {
-    const std::uint32_t list = lists[m.cells[i]];
-    if (list == 0) return i;
+  // Fetched ahead, so that the branches on a list's length need not wait for memory.
+  constexpr int kAhead = 256;
+  std::uint32_t fetched[kAhead];
+  int ready = first;
+  const int last = count - first < kAhead ? count : first + kAhead;
+  while (ready < last && (fetched[ready - first] = lists[m.cells[ready]]) != 0) ++ready;
+  for (int i = first; i < ready; ++i) {
+    const std::uint32_t list = fetched[i - first];
     const EntryBlock* block = blocks + (list >> kListLengthBits);
     const EntryBlock* end = block + (list & ((1U << kListLengthBits) - 1));
     const auto index =
@@ -70,7 +75,7 @@ int search_lists(const Misses& misses, int first, int count, const std::uint32_t
     cache[m.slots[i]] = m.colors[i] << 8 | index;
     indices[m.positions[i]] = index;
   }
-  return count;
+  return ready;
 }
 
 // Let b be the entry nearest to the box's centre m. Another entry c can match it somewhere in the
