@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <exception>
 #include <optional>
 #include <utility>
 
@@ -217,6 +218,8 @@ void bind_animation(py::module_& m) {
 }  // namespace
 
 PYBIND11_MODULE(_core, m) {
+  // Has glibc allocate this thread's exception state now: it aborts if it cannot do so later.
+  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   m.attr("__version__") = FEWHUE_VERSION;
   bind_arguments(m);
   bind_stills(m);

@@ -58,12 +58,14 @@ int Job::workers_for(std::int64_t pixels) const {
 
 void Job::run(int workers, const std::function<void(int)>& work) {
   std::exception_ptr failure;
+  std::atomic<bool> failed{false};  // not stopping_, which a run within this one may have set
   const auto guarded = [&](int worker) {
     prepare_to_throw();
     try {
       work(worker);
     } catch (...) {
-      if (!stopping_.exchange(true)) failure = std::current_exception();
+      if (!failed.exchange(true)) failure = std::current_exception();
+      stopping_ = true;
     }
   };
   std::vector<std::thread> threads;

@@ -210,6 +210,19 @@ CHECK(every_operation_can_be_cancelled) {
   REQUIRE(!thrown<Cancelled>([&] { FrameMapper(options).add(view); }).empty());
 }
 
+CHECK(cancelling_a_gif_frame_at_any_report_throws) {
+  int reports = 0, stop = -1;
+  AnimationOptions options;
+  options.colors = 8;
+  options.progress = [&](double) { return reports++ != stop; };
+  const auto encode = [&] { GifEncoder(options).add(kSmall.view(), 40); };
+  encode();
+  for (stop = reports - 1; stop >= 0; --stop) {
+    reports = 0;
+    REQUIRE(!thrown<Cancelled>(encode).empty());
+  }
+}
+
 // The threads make the process's first calls, so they also meet in whatever is built on first use.
 CHECK(threads_may_call_at_once) {
   const auto run_all = [] {
