@@ -195,16 +195,16 @@ void Image::settle_alpha(Rgba* pixels, int count) const {
 void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
   const Layout layout = layout_of(view_.channels);
   const std::ptrdiff_t stride = view_.pixel_stride;
-  int done = 0;
-  // A reversed channel axis, as in array[..., ::-1], is packed too.
+  // The views array[..., ::-1] and array[..., :3] count as packed too.
   const bool reversed = view_.channel_stride == -1 && layout.channels == 3;
-  if (view_.depth == Depth::uint8 && layout.channels >= 3 && stride == layout.channels &&
-      (view_.channel_stride == 1 || reversed)) {
-    const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first - (reversed ? 2 : 0);
-    done = kernels().unpack(bytes, count, layout.channels, (layout.rgb[0] == 2) != reversed, out);
+  const bool packed = layout.channels >= 3 && (stride == layout.channels || stride == 4) &&
+                      (view_.channel_stride == 1 || reversed);
+  if (view_.depth != Depth::uint8 || !packed) {
+    return convert([=](int i) { return first + i * stride; }, count, out);
   }
-  if (done == count) return;
-  convert([=](int i) { return first + (done + i) * stride; }, count - done, out + done);
+  const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first - (reversed ? 2 : 0);
+  const bool blue_first = (layout.rgb[0] == 2) != reversed;
+  kernels().unpack(bytes, count, {static_cast<int>(stride), layout.alpha >= 0, blue_first}, out);
 }
 
 void Image::read(std::int64_t start, int count, Rgba* out) const {

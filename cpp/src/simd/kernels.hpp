@@ -28,6 +28,12 @@ constexpr std::int32_t halves(int low, int high) {
 constexpr int low_half(std::int32_t word) { return static_cast<std::int16_t>(word); }
 constexpr int high_half(std::int32_t word) { return word >> 16; }
 
+// Colour pixels of 8 bits a channel, side by side.
+struct Packing {
+  int stride;  // 3 or 4 bytes
+  bool alpha, blue_first;
+};
+
 // From a colour to a point: a quadratic tone curve to 0..8160, centred, times alpha, times a
 // matrix.
 constexpr int kFullGain = 16384, kMidTone = 4080;
@@ -118,8 +124,7 @@ struct Kernels {
   const char* name;
 
   // Pixels. These three are exact.
-  // Returns how many pixels it converted; the caller does the rest.
-  int (*unpack)(const std::uint8_t* bytes, int count, int channels, bool swap, std::uint32_t* out);
+  void (*unpack)(const std::uint8_t* bytes, int count, Packing, std::uint32_t* out);
   // Zeroes clear pixels. If `cut` is not 0, alpha under it is clear and the rest opaque.
   void (*settle_alpha)(std::uint32_t* pixels, int count, int cut);
   // Bit 0: some pixel is clear; bit 1: translucent; bit 2: opaque.

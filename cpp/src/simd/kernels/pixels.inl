@@ -3,21 +3,29 @@ inline Ints swap_red_blue(Ints pixels) {
   return bit_or(sub(pixels, both), bit_or(shift_left(both, 16), shift_right(both, 16)));
 }
 
-int unpack(const std::uint8_t* bytes, int count, int channels, bool swap, std::uint32_t* out) {
-  int i = 0;
-  if (channels == 3) {
-    const Ints opaque = shift_left(splat(255), 24);
-    for (; 3 * i + 4 * kLanes <= 3 * count; i += kLanes) {
-      const Ints pixels = bit_or(load_rgb(bytes + 3 * i), opaque);
-      store(out + i, swap ? swap_red_blue(pixels) : pixels);
-    }
-  } else {
-    for (; i + kLanes <= count; i += kLanes) {
-      const Ints pixels = load_rgba(bytes + 4 * i);
-      store(out + i, swap ? swap_red_blue(pixels) : pixels);
-    }
+inline void unpack_vector(const std::uint8_t* bytes, const Packing& packing, std::uint32_t* out) {
+  const Ints loaded = packing.stride == 3 ? load_rgb(bytes) : load_rgba(bytes);
+  const Ints pixels = bit_or(loaded, shift_left(splat(packing.alpha ? 0 : 255), 24));
+  store(out, packing.blue_first ? swap_red_blue(pixels) : pixels);
+}
+
+void unpack(const std::uint8_t* bytes, int count, Packing packing, std::uint32_t* out) {
+  const std::ptrdiff_t stride = packing.stride;
+  const std::ptrdiff_t spare =
+      stride * (count - 1) + (packing.alpha ? 4 : 3) - std::ptrdiff_t{4} * kLanes;
+  int done = 0;
+  if (spare >= 0) {  // the last vector that stays within the pixels overlaps the one before
+    const auto last = static_cast<int>(stride == 3 ? spare / 3 : spare / 4);
+    for (; done < last; done += kLanes) unpack_vector(bytes + stride * done, packing, out + done);
+    unpack_vector(bytes + stride * last, packing, out + last);
+    done = last + kLanes;
   }
-  return i;
+  const int red = packing.blue_first ? 2 : 0;
+  for (; done < count; ++done) {
+    const std::uint8_t* p = bytes + stride * done;
+    const std::uint32_t a = packing.alpha ? p[3] : 255U;
+    out[done] = static_cast<std::uint32_t>(p[red] | p[1] << 8 | p[2 - red] << 16) | a << 24;
+  }
 }
 
 void settle_alpha(std::uint32_t* pixels, int count, int cut) {
