@@ -131,3 +131,8 @@ def test_there_are_exactly_as_many_dominant_colours_as_asked(colors):
         assert len({c.rgb for c in found}) == colors
         assert sum(c.share for c in found) == pytest.approx(1)
         assert found[-1].share > 0
+
+
+def test_a_low_target_still_keeps_clear_pixels_clear():
+    smoke = with_alpha(noise(20, 20), np.arange(20) * 3)
+    assert not fewhue.quantize(smoke, target_psnr=1).to_array()[:, 0].any()

@@ -125,8 +125,10 @@ Designed design(const Survey& survey, const Request& request, int colors, Job& j
 int fewest_colors(const Survey& survey, const Request& request) {
   const Colors keep = pack(request.keep);
   const bool needs_clear = survey.alpha.clear && !contains(keep, kClear);
-  const bool needs_opaque = survey.alpha.opaque && !any_of(keep, is_opaque);
-  return std::max(count_of(keep) + (needs_clear ? 1 : 0) + (needs_opaque ? 1 : 0), 1);
+  const bool keeps_visible = any_of(keep, [](Rgba color) { return color != kClear; });
+  const bool needs_visible =
+      survey.alpha.opaque ? !any_of(keep, is_opaque) : survey.alpha.translucent && !keeps_visible;
+  return std::max(count_of(keep) + (needs_clear ? 1 : 0) + (needs_visible ? 1 : 0), 1);
 }
 
 Palette public_palette(const Colors& palette, const Request& request) {

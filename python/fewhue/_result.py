@@ -36,7 +36,7 @@ class Result:
 
     def to_array(self) -> NDArray[np.uint8]:
         """Return `palette[indices]`: (H, W, 3) or (H, W, 4)."""
-        return self.palette[self.indices]
+        return self.palette.take(self.indices, axis=0)
 
     def to_pil(self) -> Image.Image:
         """Return a Pillow image of mode P."""

@@ -22,7 +22,7 @@ struct Effort {
 
 // The eye does not see the last percent of squared error, which is all that RGB is asked for.
 constexpr Effort kFastPerceptual = {2048, 6, 4, 0, 1, 2, 0};
-constexpr Effort kFastRgb = {3584, 12, 6, 2, 2, 1, 2};
+constexpr Effort kFastRgb = {4096, 14, 6, 2, 2, 1, 2};
 constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
 constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
 constexpr Effort kBest = {131072, 448, 16, 30, 7, 10, 8};
@@ -31,6 +31,8 @@ constexpr Effort kSparse = {0, 0, 4, 0, 1, 1, 0};
 constexpr int kSparseSamplesPerColor = 20;
 
 constexpr double kOverRelaxation = 1.9;
+// A cluster with fewer samples, and farther than this from its neighbour, is an accent already.
+constexpr int kAccentSamples = 8, kAccentLevels = 32;
 // A merge must cost less than this share of the error of the cluster that gets the centre.
 constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
 
@@ -162,11 +164,11 @@ class Learner {
     int placed = 0;
     for (const Clustering::Merge& merge : clustering_.cheapest_merges()) {
       if (placed == points.size()) break;
-      // An entry that has a small, distinct cluster to itself is an accent already.
+      const std::int64_t samples = clusters[merge.cluster].count;
       const int gap = squared_distance(palette[merge.cluster], palette[merge.neighbour]);
-      if (spared[merge.cluster] ||
-          (clusters[merge.cluster].count > 0 && clusters[merge.cluster].count < 8 && gap > 32 * 32))
-        continue;
+      const bool is_accent =
+          samples > 0 && samples < kAccentSamples && gap > kAccentLevels * kAccentLevels;
+      if (spared[merge.cluster] || is_accent) continue;
       spared[merge.neighbour] = true;
       for (int c = 0; c < 4; ++c) clusters[merge.cluster].centre[c] = points[placed][c];
       clusters[merge.cluster].pinned = true;
@@ -193,27 +195,25 @@ Design design(const Problem& problem) { return Learner(problem).learn(); }
 }  // namespace
 
 Method auto_method() {
-  return {
-      {"auto",
-       "The default: splitting and batch learning on a sample, with flat areas and small accents "
-       "kept",
-       "fewhue's own",
-       true,
-       {{"effort",
-         "Time against quality",
-         OptionValue("normal"),
-         0,
-         0,
-         false,
-         {"fast", "normal", "best"}},
-        real_option("tolerance",
-                    "Stop when the centres move less than this many levels on average; unless "
-                    "given, all updates run, and half a level counts as converged",
-                    std::nullopt, 0, 255),
-        integer_option("max_iterations", "The most batch updates; the effort decides unless given",
-                       std::nullopt, 1, 100000)}},
-      design,
-      sampling};
+  OptionInfo effort;
+  effort.name = "effort";
+  effort.summary = "Time against quality";
+  effort.choices = {"fast", "normal", "best"};
+  effort.default_value = effort.choices[kChoseNormal];
+  const OptionInfo tolerance = real_option("tolerance",
+                                           "Stop when the centres move less than this many levels "
+                                           "on average; unless given, all updates run",
+                                           std::nullopt, 0, 255);
+  const OptionInfo max_iterations =
+      integer_option("max_iterations", "The most batch updates; the effort decides unless given",
+                     std::nullopt, 1, 100000);
+  return {{"auto",
+           "The default: batch learning on a sample, with flat areas and small accents kept",
+           "fewhue's own",
+           true,
+           {effort, tolerance, max_iterations}},
+          design,
+          sampling};
 }
 
 }  // namespace fewhue

@@ -13,10 +13,9 @@ namespace {
 // the sample never met would get any colour. Tuned with the constants in space.cpp.
 constexpr float kSmoothness = 15;
 constexpr int kMostRoughness = 50;
-// A small image is sampled whole, and thinning its rough parts would lose them altogether.
-constexpr int kLeastSmoothFavouring = 16384;
+constexpr double kBackgroundShare = 0.3;
 
-// The clear colour and the three largest flat ones, if they cover most of the image. A sample would
+// The clear colour and the three largest flat ones, if they cover much of the image. A sample would
 // be wasted on them.
 Flats background_of(const Flats& flats, const Image& image) {
   Flats background;
@@ -26,7 +25,7 @@ Flats background_of(const Flats& flats, const Image& image) {
     if (flat.color != kClear) background.push_back(flat);
     pixels += flat.pixels;
   }
-  if (pixels < 0.3 * static_cast<double>(image.size())) return {};
+  if (pixels < kBackgroundShare * static_cast<double>(image.size())) return {};
   background.push_back({kClear, 0});
   return background;
 }
@@ -75,11 +74,10 @@ void Survey::add(const Image& image, Job& job) {
 }
 
 void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
-  const int count = sampling_.size;
   Spots spots;
-  if (image.weights() != nullptr) spots = weighted_spots(image, count, random_, job);
+  if (image.weights() != nullptr) spots = weighted_spots(image, sampling_.size, random_, job);
   const bool weighted = !spots.at.empty();
-  if (!weighted) spots = uniform_spots(image, count, random_);
+  if (!weighted) spots = uniform_spots(image, sampling_.size, random_);
 
   Flats background;
   if (sampling_.flats) {
@@ -92,12 +90,12 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (!background.empty()) {
     std::array<Rgba, 4> colors{};
     for (int i = 0; i < count_of(background); ++i) colors[i] = background[i].color;
-    spots = foreground_spots(image, colors, count, random_, job);
+    spots = foreground_spots(image, colors, sampling_.size, random_, job);
   }
 
-  // In artwork with soft alpha, the edges are the drawing.
-  const bool favour_smooth =
-      sampling_.favour_smooth && !kinds.translucent && image.size() > kLeastSmoothFavouring;
+  // Thinning the rough parts of a sample that has every pixel would lose them altogether. And in
+  // artwork with soft alpha, the edges are the drawing.
+  const bool favour_smooth = sampling_.favour_smooth && !kinds.translucent && spots.pixels_each > 1;
   Probes probes = probe(image, spots.at, favour_smooth);
   spots.at = {};
   if (kinds.clear) drop_clear(probes);
