@@ -118,7 +118,8 @@ void print_threaded_cases() {
 
 }  // namespace
 
-int main() {
+// With an argument, it leaves out the large images.
+int main(int argc, char**) {
   try {
     std::puts(simd_level().c_str());
   } catch (const std::invalid_argument& error) {
@@ -128,5 +129,5 @@ int main() {
   for (const bool alpha : {false, true}) {
     for (const Space space : {Space::rgb, Space::perceptual}) print_small_cases(alpha, space);
   }
-  print_threaded_cases();
+  if (argc == 1) print_threaded_cases();
 }

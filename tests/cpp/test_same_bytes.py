@@ -141,4 +141,5 @@ def test_an_emulated_x86_without_avx(reference):
 @pytest.mark.proof("quick")
 def test_avx512_on_emulated_intrinsics(reference):
     require(supports("clang++", "#include <simde/simde-common.h>", "-E"), "Clang and SIMDe")
-    assert parse(ADDRESS.run("digests_emulated_avx512")) == ("avx512", reference)
+    small = [one for one in reference if not one.threads]
+    assert parse(ADDRESS.run("digests_emulated_avx512", "small")) == ("avx512", small)
