@@ -116,12 +116,12 @@ def test_a_fork_while_another_thread_is_in_a_call():
 @pytest.mark.parametrize("size", [(200, 300), THREADED])
 @pytest.mark.parametrize("dtype", [np.uint8, np.float32])
 def test_arrays_that_another_thread_writes_do_no_harm(dtype, size, tmp_path):
-    """checks.cpp does the same repeatably, and under the sanitizers."""
+    """checks.cpp does the same repeatably, with bad floats too, and under the sanitizers."""
     top = 255 if dtype is np.uint8 else 1
     random = np.random.default_rng(0)
     grain = (noise(*size, 4) / 255 * top).astype(dtype)
     image, weights = grain.copy(), np.ones(size, np.float32)
-    fills = [grain, grain, 0, top, (top, 0, 0, top / 2), np.nan if top == 1 else 1]
+    fills = [grain, grain, 0, top, (top, 0, 0, top / 2)]
 
     def scribble():
         image[...] = fills[random.integers(len(fills))]
@@ -143,7 +143,7 @@ def test_arrays_that_another_thread_writes_do_no_harm(dtype, size, tmp_path):
                 lambda **o: fewhue.save_animation([image] * 2, tmp_path / "a.gif", colors=8, **o),
                 lambda **o: fewhue.save_animation([image] * 2, tmp_path / "a.png", colors=8, **o),
             ]:
-                with suppress(ValueError):  # the check of values may see the NaN
+                with suppress(ValueError):  # the check of the weights may see bad ones
                     call(dither=dither)
                     finished += 1
     assert finished > 0
