@@ -64,6 +64,8 @@ def usage_after(rounds):
         for call in calls:
             call(n)
     gc.collect()
+    # The cache of attribute look-ups keeps up to 4096 names alive.
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     references = sys.getrefcount(image) + sys.getrefcount(weights)
     return np.array([mapped_and_resident()[1], sys.getallocatedblocks(), references])
 
