@@ -90,7 +90,7 @@ def octree() -> None:
 
 def dither() -> None:
     makers = [partial(ours, dither=DIFFUSION), partial(libimagequant, dither=1)]
-    mine, theirs = times_of(load_folder("kodak").values(), makers, 5).sum(1)
+    mine, theirs = times_of(load_folder("kodak").values(), makers, 3).sum(1)
     print_table(
         HEADER, [["Kodak, dithered: speed / libimagequant", f"{theirs / mine:.1f}", "at least 30"]]
     )

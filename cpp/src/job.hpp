@@ -3,6 +3,7 @@
 
 #include <fewhue/fewhue.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -46,20 +47,29 @@ class RangeQueue {
  public:
   RangeQueue(std::int64_t total, Job& job) : total_(total), job_(job) {}
 
-  // Calls visit(start, count), with count <= step, until no pixels are left.
+  // Calls visit(start, count), with count <= step, a power of two, until no pixels are left.
   template <class Visit>
   void drain(int step, Visit visit) {
-    for (std::int64_t start = 0; (start = next_.fetch_add(kRange)) < total_;) {
-      job_.checkpoint(start, total_);
-      const std::int64_t end = start + kRange < total_ ? start + kRange : total_;
+    for (std::int64_t start = 0, end = claim(start); start < end; end = claim(start)) {
       for (; start < end; start += step) {
-        visit(start, static_cast<int>(end - start < step ? end - start : step));
+        if (start % kLeastRange == 0) job_.checkpoint(start, total_);
+        visit(start, static_cast<int>(std::min<std::int64_t>(end - start, step)));
       }
     }
   }
 
  private:
-  static constexpr std::int64_t kRange = 1 << 17;
+  static constexpr std::int64_t kLeastRange = 1 << 17;
+
+  // Ranges start large, so that two workers seldom wait on the same new page of the output, and
+  // shrink so that all finish together.
+  std::int64_t claim(std::int64_t& start) {
+    const std::int64_t left = total_ - next_.load();
+    const std::int64_t size = std::clamp<std::int64_t>(left / 8 / kLeastRange, 1, 32) * kLeastRange;
+    start = next_.fetch_add(size);
+    return std::min(start + size, total_);
+  }
+
   const std::int64_t total_;
   Job& job_;
   std::atomic<std::int64_t> next_{0};

@@ -15,7 +15,7 @@ constexpr int kMostBlocks = 8192;  // 1.5 MB; when they are full, all lists are 
 // Small cells have short lists, but more of them must be built.
 int cell_shift(std::int64_t pixels, int colors, bool translucent) {
   if (colors <= kBlock) return 11;
-  if (pixels < 2'000 || (translucent && pixels < 50'000)) return 8;
+  if (pixels < (translucent ? 50'000 : 10'000)) return 8;
   return translucent || colors <= 4 * kBlock || pixels < 300'000 ? 7 : 6;
 }
 

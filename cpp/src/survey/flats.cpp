@@ -20,7 +20,7 @@ void sort_by_area(Flats& flats) {
 
 Flats find_flats(const Image& image, const Spots& spots) {
   // An odd stride does not fall on the same columns in every row of a small image.
-  const std::size_t stride = std::max<std::size_t>(spots.at.size() / kLooks, 4) | 1U;
+  const std::size_t stride = std::max<std::size_t>(spots.at.size() / kLooks, 8) | 1U;
   std::vector<std::int64_t> looks;
   looks.reserve(spots.at.size() / stride + 1);
   for (std::size_t i = 0; i < spots.at.size(); i += stride) looks.push_back(spots.at[i]);
