@@ -53,7 +53,7 @@ def peers() -> None:
     names = [*OURS, *PILLOW, "libimagequant"]
     paper = load_folder("paper")
     photos = load_folder("kodak").values()
-    each = [least_times([call_of(name, pixels) for name in names], 5) for pixels in photos]
+    each = [least_times([call_of(name, pixels) for name in names], 3) for pixels in photos]
     times = dict(zip(names, np.mean(each, axis=0), strict=True))
 
     def row(name: str) -> list[str]:

@@ -25,7 +25,7 @@ constexpr Effort kFastPerceptual = {2048, 6, 4, 0, 1, 2, 0};
 constexpr Effort kFastRgb = {4096, 14, 6, 2, 2, 1, 2};
 constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
 constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
-constexpr Effort kBest = {131072, 448, 16, 30, 7, 10, 8};
+constexpr Effort kBest = {196608, 256, 16, 26, 7, 14, 10};
 // With few pixels for each entry, as in an icon, splitting leaves little to learn.
 constexpr Effort kSparse = {0, 0, 4, 0, 1, 1, 0};
 constexpr int kSparseSamplesPerColor = 20;
