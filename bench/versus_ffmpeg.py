@@ -73,8 +73,12 @@ def contest(plain: bool) -> None:
             size = clip.ours.stat().st_size / clip.theirs.stat().st_size
         figures[path.stem] = [lead, size, theirs / ours]
     figures["mean"] = list(np.mean(list(figures.values()), axis=0))
+    header = [
+        "clip",
+        *(["PSNR lead, dB", "size", "speed"] if plain else ["SSIMULACRA2 lead", "size"]),
+    ]
     rows = ([name, f"{a:+.2f}", f"{b:.2f}", f"{c:.1f}"] for name, (a, b, c) in figures.items())
-    print_table(["clip", "PSNR lead, dB" if plain else "SSIMULACRA2 lead", "size", "speed"], rows)
+    print_table(header, (row[: len(header)] for row in rows))
 
 
 if __name__ == "__main__":

@@ -6,20 +6,28 @@ inline Ints cache_slot(Ints pixels, Ints mask) {
 
 int probe_cache(const std::uint32_t* cache, int mask, const std::uint32_t* pixels, int count,
                 std::uint8_t* indices, const Misses& misses) {
-  std::int32_t* const positions = misses.positions;
-  int found = 0;
+  // The misses are listed in a second loop: a store whose address waits on the cache would hold up
+  // the loads after it.
+  std::int32_t* const missed = misses.cells;  // free until locate()
   for (int i = 0; i < count; i += kLanes) {
     const Ints p = load(pixels + i);
     const Ints slot = gather(cache, cache_slot(p, splat(mask)));
     const Ints index = bit_and(slot, splat(255));
+    const unsigned bits = equal(slot, bit_or(shift_left(p, 8), index)) ^ kAllLanes;
     store_bytes(indices + i, index);
-    const unsigned bits = ~equal(slot, bit_or(shift_left(p, 8), index)) & live_lanes(count - i);
-    compress(positions + found, lane_numbers(i), bits);
-    found += count_bits(bits);
-    if (equal(p, splat(static_cast<std::int32_t>(pixels[i]))) != kAllLanes || bits != 0) continue;
+    missed[i / kLanes] = static_cast<std::int32_t>(bits);
+    if (equal(p, splat(static_cast<std::int32_t>(pixels[i]))) != kAllLanes) continue;
     for (; i + kLanes < count && equal(load(pixels + i + kLanes), p) == kAllLanes; i += kLanes) {
       store_bytes(indices + i + kLanes, index);  // a flat area
+      missed[i / kLanes + 1] = static_cast<std::int32_t>(bits);
     }
+  }
+  std::int32_t* const positions = misses.positions;
+  int found = 0;
+  for (int i = 0; i < count; i += kLanes) {
+    const unsigned bits = static_cast<unsigned>(missed[i / kLanes]) & live_lanes(count - i);
+    compress(positions + found, lane_numbers(i), bits);
+    found += count_bits(bits);
   }
   store(positions + found, splat(0));
   for (int i = 0; i < found; i += kLanes)
