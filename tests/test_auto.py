@@ -48,6 +48,15 @@ def test_accents_are_found_in_24_megapixels(photo, space):
         assert distances(accents, palette).min(1).max() < 50
 
 
+def test_the_thin_lines_of_a_legend_keep_their_colours(photo):
+    chart = np.full((1200, 1600, 3), 255, np.uint8)
+    chart[:1024, :1024] = np.tile(photo, (2, 2, 1))
+    lines = [(255, 0, 255), (0, 200, 0), (0, 250, 250)]
+    for row, color in enumerate(lines):
+        chart[1050 + 10 * row, 100:130] = color
+    assert np.array_equal(fewhue.quantize(chart, 64).to_array()[1050:1080:10, 110], lines)
+
+
 def screenshot(photo):
     image = np.full((600, 900, 3), 255, np.uint8)
     flats = {(255, 255, 255): np.s_[400:, 300:600], (250, 250, 250): np.s_[:, :150]}

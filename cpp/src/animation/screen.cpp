@@ -20,8 +20,8 @@ namespace fewhue {
 namespace {
 
 constexpr double kRgbSlack = 24, kPerceptualSlack = 160;
-// In the perceptual space a pixel gets (roughness + 8) / 64 of the slack, and at most all of it.
-constexpr int kSmoothShare = 8, kFullShare = 64;
+// In the perceptual space a pixel gets (roughness + 4) / 64 of the slack, and at most all of it.
+constexpr int kSmoothShare = 4, kFullShare = 64;
 constexpr int kUnitsPerSquaredLevel = 16;
 
 // Alpha's ends are never traded for size.

@@ -30,6 +30,14 @@ Flats background_of(const Flats& flats, const Image& image) {
   return background;
 }
 
+// Every third row of a photo meets any 3 x 3 patch. A drawing's lines can be one pixel thick, or
+// two at the sizes of high-density screens.
+int census_row_step(const Image& image, bool drawing) {
+  if (image.height() <= 64) return 1;
+  if (!drawing) return 3;
+  return image.size() < 3'000'000 ? 1 : 2;
+}
+
 void drop_clear(Probes& probes) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < probes.colors.size(); ++i) {
@@ -102,10 +110,9 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   visible_pixels += count_of(probes.colors) * spots.pixels_each;
   // Most images show here that they have too many colours, which saves reading them for that.
   distinct.add(probes.colors.data(), count_of(probes.colors));
-  // Every third row meets any 3 x 3 patch.
-  const int row_step = image.height() > 64 ? 3 : 1;
   if (sampling_.census_from && visible_pixels >= *sampling_.census_from) {
-    census.add(image, probes.colors, spots.pixels_each, background, row_step, job);
+    census.add(image, probes.colors, spots.pixels_each, background,
+               census_row_step(image, !background.empty()), job);
   }
 
   if (favour_smooth) {

@@ -24,7 +24,7 @@ struct Rule {
 };
 
 // An accent costs about 3% of MSE at 32 colours, so the least-error space admits fewer.
-constexpr Rule kPerceptualRule = {5, {20, 4}, {32, 8}, {64, 14}};
+constexpr Rule kPerceptualRule = {5, {20, 4}, {32, 6}, {48, 9}};
 constexpr Rule kRgbRule = {8, {20, 4}, {32, 12}, {64, 16}};
 constexpr double kSolidSpread = 16;  // a cell that is evenly filled has 64
 
