@@ -3,6 +3,7 @@ import os
 import signal
 import struct
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,9 @@ def test_an_interrupted_batch_leaves_only_whole_files(stop):
     save("in/0.bmp", photo(0, 600, 400))
     for number in range(1, 200):
         os.link("in/0.bmp", f"in/{number}.bmp")
-    with start("quantize in -o out --threads 2") as process:
+    # A shell starts background jobs with SIGINT ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start("quantize in -o out --threads 2", preexec_fn=listen) as process:
         while not list(Path().glob("out/*.png")) and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)
