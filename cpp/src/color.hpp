@@ -14,6 +14,7 @@ using Colors = std::vector<Rgba>;
 constexpr int kMaxColors = 256;
 constexpr Rgba kClear = 0;  // every pixel with alpha 0 is read as this
 constexpr Rgba kOpaqueBits = 0xFF000000U;
+constexpr int kAlphaCut = 128;  // where alpha must be all or nothing, less than this is clear
 
 constexpr int channel(Rgba color, int c) { return static_cast<int>((color >> (8 * c)) & 255U); }
 constexpr int alpha(Rgba color) { return channel(color, 3); }

@@ -13,6 +13,9 @@ namespace {
 constexpr int kGridRefits = 6;
 constexpr int kAlphaRefits = 1;
 
+// From this many colours on, one entry for a few faint pixels costs the others little.
+constexpr int kEntryToSpareFrom = 16;
+
 void append(Colors& to, const Colors& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 // PNG can omit the alpha of the opaque entries at the end.
@@ -22,50 +25,69 @@ void order_by_alpha(Colors& palette, std::size_t kept) {
                    [&](Rgba a, Rgba b) { return rank(a) < rank(b); });
 }
 
+// The caller's start, cut or filled to `room` entries; empty if there is none.
+Colors fitted_start(const Request& request, const WorkingSpace& space, const EntryEditor& editor,
+                    int room) {
+  Colors start = request.start;
+  erase_where(start, [](Rgba color) { return color == kClear; });
+  if (start.empty()) return start;
+  for (Rgba& color : start) color |= space.translucent() ? 0 : kOpaqueBits;
+  editor.tidy(start);
+  start.resize(std::min(count_of(start), room));
+  // Without polish, an entry that wins nothing would stay stranded.
+  if (!request.method.policy.polish) editor.drop_unused(start);
+  editor.top_up(start, room, {}, request.seed);
+  return start;
+}
+
+int row_length(const Survey& survey, const Colors& sample) {
+  const bool whole_image = survey.width > 0 && count_of(sample) == survey.visible_pixels;
+  return whole_image ? static_cast<int>(survey.width)
+                     : static_cast<int>(std::ceil(std::sqrt(count_of(sample))));
+}
+
+// Wins back what the grid or the opaque entries cost, and fills the palette to `room`.
+void polish(Colors& entries, const Survey& survey, const Request& request,
+            const EntryEditor& editor, int room) {
+  const Colors& witnesses = survey.distinct.colors();
+  const bool made_opaque = survey.alpha.translucent && survey.alpha.opaque;
+  const int refits = request.grid.is_coarse() ? kGridRefits : made_opaque ? kAlphaRefits : 0;
+  for (int step = 0; step < refits; ++step) {
+    editor.top_up(entries, room, witnesses, request.seed + step);
+    editor.refit(entries);
+  }
+  editor.top_up(entries, room, witnesses, request.seed);
+}
+
 // Runs the method for `room` entries besides `fixed`.
 Designed run_method(const Survey& survey, const Request& request, const Colors& sample,
                     Colors fixed, int room, Job& job) {
   const WorkingSpace space(request.space, survey.alpha.translucent);
   if (!space.translucent()) erase_where(fixed, [](Rgba color) { return !is_opaque(color); });
   const EntryEditor editor(sample, space, fixed, request.grid);
-  const Colors& witnesses = survey.distinct.colors();
 
-  Colors start = request.start;
-  erase_where(start, [](Rgba color) { return color == kClear; });
-  if (!start.empty()) {
-    for (Rgba& color : start) color |= space.translucent() ? 0 : kOpaqueBits;
-    editor.tidy(start);
-    start.resize(std::min(count_of(start), room));
-    // A published method would leave an entry that wins nothing stranded.
-    if (request.is_published()) editor.drop_unused(start);
-    editor.top_up(start, room, {}, request.seed);
-  }
+  // 1. The method proposes centres.
+  const Colors start = fitted_start(request, space, editor, room);
+  Design result = request.method.design({sample, row_length(survey, sample), space, room, start,
+                                         request.settings, request.seed, job, fixed, survey});
 
-  const int width = survey.width > 0 && count_of(sample) == survey.visible_pixels
-                        ? static_cast<int>(survey.width)
-                        : static_cast<int>(std::ceil(std::sqrt(count_of(sample))));
-  Design result = request.method.design(
-      {sample, width, space, room, start, request.settings, request.seed, job, fixed, survey});
+  // 2. They become entries: opaque where opaque pixels need it, on the grid, and distinct.
   if (space.translucent() && survey.alpha.opaque) editor.make_opaque(result.centres);
-
   Colors entries;
   for (const Vec4& centre : result.centres) entries.push_back(space.color_at(centre));
   editor.tidy(entries);
-  const bool refine = !request.is_published() || request.grid.is_coarse();
-  const int refits = request.grid.is_coarse()                               ? kGridRefits
-                     : refine && space.translucent() && survey.alpha.opaque ? kAlphaRefits
-                                                                            : 0;
-  for (int step = 0; step < refits; ++step) {
-    editor.top_up(entries, room, witnesses, request.seed + step);
-    editor.refit(entries);
-  }
-  if (request.is_published()) editor.drop_unused(entries);
-  // Learning may have stranded entries of the start, which are replaced as they were before it.
-  if (!refine && count_of(entries) < count_of(start)) {
-    editor.top_up(entries, room, {}, request.seed);
+
+  // 3. They are polished, or else only rid of those that win no pixel.
+  if (request.method.policy.polish) {
+    polish(entries, survey, request, editor, room);
+  } else {
     editor.drop_unused(entries);
+    // Learning may have stranded entries of the start, which are replaced as they were before it.
+    if (count_of(entries) < count_of(start)) {
+      editor.top_up(entries, room, {}, request.seed);
+      editor.drop_unused(entries);
+    }
   }
-  if (refine) editor.top_up(entries, room, witnesses, request.seed);
   return {entries, false, result.iterations, result.converged};
 }
 
@@ -117,6 +139,15 @@ Designed design_in_any_order(const Survey& survey, const Request& request, int c
 
 Designed design(const Survey& survey, const Request& request, int colors, Job& job) {
   Designed designed = design_in_any_order(survey, request, colors, job);
+  // With an opaque palette, remap() cuts faint pixels to clear, for which it must add an entry.
+  const bool can_spare =
+      colors > fewest_colors(survey, request) && (request.for_remap || colors >= kEntryToSpareFrom);
+  if (survey.faint && can_spare &&
+      std::all_of(designed.palette.begin(), designed.palette.end(), is_opaque)) {
+    Request with_faint = request;
+    with_faint.keep.push_back(unpack(request.grid.snap(*survey.faint)));
+    designed = design_in_any_order(survey, with_faint, colors, job);
+  }
   if (designed.palette.empty()) designed.palette = {kClear};
   order_by_alpha(designed.palette, request.keep.size());
   return designed;

@@ -59,11 +59,17 @@ struct Design {
   bool converged = true;
 };
 
+// How the pipeline treats a method. The defaults suit a published one, which must stay as it is.
+struct Policy {
+  Space space = Space::rgb;                                            // unless the caller chooses
+  Sampling (*sampling)(const Settings&, int colors, Space) = nullptr;  // null: a plain sample
+  bool polish = false;  // whether the pipeline may move the entries and fill vacancies
+};
+
 struct Method {
   MethodInfo info;
   Design (*design)(const Problem&);
-  // Null for a published method, which sees a plain sample and whose result is not refined.
-  Sampling (*sampling)(const Settings&, int colors, Space) = nullptr;
+  Policy policy = {};
 };
 
 const Method& find_method(const std::string& name);

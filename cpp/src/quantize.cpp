@@ -118,7 +118,9 @@ Result remap(const ImageView& view, const Palette& palette, const Options& optio
 
 struct PaletteDesigner::State {
   explicit State(const Options& given)
-      : options(given), request(given), survey(request.sampling(), request.seed) {}
+      : options(given), request(given), survey(request.sampling(), request.seed) {
+    request.for_remap = true;
+  }
 
   Options options;
   Request request;

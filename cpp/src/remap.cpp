@@ -62,7 +62,7 @@ void check_palette_size(const Palette& palette) {
 AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
   check_palette_size(palette);
   // The nearest opaque entry to a soft edge would be a grey fringe.
-  if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(128);
+  if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(kAlphaCut);
   const AlphaKinds kinds = image.alpha_kinds(job);
   if (kinds.clear && !any_of(palette, [](Color c) { return c.a == 0; })) {
     if (palette.size() == kMaxColors) {

@@ -53,7 +53,7 @@ Rgba Grid::snap(Rgba color) const {
   return without_hidden_color(pack(snapped(0), snapped(1), snapped(2), snapped(3)));
 }
 
-Space checked_mapping_space(const Options& options) {
+Space checked_mapping_space(const Options& options, Space usual) {
   if (options.dither < Dither::none || options.dither > Dither::blue_noise) {
     reject("dither must be none, floyd_steinberg, atkinson, bayer or blue_noise");
   }
@@ -62,7 +62,7 @@ Space checked_mapping_space(const Options& options) {
     reject("dither_strength must be from 0 to 1, not " + std::to_string(*options.dither_strength));
   }
   if (options.threads < 0) reject("threads must not be negative");
-  const Space space = options.space.value_or(Space::perceptual);
+  const Space space = options.space.value_or(usual);
   if (space != Space::rgb && space != Space::perceptual) reject("space must be rgb or perceptual");
   return space;
 }
@@ -70,12 +70,11 @@ Space checked_mapping_space(const Options& options) {
 Request::Request(const Options& options)
     : method(find_method(options.method)),
       settings(method.info, options.method_options),
-      space(checked_mapping_space(options)),
+      space(checked_mapping_space(options, method.policy.space)),
       grid(options.bits),
       colors(options.colors),
       seed(options.seed),
       start(pack(options.start)) {
-  if (!options.space && is_published()) space = Space::rgb;
   if (colors < 1 || colors > kMaxColors)
     reject("colors must be from 1 to 256, not " + std::to_string(colors));
   if (options.target_psnr && !(*options.target_psnr > 0))
@@ -91,7 +90,8 @@ Request::Request(const Options& options)
 }
 
 Sampling Request::sampling() const {
-  return is_published() ? Sampling{} : method.sampling(settings, colors, space);
+  const auto choose = method.policy.sampling;
+  return choose != nullptr ? choose(settings, colors, space) : Sampling{};
 }
 
 }  // namespace fewhue

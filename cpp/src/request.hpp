@@ -24,13 +24,12 @@ class Grid {
 };
 
 // Checks the options that mapping reads. The result is the space to map in.
-Space checked_mapping_space(const Options& options);
+Space checked_mapping_space(const Options& options, Space usual = Space::perceptual);
 
 struct Request {
   explicit Request(const Options& options);
 
   Sampling sampling() const;
-  bool is_published() const { return method.sampling == nullptr; }
 
   const Method& method;
   Settings settings;
@@ -40,6 +39,7 @@ struct Request {
   std::uint64_t seed;
   Palette keep;  // as given, without repeats
   Colors start;
+  bool for_remap = false;  // whether the palette is returned alone, for remap() to use
 };
 
 }  // namespace fewhue

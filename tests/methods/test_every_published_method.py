@@ -69,3 +69,10 @@ def test_the_far_end_of_a_strip_or_a_sampled_image_is_learnt(method, shape):
     image[len(image) // 2 :] += 200
     result = fewhue.quantize(image.reshape(*shape, 3), 2, method=method)
     assert np.abs(np.sort(result.palette, 0) - [[3.5], [203.5]]).max() < 25
+
+
+def test_bits_only_round_the_methods_own_palette(method, thumbnail):
+    own = fewhue.design_palette(thumbnail, 12, method=method)
+    rounded = np.round(own / 17).astype(int) * 17
+    on_grid = fewhue.design_palette(thumbnail, 12, method=method, bits=4)
+    assert set(map(tuple, on_grid.tolist())) <= set(map(tuple, rounded.tolist()))

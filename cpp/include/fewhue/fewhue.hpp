@@ -141,7 +141,8 @@ struct Result {
 FEWHUE_API Result quantize(const ImageView& image, const Options& options = {},
                            std::uint8_t* indices = nullptr);
 
-// The palette phase of quantize() alone.
+// The palette phase of quantize() alone. If any pixel has alpha under 128 and `colors` leaves room,
+// an entry is clear or translucent, so that remap() need not append one.
 FEWHUE_API Palette design_palette(const ImageView& image, const Options& options = {});
 
 // Maps the image to `palette`, which keeps its order and its unused entries; ties go to the lowest

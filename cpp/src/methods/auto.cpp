@@ -213,7 +213,7 @@ Method auto_method() {
            true,
            {effort, tolerance, max_iterations}},
           design,
-          sampling};
+          {Space::perceptual, sampling, /*polish=*/true}};
 }
 
 }  // namespace fewhue

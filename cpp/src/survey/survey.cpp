@@ -38,6 +38,19 @@ int census_row_step(const Image& image, bool drawing) {
   return image.size() < 3'000'000 ? 1 : 2;
 }
 
+std::optional<Rgba> first_faint(const Image& image, Job& job) {
+  RunOf<Rgba> run;
+  for (std::int64_t start = 0; start < image.size(); start += kRun) {
+    const auto count = static_cast<int>(std::min<std::int64_t>(kRun, image.size() - start));
+    if (start % (1 << 20) == 0) job.checkpoint(0);
+    image.read(start, count, run.data());
+    for (int i = 0; i < count; ++i) {
+      if (alpha(run[i]) < kAlphaCut) return run[i];
+    }
+  }
+  return std::nullopt;
+}
+
 void drop_clear(Probes& probes) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < probes.colors.size(); ++i) {
@@ -59,6 +72,7 @@ void Survey::add(const Image& image, Job& job) {
   const AlphaKinds kinds = image.alpha_kinds(job);
   alpha = {alpha.clear || kinds.clear, alpha.translucent || kinds.translucent,
            alpha.opaque || kinds.opaque};
+  if (kinds.translucent && !alpha.clear && !faint) faint = first_faint(image, job);
 
   const bool whole = !sampling_.flats && !kinds.clear && image.weights() == nullptr &&
                      image.size() <= sampling_.size;

@@ -31,6 +31,7 @@ class Survey {
   }
 
   AlphaKinds alpha;
+  std::optional<Rgba> faint;  // a translucent pixel under kAlphaCut; not sought once one is clear
   ColorSet distinct;
   Flats flats;
   Census census;
