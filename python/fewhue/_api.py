@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from . import _core
 from ._arguments import (
@@ -47,6 +48,8 @@ def quantize(
     **method_options: float | str,
 ) -> Result:
     """Reduce an image to at most `colors` colours. One that has no more comes back unchanged.
+
+    An indexed image whose indices are all below `colors` also keeps them, and its palette.
 
     Args:
         image: an array (uint8 is read in place; uint16 and float 0..1 are scaled), a Pillow
@@ -95,6 +98,12 @@ def quantize(
     srgb = len(options.keep) > 0 or bits is not None
     source = load(image, channels=channels, weights=weights, srgb=srgb, max_pixels=max_pixels)
     rgba, indices, counts, iterations, converged, reached = _core.quantize(source.pixels, options)
+    if source.indexed and start is None and target_psnr is None and not srgb:
+        own_palette, own_indices = source.indexed
+        used = np.array(Image.fromarray(own_indices).histogram(), np.int64)
+        size = min(colors, len(own_palette))
+        if not used[size:].any():  # Indices may be labels or tile numbers, so they stay.
+            rgba, indices, counts = own_palette[:size], own_indices, used[:size]
     palette = caller_palette(rgba, source.has_alpha, bgr)
     if reached is False:
         message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"

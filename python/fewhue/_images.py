@@ -35,6 +35,7 @@ class Input:
     pixels: _core.Pixels
     has_alpha: bool
     metadata: Metadata
+    indexed: tuple[NDArray[np.uint8], NDArray[np.uint8]] | None = None
 
 
 def is_bgr(channels: str | None) -> bool:
@@ -58,14 +59,14 @@ def load(
     current_frame: bool = False,
 ) -> Input:
     """Borrow an array, or decode anything else. `srgb` converts a tagged file to sRGB."""
-    metadata = _NO_METADATA
+    metadata, indexed = _NO_METADATA, None
     if not isinstance(image, np.ndarray):
         if is_file(image):
             if is_bgr(channels):
                 raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
             image = read_image(image, srgb=srgb, max_pixels=max_pixels, current_frame=current_frame)
         if isinstance(image, Picture):
-            image, metadata = image.pixels, image.metadata
+            image, metadata, indexed = image.pixels, image.metadata, image.indexed
         elif hasattr(image, "__array__"):
             image = np.asarray(image)
         else:
@@ -84,7 +85,7 @@ def load(
     order = _BY_COUNT[count] if channels is None else _CHANNELS[channels]
     importance = None if weights is None else _weights(weights, image.shape[:2])
     pixels = _core.Pixels(image, order, _DEPTHS[image.dtype], importance)
-    return Input(image, pixels, count in (2, 4), metadata)
+    return Input(image, pixels, count in (2, 4), metadata, indexed)
 
 
 def load_each(

@@ -21,7 +21,7 @@ class Result:
         iterations: how many ran; 0 if no iterative method did.
         converged: False if the method stopped at `max_iterations`.
         target_reached: whether `target_psnr` was reached; None without one.
-        metadata: the colour profile and resolution that a saved file keeps.
+        metadata: the colour profile, resolution and copyright notice that a saved file keeps.
         bgr: whether the palette has blue first.
     """
 

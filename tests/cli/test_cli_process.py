@@ -82,17 +82,35 @@ def test_a_terminal_gets_progress_and_swatches_but_never_an_image(monkeypatch):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    ("closed", "arguments", "status", "message"),
+    [
+        (0, "-", 1, b"fewhue: standard input: the file is empty\n"),
+        (1, "a.png", 0, b""),
+        (1, "a.png -o -", 2, b"fewhue: standard output is closed; name a file with -o\n"),
+        (2, "absent.png a.png", 1, b""),
+    ],
+)
+def test_a_closed_stream_gives_no_traceback(closed, arguments, status, message):
+    save("a.png")
+    with start(f"quantize {arguments}", preexec_fn=partial(os.close, closed)) as process:
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (status, message)
+    assert ("a-fewhue.png" in files()) == (not message)
+
+
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupted_batch_leaves_only_whole_files(stop):
     save("in/0.bmp", photo(0, 600, 400))
     for number in range(1, 200):
         os.link("in/0.bmp", f"in/{number}.bmp")
     # A shell starts background jobs with SIGINT ignored.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    listen = partial(signal.signal, getattr(signal, stop), signal.SIG_DFL)
     with start("quantize in -o out --threads 2", preexec_fn=listen) as process:
         while not list(Path().glob("out/*.png")) and process.poll() is None:
             time.sleep(0.01)
-        process.send_signal(stop)
+        process.send_signal(getattr(signal, stop))
         _, err = process.communicate(timeout=60)
     assert (process.returncode, err) == (130, b"fewhue: interrupted\n")
     written = list(Path("out").iterdir())

@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import threading
@@ -122,11 +123,47 @@ def test_in_place_says_what_it_cannot_do(arguments, cause):
     assert cause in result.err
 
 
-def test_skip_if_larger_writes_only_what_shrinks():
+def test_skip_if_larger_copies_what_would_grow_under_a_name_that_fits():
     save("in/a.png")
     save("in/b.webp", quality=5)
-    succeed("quantize in -o out --skip-if-larger")
-    assert os.listdir("out") == ["a.png"]
+    save("in/c.png", [[[1, 2, 3]]])
+    save("in/d.png", format="JPEG", quality=5)
+    for earlier in ("out/b.png", "out/c.png"):
+        save(earlier)
+    report = json.loads(succeed("quantize in -o out --skip-if-larger --force --json"))
+    names = ["out/a.png", "out/b.webp", "out/c.png", "out/d.jpeg"]
+    assert [file["output"] for file in report["files"]] == names
+    assert sorted(name for name in files() if name.startswith("out")) == names
+    assert all(files()[file["output"]] == files()[file["input"]] for file in report["files"][1:])
+
+
+def test_a_copy_does_not_overwrite_unasked():
+    save("in/b.webp", quality=5)
+    save("out/b.webp")
+    before = files()
+    assert (run("quantize in -o out --skip-if-larger").status, files()) == (1, before)
+
+
+@pytest.mark.parametrize(
+    "stage", ["plan.read_header", "quantize.frames_of", "convert.read_image", "deliver.open_output"]
+)
+def test_an_error_of_any_type_stops_only_its_own_file(stage, monkeypatch):
+    module, name = stage.split(".")
+    module = importlib.import_module(f"fewhue._cli.{module}")
+    original = getattr(module, name)
+
+    def faulty(path, *arguments, **keywords):
+        if path.endswith("a.png"):
+            raise KeyError("surprise")
+        return original(path, *arguments, **keywords)
+
+    monkeypatch.setattr(module, name, faulty)
+    save("in/a.png")
+    save("in/b.png")
+    result = run("quantize in -o out --shared-palette")
+    assert opened("out/b.png").mode == "P"
+    if name != "frames_of":  # A file that the design cannot read may still be mapped.
+        assert result[::2] == (1, "fewhue: in/a.png: unexpected KeyError('surprise')\n")
 
 
 def test_bad_files_get_a_line_each_and_do_not_stop_the_rest():

@@ -23,6 +23,7 @@ _COMMANDS = {
     "methods": methods,
     "sample": sample,
 }
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,9 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(str(error))
         return Exit.USAGE
     except BrokenPipeError:
-        # The reader has gone. Without this, Python fails once more as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.FAILED
+        return Exit.FAILED  # The reader has gone.
     except EXPECTED_ERRORS as error:
         complain(describe(error))
         return Exit.FAILED
@@ -53,14 +52,32 @@ def main(argv: Sequence[str] | None = None) -> int:
         if argv is None and threading.active_count() > 1:
             os._exit(Exit.INTERRUPTED)  # Workers write no outputs, so they need not finish.
         return Exit.INTERRUPTED
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Without this, Python fails once more as it flushes at exit.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _prepare_process() -> None:
     gc.freeze()  # Spares every collection, and the exit, a walk through the imported modules.
-    # Being terminated then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
+    # The null device takes a closed stream's number, which an output file would otherwise get.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for file names
+
+
+def _stop(*_: object) -> None:
+    """Clean up as for Ctrl-C, which a second signal must not cut short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:

@@ -3,7 +3,7 @@
 import enum
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 EXPECTED_ERRORS = (OSError, ValueError, MemoryError)
 
@@ -35,16 +35,17 @@ def describe(error: BaseException) -> str:
     """Return an error as one line."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return "not enough memory" if isinstance(error, MemoryError) else str(error)
+    if isinstance(error, MemoryError):
+        return "not enough memory"
+    return str(error) if isinstance(error, EXPECTED_ERRORS) else f"unexpected {error!r}"
 
 
 def complain(message: str) -> None:
     """Print a line on standard error, above the progress bar if there is one."""
     line = f"fewhue: {message}"
-    if "tqdm" in sys.modules:
-        sys.modules["tqdm"].tqdm.write(line, file=sys.stderr)
-    else:
-        print(line, file=sys.stderr)
+    write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
+    with suppress(OSError):  # Having nobody to tell is no reason to stop.
+        write(line, file=sys.stderr)
 
 
 @contextmanager

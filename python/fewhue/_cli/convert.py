@@ -1,17 +1,25 @@
 """Quantizing one input of `fewhue quantize`. This runs on a worker thread and writes no output."""
 
 import io
-from dataclasses import dataclass
-from typing import IO
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image
 
 import fewhue
 
-from .._files import encode_image, read_image
+from .._files import Metadata, Picture, encode_image, read_image
+from .._files.aliases import Uint8Array
+from .._files.metadata import Note, metadata_of
+from .._files.png import image_chunks_of
+from .._files.source import opened
+from .._files.write import with_metadata
+from .deliver import Converted, open_source
+from .inputs import frames_of
 from .options import Keywords
 from .plan import Job
 
-# These name colours outright, which a profile on the output would change.
-_IN_SRGB = ("palette", "keep", "bits")
+_GREY_MODES = ("1", "L")
 
 
 @dataclass(frozen=True)
@@ -23,48 +31,91 @@ class Settings:
     animation: Keywords
     max_pixels: int
 
+    @property
+    def prescribed(self) -> bool:
+        """Whether colours are named outright. They are sRGB, and the input does not do for them."""
+        return any(name in self.palette for name in ("palette", "keep", "bits"))
 
-@dataclass(frozen=True)
-class Converted:
-    """An encoded file that is waiting to be written."""
+    def convert(self, job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
+        """Quantize and encode a job's image. Return None if the input is to stay as it is."""
+        assert job.header
+        keywords: Keywords = {**self.palette, **self.mapping, "threads": threads}
+        if job.header.animated:
+            return self._animation(job, text, keywords)
+        # The target is measured against the input, so each run in place would lose that much again.
+        if job.in_place and job.header.mode == "P" and "target_psnr" in keywords:
+            return None
+        picture = read_image(job.source, srgb=self.prescribed, max_pixels=self.max_pixels)
+        result = (fewhue.remap if "palette" in keywords else fewhue.quantize)(picture, **keywords)
+        if job.in_place and self.prescribed and self._is_done_already(job, result):
+            return None
 
-    contents: IO[bytes]
-    colors: int | None = None
-    target_reached: bool | None = None
+        metadata = replace(result.metadata, text=text)
+        free = not self.prescribed and keywords.keys().isdisjoint({"start", "target_psnr"})
+        if free and (data := self._untouched(job, picture, result, metadata)):
+            return Converted(data, len(result.palette))
+        del picture  # Its memory is needed for compressing.
+        data = encode_image(job.format, result.palette, result.indices, metadata)
+        return Converted(data, len(result.palette), result.target_reached, self.prescribed)
 
+    def _untouched(
+        self, job: Job, picture: Picture, result: fewhue.Result, metadata: Metadata
+    ) -> bytes | None:
+        """Encode a grey or indexed image that already fits with the samples that it has."""
+        assert job.header
+        pixels = picture.pixels
+        grey = job.header.mode in _GREY_MODES
+        grey = grey and bool(Image.fromarray(pixels).getcolors(self.palette.get("colors", 256)))
+        indexed = picture.indexed is not None and result.indices is picture.indexed[1]
+        choices = []
+        if job.header.format == "PNG" == job.format.upper() and (grey or indexed):
+            with open_source(job) as file:
+                stored = image_chunks_of(file)
+            again = read_image(io.BytesIO(stored), max_pixels=self.max_pixels)
+            # The pixels differ if EXIF turned them, and the palette if -c cut off its end.
+            shortened = again.indexed and len(again.indexed[0]) > len(result.palette)
+            if np.array_equal(again.pixels, pixels) and not shortened:
+                choices.append(with_metadata(stored, Metadata(text=metadata.text)))
+        if indexed:
+            choices.append(encode_image(job.format, result.palette, result.indices, metadata))
+        elif grey and not choices and job.header.mode == "L" and pixels.ndim == 2:
+            choices.append(encode_image(job.format, None, pixels, metadata))
+        return min(choices, key=len, default=None)
 
-def convert(job: Job, settings: Settings) -> Converted:
-    """Quantize and encode a job's image."""
-    if job.header and job.header.animated:
-        return _convert_animation(job, settings)
-    srgb = any(name in settings.palette for name in _IN_SRGB)
-    picture = read_image(job.source, srgb=srgb, max_pixels=settings.max_pixels)
-    keywords = settings.palette | settings.mapping
-    result = (fewhue.remap if "palette" in keywords else fewhue.quantize)(picture, **keywords)
-    del picture  # Its memory is needed for compressing.
-    data = encode_image(job.format, result.palette, result.indices, result.metadata)
-    return Converted(io.BytesIO(data), len(result.palette), result.target_reached)
-
-
-def _convert_animation(job: Job, settings: Settings) -> Converted:
-    import tempfile
-
-    from .._animation import write_animation
-
-    if "target_psnr" in settings.palette:
-        raise ValueError("it is an animation, and --target-psnr is for still images")
-    contents = tempfile.TemporaryFile()  # noqa: SIM115 (closed by whoever writes it out)
-    try:
-        write_animation(
-            job.source,
-            contents,
-            job.format,
-            max_pixels=settings.max_pixels,
-            **settings.palette,
-            **settings.mapping,
-            **settings.animation,
+    def _is_done_already(self, job: Job, result: fewhue.Result) -> bool:
+        """Tell whether an input shows the result's pixels, with the named colours in place."""
+        assert job.header
+        own = job.header.mode == "P" and read_image(job.source, max_pixels=self.max_pixels).indexed
+        if not own:
+            return False
+        palette, indices = own[0][:, : result.palette.shape[1]], own[1]
+        named = sum(len(self.palette.get(name, ())) for name in ("palette", "keep"))
+        return np.array_equal(palette[:named], result.palette[:named]) and np.array_equal(
+            palette.take(indices, axis=0, mode="clip"), result.to_array()
         )
-    except BaseException:
-        contents.close()
-        raise
-    return Converted(contents)
+
+    def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
+        from .._animation import write_animation
+
+        if "target_psnr" in keywords:
+            raise ValueError("it is an animation, and --target-psnr is for still images")
+        file = io.BytesIO()
+        write_animation(
+            job.source, file, job.format, max_pixels=self.max_pixels, **keywords, **self.animation
+        )
+        with opened(job.source) as (image, _):
+            metadata = Metadata(dpi=metadata_of(image).dpi, text=text)
+        return Converted(with_metadata(file.getvalue(), metadata), prescribed=self.prescribed)
+
+
+def check_alpha_fits(job: Job, palette: Uint8Array, max_pixels: int) -> None:
+    """Refuse to take the shadows or soft edges of the only copy for want of an entry like them."""
+    for pixels in frames_of(job.source, max_pixels) if job.in_place else ():
+        if pixels.shape[2:] in ((2,), (4,)):
+            alphas = Image.fromarray(pixels[..., -1]).histogram()
+            for limit in (128, 255):
+                if any(alphas[1:limit]) and not any(0 < a < limit for a in palette[:, 3:].flat):
+                    raise ValueError(
+                        "replacing it would lose its shadows or soft edges, since the palette has "
+                        f"no entry with an alpha from 1 to {limit - 1}; use -o"
+                    )

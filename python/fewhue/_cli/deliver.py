@@ -1,13 +1,13 @@
-"""Writing one result of `fewhue quantize`, or keeping the original in its place."""
+"""Writing one result, or letting the original stand in for it."""
 
 import os
 import shutil
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from typing import IO
 
-from .convert import Converted
-from .inputs import STANDARD_STREAM
 from .outputs import check_output, open_output
-from .plan import Job
+from .plan import Destination, Job
 from .report import Outcome
 
 # An animation loses a little on every pass. Insisting on a real saving stops
@@ -16,51 +16,56 @@ _LARGEST_SHARE_OF_ANIMATION = 0.9
 
 
 @dataclass(frozen=True)
-class Policy:
-    """When a result may be written."""
+class Converted:
+    """An encoded file that is waiting to be written."""
 
-    force: bool
-    skip_if_larger: bool
-    prescribed_colors: bool  # The original does not do as a stand-in for the result.
+    data: bytes
+    colors: int | None = None
+    target_reached: bool | None = None
+    prescribed: bool = False  # It has colours that the user named, and the original does not.
 
 
-def deliver(job: Job, converted: Converted, policy: Policy) -> Outcome:
-    """Write a result unless its size rules it out."""
-    with converted.contents as contents:
-        before, after = _input_bytes(job), contents.seek(0, os.SEEK_END)
-        worth_it = after < before
-        if job.in_place and policy.prescribed_colors:
-            if after > before:
-                raise ValueError(f"{job.name} would grow from {before} to {after} bytes; use -o")
-            worth_it = True
-        elif job.in_place and job.header and job.header.animated:
-            worth_it = after <= before * _LARGEST_SHARE_OF_ANIMATION
-        if not worth_it and (job.in_place or policy.skip_if_larger):
-            return keep_original(job)
-        check_output(job.output, force=policy.force)  # It may have appeared since the plan.
-        contents.seek(0)
-        with open_output(job.output) as file:
-            shutil.copyfileobj(contents, file)
+def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
+    """Write a result, unless there is none or its size rules it out."""
+    force = to.force or to.in_place
+    with open_source(job) as original:
+        before = original.seek(0, os.SEEK_END)
+    if converted is None or not _is_wanted(job, converted, before, to):
+        if job.copy:
+            _copy_original(job, job.copy, force)
+        return Outcome(job.name, job.copy or job.output, "kept", before, before)
+    check_output(job.output, force=force)  # It may have appeared since the plan.
+    with open_output(job.output) as file:
+        file.write(converted.data)
+    sizes = before, len(converted.data)
     return Outcome(
-        job.name, job.output, "written", before, after, converted.colors, converted.target_reached
+        job.name, job.output, "written", *sizes, converted.colors, converted.target_reached
     )
 
 
-def keep_original(job: Job) -> Outcome:
-    """Write nothing; but whatever reads standard output gets the input in place of a result."""
-    if job.output == STANDARD_STREAM:
-        with open_output(job.output) as file:
-            if isinstance(job.source, str):
-                with open(job.source, "rb") as original:
-                    shutil.copyfileobj(original, file)
-            else:
-                job.source.seek(0)
-                shutil.copyfileobj(job.source, file)
-    size = _input_bytes(job)
-    return Outcome(job.name, job.output, "kept", size, size)
+def open_source(job: Job) -> AbstractContextManager[IO[bytes]]:
+    """Give a job's input as a file."""
+    return open(job.source, "rb") if isinstance(job.source, str) else nullcontext(job.source)
 
 
-def _input_bytes(job: Job) -> int:
-    if isinstance(job.source, str):
-        return os.path.getsize(job.source)
-    return job.source.seek(0, os.SEEK_END)
+def _is_wanted(job: Job, converted: Converted, before: int, to: Destination) -> bool:
+    assert job.header
+    after = len(converted.data)
+    if not job.in_place:
+        return after < before or not to.skip_if_larger
+    if not converted.prescribed:
+        share = _LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1
+        return after < before * share
+    # An indexed file only swaps one palette for another, which may be longer.
+    if after > before and (job.header.mode != "P" or to.skip_if_larger):
+        raise ValueError(f"{job.name} would grow from {before} to {after} bytes; use -o")
+    return True
+
+
+def _copy_original(job: Job, copy: str, force: bool) -> None:
+    check_output(copy, force=force)
+    with open_source(job) as original, open_output(copy) as file:
+        original.seek(0)
+        shutil.copyfileobj(original, file)
+    if force and copy != job.output and os.path.isfile(job.output):
+        os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.

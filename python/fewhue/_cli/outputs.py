@@ -20,6 +20,8 @@ def add_force(parser: argparse._ActionsContainer) -> None:
 def check_output(name: str, *, force: bool) -> None:
     """Refuse to overwrite a file unasked, or to write an image to a terminal."""
     if name == STANDARD_STREAM:
+        if sys.__stdout__ is None:
+            raise UsageError("standard output is closed; name a file with -o")
         if sys.stdout.isatty():
             raise UsageError("standard output is a terminal; redirect it, or name a file with -o")
     elif os.path.isfile(name) and not force:

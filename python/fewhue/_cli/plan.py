@@ -1,15 +1,25 @@
-"""Deciding, before any work, which file each input of `fewhue quantize` becomes."""
+"""Deciding, before any work, which file each input becomes.
 
+1. Pair each input with an output. Either the user named one output, or each is named after its
+   input: over it, beside it, or in a folder.
+2. Refuse the whole run if the outputs would write over each other or over an input.
+3. Look into each input. What is wrong with one file becomes the problem of its job alone.
+"""
+
+import argparse
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO
+from dataclasses import dataclass, replace
+from typing import IO, NamedTuple
 
-from .._files import format_for
+from PIL import Image
+
+from .._files import format_for, is_image_name
 from .._files.header import Header, read_header
+from .._files.replaceable import check_replaceable
 from .._files.write import FORMATS
-from .console import EXPECTED_ERRORS, UsageError, checking_arguments, describe
+from .console import UsageError, checking_arguments, describe
 from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, source_for
 from .outputs import check_output
 
@@ -18,13 +28,18 @@ ANIMATION_FORMATS = ("gif", "png")
 
 @dataclass(frozen=True)
 class Destination:
-    """Where the user asked for the results to go."""
+    """Where the user asked for the results to go, and on what terms."""
 
     output: str | None
     suffix: str
     format: str | None
     in_place: bool
     force: bool
+    skip_if_larger: bool
+
+    @classmethod
+    def of(cls, arguments: argparse.Namespace) -> "Destination":
+        return cls(**{name: getattr(arguments, name) for name in cls.__annotations__})
 
 
 @dataclass(frozen=True)
@@ -34,95 +49,107 @@ class Job:
     name: str
     source: str | IO[bytes]
     output: str
-    format: str
     in_place: bool
-    header: Header | None
-    problem: str | None
+    format: str = ""
+    header: Header | None = None
+    problem: str | None = None
+    copy: str | None = None  # where the input goes if it stands in for the result
 
 
-def plan(names: list[str], destination: Destination) -> list[Job]:
-    """Return the jobs, or raise UsageError if they would write over each other or an input."""
+class _Route(NamedTuple):
+    input: str
+    output: str
+
+
+def plan(names: list[str], to: Destination) -> list[Job]:
+    """Return the jobs, or raise UsageError if the arguments cannot work."""
+    if to.output == "" or to.suffix == "":
+        raise UsageError("-o and --suffix cannot be empty; to replace the inputs, use --in-place")
+    if to.in_place and to.format:
+        raise UsageError("--in-place keeps each file's format, so --format cannot apply")
     if len(names) > 1 and STANDARD_STREAM in names:
         raise UsageError("standard input (-) must be the only input")
-    # A file that is named twice is quantized once.
-    routes = list(
-        {
-            (_identity(name), _identity(to)): (name, to) for name, to in _routes(names, destination)
-        }.values()
-    )
-    if destination.output is None and not destination.in_place and len(routes) > 1:
-        # A pattern such as *.png brings along the results of an earlier run.
-        outputs = {_identity(output) for _, output in routes}
-        routes = [(name, output) for name, output in routes if _identity(name) not in outputs]
+    named = _named_output(names, to)
+    routes = [_Route(names[0], named)] if named else _routes(names, to)
+    _check_collisions(routes)
+    jobs = [_job(route, to, output_is_named=bool(named)) for route in routes]
+    copies = [_Route(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
+    if copies:
+        _check_collisions(routes + copies)
+    return jobs
+
+
+def _named_output(names: list[str], to: Destination) -> str | None:
+    """Return the one file or stream to write, or None if outputs are named after their inputs."""
+    first, output = names[0], to.output
+    if output is None:
+        if is_stream(first) and (to.in_place or len(names) > 1):
+            raise UsageError(f"{first} is not a file; give it alone, with -o FILE or -o -")
+        return STANDARD_STREAM if is_stream(first) else None
+
+    taken = is_stream(output) or os.path.isfile(output)
+    if len(names) > 1 or os.path.isdir(first):
+        if taken or (extension_of(output) in FORMATS and not os.path.isdir(output)):
+            raise UsageError(f"-o must be a folder for a folder or several inputs, not {output}")
+        return None
+    if os.path.isdir(output) or not (taken or extension_of(output)):
+        if is_stream(first):
+            raise UsageError(f"{first} has no name to use in the folder {output}; name a file")
+        return None
+    if not is_stream(output):
+        with checking_arguments():
+            format = format_for(output)
+        if to.format not in (None, format):
+            raise UsageError(f"--format {to.format} does not agree with the name {output}")
+    return output
+
+
+def _routes(names: list[str], to: Destination) -> list[_Route]:
+    """Name an output after each input. A file that is given twice counts once."""
+    if to.output and len(names) > 1:
+        # The pattern * brings along the folder of an earlier run.
+        names = [name for name in names if _identity(name) != _identity(to.output)]
+    found = (route for name in names for route in _routes_of(name, to))
+    routes = list({tuple(map(_identity, route)): route for route in found}.values())
+    if to.output is None and not to.in_place:
+        # The pattern *.png brings along the results of an earlier run.
+        results = {_identity(output) for name, output in routes if name != output}
+        routes = [route for route in routes if _identity(route.input) not in results]
     if not routes:
         raise UsageError(
-            "none of the images is in a format that holds a palette; use -o, not --in-place"
-            if destination.in_place
-            else f"every image is an earlier result: its name ends in {destination.suffix}"
+            "every image is a link or in a format that holds no palette; use -o, not --in-place"
+            if to.in_place
+            else f"every image is an earlier result: its name ends in {to.suffix}"
         )
-    _check_collisions(routes)
-    return [_job(name, output, destination) for name, output in routes]
+    return routes
 
 
-def _routes(names: list[str], destination: Destination) -> Iterator[tuple[str, str]]:
-    """Yield each input with its output."""
-    if _is_one_file(names, destination):
-        yield names[0], destination.output or STANDARD_STREAM
+def _routes_of(name: str, to: Destination) -> Iterator[_Route]:
+    if not os.path.isdir(name):
+        yield _Route(name, _output_for(name, os.path.basename(name), to))
         return
-    for name in names:
-        if not os.path.isdir(name):
-            yield name, _output_for(name, os.path.basename(name), destination)
-            continue
-        if (
-            len(names) > 1
-            and destination.output
-            and _identity(name) == _identity(destination.output)
-        ):
-            continue  # The pattern * brings along the folder of an earlier run.
-        for path in images_in(name, without=destination.output):
-            if _is_taken_from_folder(path, destination):
-                yield path, _output_for(path, os.path.relpath(path, name), destination)
+    for path in images_in(name, without=to.output):
+        if os.path.isdir(path) or not is_image_name(os.path.basename(path)):
+            yield _Route(path, path)  # a folder that could not be listed, which fails in its turn
+        elif _is_taken_from_folder(path, to):
+            yield _Route(path, _output_for(path, os.path.relpath(path, name), to))
 
 
-def _is_one_file(names: list[str], destination: Destination) -> bool:
-    """Tell whether the output is a single file or stream, rather than named after each input."""
-    output, piped = destination.output, is_stream(names[0])
-    if output is None:
-        if piped and (destination.in_place or len(names) > 1):
-            raise UsageError(f"{names[0]} is not a file; give it alone, with -o FILE or -o -")
-        return piped
-    is_folder = output != STANDARD_STREAM and (
-        os.path.isdir(output) or not (os.path.exists(output) or extension_of(output))
-    )
-    if len(names) == 1 and not os.path.isdir(names[0]):
-        if piped and is_folder:
-            raise UsageError(f"{names[0]} has no name to use in the folder {output}; name a file")
-        return not is_folder
-    if not is_folder and (
-        os.path.exists(output) or is_stream(output) or extension_of(output) in FORMATS
-    ):
-        raise UsageError(f"-o must be a folder for a folder or several inputs, not {output}")
-    return False
+def _is_taken_from_folder(path: str, to: Destination) -> bool:
+    if to.in_place:
+        # A link may lead out of the folder. If it does not, its file is found anyway.
+        return extension_of(path) in FORMATS and not (os.path.islink(path) or is_stream(path))
+    is_earlier_result = os.path.splitext(path)[0].endswith(to.suffix)
+    return to.output is not None or not is_earlier_result
 
 
-def _is_taken_from_folder(path: str, destination: Destination) -> bool:
-    if destination.in_place:
-        return extension_of(path) in FORMATS
-    is_earlier_result = os.path.splitext(path)[0].endswith(destination.suffix)
-    return destination.output is not None or not is_earlier_result
-
-
-def _output_for(path: str, relative: str, destination: Destination) -> str:
-    if destination.in_place:
+def _output_for(path: str, relative: str, to: Destination) -> str:
+    if to.in_place:
         return path
-    extension = "." + (destination.format or _default_format(path))
-    if destination.output is None:
-        return os.path.splitext(path)[0] + destination.suffix + extension
-    return os.path.join(destination.output, os.path.splitext(relative)[0] + extension)
-
-
-def _default_format(name: str) -> str:
-    return "gif" if extension_of(name) == ".gif" else "png"
+    extension = "." + (to.format or ("gif" if extension_of(path) == ".gif" else "png"))
+    if to.output is None:
+        return os.path.splitext(path)[0] + to.suffix + extension
+    return os.path.join(to.output, os.path.splitext(relative)[0] + extension)
 
 
 def _identity(path: str) -> str:
@@ -131,7 +158,7 @@ def _identity(path: str) -> str:
     return real.casefold() if sys.platform in ("darwin", "win32") else real
 
 
-def _check_collisions(routes: list[tuple[str, str]]) -> None:
+def _check_collisions(routes: list[_Route]) -> None:
     inputs = {_identity(name) for name, _ in routes}
     writers: dict[str, str] = {}
     for name, output in routes:
@@ -143,33 +170,38 @@ def _check_collisions(routes: list[tuple[str, str]]) -> None:
         writers[target] = name
 
 
-def _job(name: str, output: str, destination: Destination) -> Job:
-    in_place = not is_stream(output) and _identity(name) == _identity(output)
-    format = destination.format or _default_format(name)
-    if not is_stream(output) and not destination.in_place:
-        with checking_arguments():
-            format = format_for(output)
-        if destination.format not in (None, format):
-            raise UsageError(f"--format {destination.format} does not agree with the name {output}")
-    source: str | IO[bytes] = name
+def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
+    name, output = route
+    job = Job(name, name, output, not is_stream(output) and _identity(name) == _identity(output))
     try:
-        check_output(output, force=destination.force or destination.in_place)
-        source = source_for(name)
-        header = read_header(source)
-        if in_place:
-            format = _format_in_place(name, header)
-        elif is_stream(output) and header.format == "GIF":
-            format = destination.format or "gif"
+        check_output(output, force=to.force or to.in_place)
+        job = replace(job, source=source_for(name))
+        header = read_header(job.source)
+        if job.in_place:
+            check_replaceable(name)
+        if is_stream(output):
+            format = to.format or ("gif" if header.format == "GIF" else "png")
+        else:
+            format = format_for(name if job.in_place else output)
         if header.animated and format not in ANIMATION_FORMATS:
             raise ValueError(f"{name} is an animation, which can be written only as GIF or PNG")
-    except EXPECTED_ERRORS as error:
-        return Job(name, source, output, format, in_place, None, describe(error))
-    return Job(name, source, output, format, in_place, header, None)
+    except UsageError:
+        raise
+    except Exception as error:  # No fault in one file may stop the others.
+        return replace(job, problem=describe(error))
+
+    copy = None
+    if is_stream(output) or (to.output and header.format == format.upper()):
+        copy = output
+    elif to.output and to.skip_if_larger and not output_is_named:
+        copy = os.path.splitext(output)[0] + _fitting_extension(name, header)
+    if copy and not is_stream(copy) and _identity(copy) == _identity(name):
+        copy = None
+    return replace(job, format=format, header=header, copy=copy)
 
 
-def _format_in_place(name: str, header: Header) -> str:
-    if extension_of(name) not in FORMATS:
-        raise ValueError(f"{name} cannot hold a palette, so it cannot be replaced; use -o")
-    if header.pages > 1:
-        raise ValueError(f"{name} has {header.pages} pages, which replacing it would lose; use -o")
-    return format_for(name)
+def _fitting_extension(name: str, header: Header) -> str:
+    """Return the input's own extension, unless its contents are in another format."""
+    format = "JPEG" if header.format == "MPO" else str(header.format)
+    fits = Image.registered_extensions().get(extension_of(name)) == format
+    return os.path.splitext(name)[1] if fits else "." + format.lower()

@@ -1,4 +1,4 @@
-"""What `fewhue quantize` did, as a summary, as JSON and as an exit status."""
+"""What became of each file, as a summary, as JSON and as an exit status."""
 
 import json
 from collections import Counter

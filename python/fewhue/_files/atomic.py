@@ -4,17 +4,19 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import BinaryIO
 
 from .aliases import StrPath
+
+_ACCESS_LISTS = {"system.posix_acl_access", "system.nfs4_acl"}
 
 
 @contextmanager
 def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
     """Give a binary file that takes the place of `path` if the block ends without an exception.
 
-    A file that is replaced keeps its permissions, and a symbolic link keeps pointing at it.
+    A file that is replaced keeps its access rights, and a symbolic link keeps pointing at it.
     """
     try:
         existing = os.stat(path)
@@ -33,7 +35,7 @@ def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
     try:
         with open(temporary, "xb") as file:
             if existing:
-                _copy_access(existing, temporary)
+                _copy_access(existing, target, temporary)
             yield file
             if existing:
                 # Otherwise a power cut could lose both the old contents and the new.
@@ -48,10 +50,29 @@ def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
         raise
 
 
-def _copy_access(original: os.stat_result, path: str) -> None:
-    """Copy owner and permissions, as far as this user and this file system allow."""
+def _copy_access(status: os.stat_result, original: str, path: str) -> None:
+    """Give a new file the original's owner where this user may, and nobody any new access."""
+    attributes = _attributes(original)
     if hasattr(os, "chown"):
-        with suppress(OSError):
-            os.chown(path, original.st_uid, original.st_gid)
-    with suppress(OSError):
-        os.chmod(path, stat.S_IMODE(original.st_mode))
+        for owner in (-1, status.st_uid):  # The group can often be kept where the owner cannot.
+            with suppress(OSError):
+                os.chown(path, owner, status.st_gid)
+        group_matters = attributes & _ACCESS_LISTS or (status.st_mode >> 3 ^ status.st_mode) & 0o7
+        if group_matters and os.stat(path).st_gid != status.st_gid:
+            raise PermissionError(errno.EPERM, "its group cannot be kept by this user", path)
+    for name in (_attributes(path) - attributes) & _ACCESS_LISTS:  # inherited from the folder
+        os.removexattr(path, name)
+    for name in attributes:
+        # Without its access list, the list's mask would become the group's permission.
+        with nullcontext() if name in _ACCESS_LISTS else suppress(OSError):
+            os.setxattr(path, name, os.getxattr(original, name))
+    with suppress(OSError):  # Some file systems have no permissions.
+        os.chmod(path, stat.S_IMODE(status.st_mode))
+
+
+def _attributes(path: str) -> set[str]:
+    """Name a file's extended attributes, which Python offers only on Linux."""
+    try:
+        return set(os.listxattr(path))
+    except (AttributeError, OSError):
+        return set()

@@ -59,6 +59,19 @@ class GifFile:
                 file.seek(position)
                 control = _NO_CONTROL
 
+    def extensions(self) -> Iterator[bytes]:
+        """Yield each extension block whole, and stop just after the trailer."""
+        file = self._file
+        file.seek(0)
+        self._color_table(read_exactly(file, _SCREEN_DESCRIPTOR_END)[10])
+        while (introducer := read_exactly(file, 1)) != b";":
+            if introducer == b"!":
+                yield introducer + read_exactly(file, 1) + self._sub_blocks()
+            elif introducer == b",":
+                self._color_table(read_exactly(file, 9)[8])
+                read_exactly(file, 1)
+                self._sub_blocks()
+
     def patches(self, max_pixels: int) -> Iterator[Patch]:
         """Yield each frame decoded."""
         for frame in self.stored_frames():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .aliases import Source
-from .frame_count import has_animation, page_count
+from .frame_count import has_animation
 from .source import opened
 
 
@@ -13,9 +13,8 @@ class Header:
 
     format: str | None
     pixels: int
-    indexed: bool
+    mode: str
     animated: bool
-    pages: int
 
 
 def read_header(source: Source) -> Header:
@@ -24,7 +23,6 @@ def read_header(source: Source) -> Header:
         return Header(
             format=image.format,
             pixels=image.width * image.height,
-            indexed=image.mode == "P",
+            mode=image.mode,
             animated=has_animation(image, file),
-            pages=page_count(image),
         )

@@ -1,7 +1,8 @@
 """What must travel with the pixels for the output to look like the input."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from PIL import ExifTags, Image
 
@@ -9,9 +10,17 @@ _JFIF_PHYSICAL_UNITS = (1, 2)
 _LARGEST_DPI = 1_000_000
 
 
+class Note(NamedTuple):
+    """A piece of text, named by its PNG keyword. One from a PNG has the `chunk` that stored it."""
+
+    keyword: str
+    value: bytes
+    chunk: bytes = b""
+
+
 @dataclass(frozen=True)
 class Metadata:
-    """Colour tags and print resolution; never camera or location data.
+    """Colour tags, print resolution and text; never camera or location data.
 
     The fields after the profile are PNG's gAMA, cHRM, sRGB and cICP chunks, in Pillow's units.
     """
@@ -22,6 +31,7 @@ class Metadata:
     srgb_intent: int | None = None
     cicp: bytes | None = None
     dpi: tuple[float, float] | None = None
+    text: tuple[Note, ...] = field(default=(), compare=False)
 
 
 def metadata_of(image: Image.Image) -> Metadata:

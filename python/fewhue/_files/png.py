@@ -9,10 +9,16 @@ import deflate
 import numpy as np
 
 from .aliases import Uint8Array
-from .metadata import Metadata
+from .metadata import Metadata, Note
 from .source import read_exactly
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+HEADER_END = len(SIGNATURE) + 25
+IMAGE_CHUNKS = (
+    *(b"IHDR", b"PLTE", b"tRNS", b"IDAT"),
+    *(b"cICP", b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"pHYs"),
+)
+TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 
 # libdeflate's near-optimal parser starts at level 10. On dithered photos it saves about 7% over
 # level 7 in five times the time; levels 11 and 12 add almost nothing.
@@ -86,7 +92,7 @@ def palette_chunks(palette: Uint8Array) -> bytes:
 
 
 def metadata_chunks(metadata: Metadata) -> bytes:
-    """Return the colour and resolution chunks, which belong between IHDR and PLTE."""
+    """Return the colour, resolution and text chunks, which go between IHDR and PLTE."""
     chunks = []
     if metadata.cicp:
         chunks.append(chunk(b"cICP", metadata.cicp))
@@ -102,7 +108,22 @@ def metadata_chunks(metadata: Metadata) -> bytes:
     if metadata.dpi:
         per_metre = (round(value / _METRES_PER_INCH) for value in metadata.dpi)
         chunks.append(chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    return b"".join(chunks)
+    return b"".join([*chunks, *map(_text_chunk, metadata.text)])
+
+
+def _text_chunk(note: Note) -> bytes:
+    keyword = note.keyword.encode("latin-1")
+    # EXIF names no encoding. What is not UTF-8 goes, byte for byte, where Latin-1 is expected.
+    is_utf8 = note.value.decode(errors="ignore").encode() == note.value
+    if is_utf8 and (not note.value.isascii() or keyword.startswith(b"XML:")):
+        return note.chunk or chunk(b"iTXt", keyword + bytes(5) + note.value)
+    return note.chunk or chunk(b"tEXt", keyword + b"\0" + note.value)
+
+
+def image_chunks_of(file: IO[bytes]) -> bytes:
+    """Return a still PNG with its pixels as they are stored, their colour tags and no more."""
+    chunks = (chunk(kind, data) for kind, data in read_chunks(file) if kind in IMAGE_CHUNKS)
+    return b"".join([SIGNATURE, *chunks, chunk(b"IEND", b"")])
 
 
 def compress_scanlines(indices: Uint8Array, depth: int) -> bytes:

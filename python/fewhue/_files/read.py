@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, field, replace
 from typing import IO
 
+import numpy as np
 from PIL import ExifTags, Image
 
 from .aliases import Source, Uint8Array
@@ -22,6 +23,7 @@ from .source import (
     opened,
 )
 from .srgb import profile_space, to_srgb
+from .text import copyright_notice
 
 _UPRIGHT: dict[object, Image.Transpose] = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -41,6 +43,7 @@ class Picture:
 
     pixels: Uint8Array
     metadata: Metadata = field(default_factory=Metadata)
+    indexed: tuple[Uint8Array, Uint8Array] | None = None  # its own RGBA palette and its indices
 
 
 def read_image(
@@ -69,9 +72,10 @@ def read_image(
             image.seek(original.tell())
             image.info.update(original.info)
         picture = decode(image, None if image is source else file, srgb=srgb, max_pixels=max_pixels)
+        text = copyright_notice(image, None if image is source else file)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
-    return picture
+    return replace(picture, metadata=replace(picture.metadata, text=text))
 
 
 def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool, max_pixels: int) -> Picture:
@@ -87,10 +91,20 @@ def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool, max_pixels
     if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
         metadata = replace(metadata, dpi=(metadata.dpi[1], metadata.dpi[0]))
 
+    indexed = image if image.mode == "P" and not srgb else None
     image, metadata = _to_grey_or_rgb(image, metadata, srgb)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
-    return Picture(to_array(image), metadata)
+        indexed = indexed and indexed.transpose(_UPRIGHT[orientation])
+    own = (_palette_of(indexed), to_array(indexed)) if indexed else None
+    return Picture(to_array(image), metadata, own)
+
+
+def _palette_of(image: Image.Image) -> Uint8Array:
+    """Return the entries of a mode P image as RGBA, with whatever transparency it has."""
+    entries = image.crop((0, 0, 1, 1)).resize((256, 1))
+    entries.putdata(range(256))
+    return np.array(entries.convert("RGBA"))[0, : len(image.getpalette() or ()) // 3]
 
 
 def _to_grey_or_rgb(

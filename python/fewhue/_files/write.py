@@ -5,14 +5,15 @@ import os
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from .aliases import StrPath, Uint8Array
 from .atomic import atomic_output
 from .metadata import Metadata
-from .png import encode_png
+from .png import HEADER_END, encode_png, metadata_chunks
 from .primaries import understands_cicp
 from .srgb import palette_to_srgb
+from .text import gif_extensions, text_tags
 
 FORMATS = {
     ".png": "png",
@@ -24,6 +25,7 @@ FORMATS = {
 }
 _LONGEST_SIDE = {"gif": 65535, "webp": 16383}
 _HOLDS_PROFILE = ("tiff", "webp")
+_GREYS = np.arange(256, dtype=np.uint8).repeat(3).reshape(256, 3)
 
 
 def format_for(path: StrPath) -> str:
@@ -46,13 +48,20 @@ def write_image(
 
 
 def encode_image(
-    format: str, palette: Uint8Array, indices: Uint8Array, metadata: Metadata | None = None
+    format: str, palette: Uint8Array | None, indices: Uint8Array, metadata: Metadata | None = None
 ) -> bytes:
-    """Return the bytes of an image file. The palette keeps its order and its unused entries."""
+    """Return the bytes of an image file. The palette keeps its order and its unused entries.
+
+    Without a palette, the indices are grey levels, and are stored as they are.
+    """
     if format not in FORMATS.values():
         raise ValueError(f"format must be one of {sorted(set(FORMATS.values()))}, not {format!r}")
-    _check(palette, indices)
     metadata = metadata or Metadata()
+    grey = palette is None and not metadata.icc_profile  # The profile is for RGB.
+    palette = _GREYS if palette is None else palette
+    _check(palette, indices)
+    if format == "png" and grey:
+        return with_metadata(_saved(Image.fromarray(indices), format, optimize=True), metadata)
     if format == "png":
         return encode_png(palette, indices, metadata)
 
@@ -76,17 +85,39 @@ def encode_image(
             indices = np.where(np.isin(indices, clear), np.uint8(clear[0]), indices)
         image = _indexed(palette[:, :3], indices)
         options.update(optimize=False, interlace=False)
+    elif grey and np.array_equal(palette, _GREYS):
+        image = Image.fromarray(indices)
     elif _alphas_in_use(palette, indices) == {255}:
         image = _indexed(palette[:, :3], indices)
     elif format == "bmp":
         raise ValueError("BMP cannot hold transparent pixels; write a PNG or WebP")
     else:
         image = _indexed(palette, indices).convert("RGBA")
+    tags = text_tags(metadata.text)
     if format == "tiff":
-        options["compression"] = "tiff_lzw"
+        options.update(compression="tiff_lzw", tiffinfo=tags)
     elif format == "webp":
-        options.update(lossless=True, exact=True)
+        options.update(lossless=True, exact=True, xmp=tags.pop(ExifTags.Base.XMLPacket, b""))
+        if tags:
+            options["exif"] = Image.Exif()
+            options["exif"].update(tags)
+    data = _saved(image, format, **options)
+    return with_metadata(data, metadata) if format == "gif" else data
 
+
+def with_metadata(data: bytes, metadata: Metadata) -> bytes:
+    """Add tags that it lacks to an encoded PNG, or text to an encoded GIF."""
+    if not data.startswith(b"GIF"):
+        return b"".join([data[:HEADER_END], metadata_chunks(metadata), data[HEADER_END:]])
+    if not metadata.text:
+        return data
+    # The text follows the global colour table, and the loop count, which must come first.
+    start = 13 + (6 << (data[10] & 7) if data[10] & 0x80 else 0)
+    start += 19 if data.startswith(b"!\xff\x0bNETSCAPE2.0", start) else 0
+    return b"".join([b"GIF89a", data[6:start], gif_extensions(metadata.text), data[start:]])
+
+
+def _saved(image: Image.Image, format: str, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, format, **options)
     return file.getvalue()

@@ -1,0 +1,105 @@
+"""What the commands that turn each input into one output share: options, the run and its report.
+
+A command calls `add_arguments`, gets its jobs from `plan_jobs`, and hands them to `run_jobs` with
+a function that converts one.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import closing
+
+from .._files.metadata import Note
+from .._files.source import name_of, opened
+from .._files.text import all_text, copyright_notice
+from .._files.write import FORMATS
+from . import report
+from .batch import available_cores, run_batch
+from .console import Exit, UsageError, complain, describe, progress
+from .deliver import Converted, deliver
+from .inputs import STANDARD_STREAM, is_stream
+from .outputs import add_force
+from .plan import Destination, Job, plan
+from .report import Outcome
+
+Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
+"""Takes a job, the text for its output and its threads. None lets the input stand in."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the inputs, and the options on where the results go."""
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="an image, a folder, or - for standard input"
+    )
+    output = parser.add_argument_group("output")
+    where = output.add_mutually_exclusive_group().add_argument
+    where("-o", "--output", metavar="PATH", help="a file, a folder, or - for standard output")
+    where("--in-place", action="store_true", help="replace each input, unless it would not shrink")
+    where(
+        "--suffix",
+        default="-fewhue",
+        metavar="TEXT",
+        help="without -o, write NAME+TEXT beside each input (default: %(default)s)",
+    )
+    add = output.add_argument
+    add("--format", choices=dict.fromkeys(FORMATS.values()), help="default: png, or gif for a GIF")
+    add_force(output)
+    add("--skip-if-larger", action="store_true", help="use the input where the result is larger")
+    add("--strip", action="store_true", help="write no text, not even the copyright notice")
+    add("--json", action="store_true", help="print a report on every file")
+    add("-q", "--quiet", action="store_true", help="print only errors")
+
+
+def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
+    """Return a job for each input, or raise UsageError."""
+    jobs = plan(arguments.inputs, Destination.of(arguments))
+    if arguments.json and jobs[0].output == STANDARD_STREAM:
+        raise UsageError("--json and the image cannot share standard output; name a file with -o")
+    return jobs
+
+
+def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -> Exit:
+    """Convert on worker threads, write each result as it arrives, and report."""
+
+    def work(job: Job, threads: int) -> Converted | None:
+        if job.problem:
+            raise ValueError(job.problem)
+        return convert(job, () if arguments.strip else _text_for(job), threads)
+
+    def pixels(job: Job) -> int:
+        return job.header.pixels if job.header else 0
+
+    by_job = {}
+    batch = run_batch(jobs, work, pixels, arguments.threads or available_cores())
+    with closing(batch), progress(len(jobs), "file", quiet=arguments.quiet) as advance:
+        for job, future in batch:
+            try:
+                by_job[job] = deliver(job, future.result(), Destination.of(arguments))
+            except BrokenPipeError:
+                raise
+            except Exception as error:  # No fault in one file may stop the others.
+                name, cause = name_of(job.source), describe(error)
+                complain(cause if cause.startswith((name, job.output)) else f"{name}: {cause}")
+                by_job[job] = Outcome(job.name, job.output, "failed", error=cause)
+            if by_job[job].target_reached is False:
+                complain(
+                    f"{job.name}: {arguments.target_psnr:g} dB was not reached; "
+                    f"wrote the best result, with {by_job[job].colors} colours"
+                )
+            advance()
+
+    outcomes = [by_job[job] for job in jobs]
+    status = report.exit_status(outcomes)
+    if arguments.json:
+        print(report.as_json(outcomes))
+    elif not arguments.quiet and not (len(jobs) == 1 and status == Exit.FAILED):
+        piped = any(is_stream(job.output) for job in jobs)
+        print(report.summary(outcomes), file=sys.stderr if piped else sys.stdout)
+    return status
+
+
+def _text_for(job: Job) -> tuple[Note, ...]:
+    """A replaced file keeps its text, and a new one gets the copyright notice alone."""
+    with opened(job.source) as (image, file):
+        assert file is not None
+        return (all_text if job.in_place else copyright_notice)(image, file)
