@@ -45,7 +45,7 @@ def gif_with(block):
 
 
 UNLISTED = {
-    "tag 254": thumbnail_first,
+    "SubIFDs": thumbnail_first,
     "slices or calibration": lambda: tiff(np.stack([GREY] * 5), imagej=True, truncate=True),
     "that its description": lambda: tiff(np.stack([GREY] * 5), truncate=True),
     "tag 33550": lambda: tiff(extratags=[(33550, "d", 3, (1, 1, 0))]),

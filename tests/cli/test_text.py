@@ -14,13 +14,13 @@ XMP = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
 <p:City>SECRET</p:City>
 <dc:rights><rdf:Alt><rdf:li xml:lang="x-default">{NOTICE}</rdf:li></rdf:Alt></dc:rights>
 </rdf:Description></rdf:RDF></x:xmpmeta>""".encode()
+TAGS = {33432: NOTICE.encode(), 315: "An artist", 40091: "題名\0".encode("utf-16-le")}
+TAGS |= {271: "SECRET", 316: "SECRET", 34853: {18: "SECRET"}}
 
 
 def exif(encoded=None):
     tags = Image.Exif()
-    tags.update({33432: encoded or NOTICE.encode(), 315: "An artist", 271: "SECRET", 316: "SECRET"})
-    tags[40091] = "題名\0".encode("utf-16-le")
-    tags[34853] = {18: "SECRET"}
+    tags.update(TAGS | {33432: encoded or TAGS[33432]})
     return tags.tobytes()
 
 
@@ -72,7 +72,7 @@ SOURCES = {
     "raw APP1": ("a.png", {"pnginfo": raw_profile("APP1", exif())}),
     "raw xmp": ("a.png", {"pnginfo": raw_profile("xmp", XMP)}),
     "png xmp": ("a.png", {"pnginfo": png_text(**{"XML:com.adobe.xmp": XMP.decode()})}),
-    "tiff": ("a.tif", {"exif": exif()}),
+    "tiff": ("a.tif", {"tiffinfo": TAGS}),
     "tiff xmp": ("a.tif", {"tiffinfo": {700: XMP}}),
     "webp": ("a.webp", {"exif": exif(), "lossless": True}),
     "webp xmp": ("a.webp", {"xmp": XMP, "lossless": True}),

@@ -105,7 +105,19 @@ class Settings:
         )
         with opened(job.source) as (image, _):
             metadata = Metadata(dpi=metadata_of(image).dpi, text=text)
-        return Converted(with_metadata(file.getvalue(), metadata), prescribed=self.prescribed)
+        frames = frames_of(job.source, self.max_pixels)
+        prescribed = job.in_place and self.prescribed and not all(map(self._is_allowed, frames))
+        return Converted(with_metadata(file.getvalue(), metadata), prescribed=prescribed)
+
+    def _is_allowed(self, frame: Uint8Array) -> bool:
+        """Tell whether a frame's colours are all in the given palette, or on the grid."""
+        rule = {name: self.palette[name] for name in ("palette", "bits") if name in self.palette}
+        counted = Image.fromarray(frame).convert("RGBA").getcolors(frame.size) or []
+        colors = np.array([color for _, color in counted], np.uint8)
+        colors = colors[np.newaxis, colors[:, 3] > 0]
+        strips = (colors[:, start : start + 256] for start in range(0, colors.shape[1], 256))
+        operation = fewhue.remap if "palette" in rule else fewhue.quantize
+        return all(np.array_equal(operation(strip, **rule).to_array(), strip) for strip in strips)
 
 
 def check_alpha_fits(job: Job, palette: Uint8Array, max_pixels: int) -> None:

@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import fewhue
 
+from .._files import read_image
 from .._files.aliases import Uint8Array
 from .._files.metadata import Note
 from . import options, pipeline
@@ -74,7 +76,23 @@ def _with_shared_palette(jobs: list[Job], settings: Settings) -> Settings:
         name: settings.mapping[name] for name in ("space", "threads") if name in settings.mapping
     }
     palette = fewhue.design_palette(pictures(), **settings.palette, **shared)
+    if all(job.in_place for job in jobs):
+        palette = _in_earlier_order(palette, jobs, settings)
     mapping = settings.mapping
     if settings.palette.get("method", "auto") != "auto":
         mapping = {"space": "rgb", **mapping}  # the space that the palette was designed in
     return replace(settings, palette={"palette": palette}, mapping=mapping)
+
+
+def _in_earlier_order(palette: Uint8Array, jobs: list[Job], settings: Settings) -> Uint8Array:
+    """Return the same entries as a file has them already, so that a second run changes nothing."""
+    kept = len(settings.palette.get("keep", ()))
+    for job in jobs:
+        if job.header and job.header.mode == "P" and not job.header.animated:
+            with suppress(Exception):
+                indexed = read_image(job.source, max_pixels=settings.max_pixels).indexed
+                own = indexed[0][: len(palette), : palette.shape[1]] if indexed else palette[:0]
+                same = sorted(own.tolist()) == sorted(palette.tolist())
+                if same and own[:kept].tolist() == palette[:kept].tolist():
+                    return own
+    return palette

@@ -55,7 +55,7 @@ _TIFF_VALUES = {
     339: {1},  # unsigned integers
 }
 # ImageJ, OME and tifffile describe further slices and calibration in the description.
-_TIFF_LAYOUT_TEXT = re.compile(r'ImageJ=|<\?xml|<OME|\{"shape".*[:{]', re.DOTALL)
+_TIFF_LAYOUT_TEXT = re.compile(r'ImageJ=|<\?xml|<OME|\{"shape":.*:', re.DOTALL)
 # Directories and padding fit in this many bytes, and EXIF in the second figure. More would let
 # unlisted pixels pass, and fewer would refuse sound files.
 _TIFF_SPARE_BYTES, _EXIF_BYTES = 2048, 65536
