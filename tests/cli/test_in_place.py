@@ -86,6 +86,7 @@ def test_what_a_result_cannot_hold_is_not_replaced(cause):
 LISTED = {
     "png": lambda: save("a.png", RGBA, dpi=(300, 300)),
     "png with a hint": lambda: png_with(b"bKGD", bytes(6)),
+    "png from ffmpeg": lambda: png_with(b"pHYs", struct.pack(">IIB", 0, 1, 0)),
     "gif": lambda: save("a.gif", loop=0),
     "bmp": lambda: save("a.bmp", photo(0, 63)),
     "webp": lambda: save("a.webp", RGBA, lossless=True),

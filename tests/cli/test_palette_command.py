@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import files, run, save, save_flashes, succeed
+from cli_support import entries, files, photo, run, save, save_flashes, succeed
 
 STRIPES = np.repeat([[[0, 0, 255], [255, 0, 0], [255, 255, 0]]], [25, 70, 5], axis=1)
 
@@ -52,3 +52,18 @@ def test_a_refusal_names_its_cause_and_changes_no_file(arguments, status, cause)
     result = run(f"palette {arguments}")
     assert (result.status, files()) == (status, before)
     assert cause in result.err
+
+
+@pytest.mark.parametrize("extension", ["gpl", "hex", "pal", "act", "png"])
+@pytest.mark.parametrize("alpha", [0, 100])
+def test_a_saved_palette_serves_its_sprites_without_growing(extension, alpha):
+    sprite = np.dstack([photo(), np.full((48, 64), 255)])
+    sprite[5, 7, 3] = alpha
+    save("in/a.png", photo(1))
+    save("in/b.png", sprite)
+    succeed(f"palette in -c 32 -o p.{extension}")
+    succeed(f"quantize in -o given --palette p.{extension}")
+    succeed("quantize in -o shared -c 32 --shared-palette")
+    for folder in ("given", "shared"):
+        assert entries(f"{folder}/a.png") == entries(f"{folder}/b.png")
+        assert len(entries(f"{folder}/b.png")) == 32

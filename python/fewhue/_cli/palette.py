@@ -4,10 +4,12 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator
 
 import fewhue
 
 from .._files import save_palette
+from .._files.aliases import Uint8Array
 from .._files.palette_files import palette_extension
 from . import options
 from .console import Exit, checking_arguments
@@ -15,6 +17,8 @@ from .inputs import frames_of, images_in, source_for
 from .outputs import add_force, check_output, make_parent
 
 SUMMARY = "show or save the dominant colours of images"
+
+_CLEAR = (0, 0, 0, 0)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,17 +43,21 @@ def run(arguments: argparse.Namespace) -> Exit:
         for name in arguments.inputs
         for path in (images_in(name, without=output) if os.path.isdir(name) else [name])
     ]
-    images = (
-        pixels for name in names for pixels in frames_of(source_for(name), arguments.max_pixels)
-    )
+    sources = [source_for(name) for name in names]
+
+    def images() -> Iterator[Uint8Array]:
+        return (pixels for source in sources for pixels in frames_of(source, arguments.max_pixels))
+
+    # A saved palette must serve these images as it is, so clear pixels get one of its entries.
+    clear = [_CLEAR] if output and arguments.colors > 1 and any(map(_has_clear, images())) else []
     colors = fewhue.dominant_colors(
-        images, arguments.colors, **options.given(arguments, "seed", "space")
+        images(), arguments.colors - len(clear), **options.given(arguments, "seed", "space")
     )
     if not colors:
         raise ValueError("there are no colours: every pixel is clear")
     if output is not None:
         make_parent(output)
-        save_palette([color.rgb for color in colors], output)
+        save_palette([*(color.rgb for color in colors), *clear], output)
 
     if arguments.json:
         print(
@@ -61,3 +69,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         swatch = "\x1b[48;2;{};{};{}m      \x1b[0m  ".format(*color.rgb) if swatches else ""
         print(f"{swatch}{color.hex}  {color.share:6.1%}")
     return Exit.OK
+
+
+def _has_clear(pixels: Uint8Array) -> bool:
+    """Tell whether mapping to opaque colours would make any pixel clear."""
+    return pixels.shape[2:] in ((2,), (4,)) and pixels[..., -1].min() < 128

@@ -83,8 +83,8 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
             yield f"its {kind.decode('ascii', 'replace')} chunk"
         elif kind == b"IHDR" and data[8] > 8:
             yield "the depth of its 16-bit samples"
-        elif kind == b"pHYs" and data[8:] != b"\1" and data[:4] != data[4:8]:
-            yield "the shape of its pixels"
+        elif kind == b"pHYs" and data[8:] != b"\1" and data[:4] not in (data[4:8], bytes(4)):
+            yield "the shape of its pixels"  # A ratio of 0 is ffmpeg's "unknown".
         elif kind == b"IDAT" and b"acTL" in seen and b"fcTL" not in seen:
             yield "its default image, which is not one of its frames"
     yield from _after(end, file)
