@@ -141,7 +141,7 @@ def test_an_animation_cut_anywhere_is_refused(format):
 
 
 def test_frames_are_decoded_only_when_asked_for():
-    frames = read_animation(io.BytesIO(three_frames("gif").getvalue()[:-5])).frames
+    frames = read_animation(one_row_gif(1, [(0, [0], 0, 5), (0, [200], 0, 5)])).frames
     assert next(frames)[0][0, 0].tolist() == RED
     with pytest.raises(ValueError, match="truncated"):
         list(frames)
@@ -150,3 +150,40 @@ def test_frames_are_decoded_only_when_asked_for():
 def test_the_pixel_limit_holds_for_animations():
     with pytest.raises(ValueError, match="over the limit"):
         read_animation(three_frames("gif"), max_pixels=23)
+
+
+def test_gif_disposal_4_restores():
+    frames = [(0, [0, 0], 1, 5), (0, [1], 4, 5), (1, [2], 1, 5)]
+    *_, (pixels, _) = read_animation(one_row_gif(2, frames)).frames
+    assert pixels[0].tolist() == [RED, BLUE]
+
+
+def test_the_margin_of_a_still_gif_is_clear():
+    file = one_row_gif(3, [(1, [2], 0, 0)])
+    for source in (Image.open(file), file):
+        assert read_image(source).pixels[0].tolist() == [CLEAR, BLUE, CLEAR]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_delays_of_10_ms_or_less_last_as_long_as_in_browsers(format):
+    animation = read_animation(three_frames(format, duration=[0, 10, 20]))
+    assert [ms for _, ms in animation.frames] == [100, 100, 20]
+
+
+def dots(side, count):
+    data = one_row_gif(
+        side, [(frame % side, [frame % 3], 1, 5) for frame in range(count)]
+    ).getvalue()
+    return io.BytesIO(data[:8] + struct.pack("<H", side) + data[10:])
+
+
+def test_frames_times_pixels_are_limited_before_any_is_decoded():
+    with pytest.raises(ValueError, match="3,000 frames of 15000x15000 are over the limit"):
+        read_animation(dots(15000, 3000))
+    assert read_animation(dots(15000, 3000), max_pixels=10**10).loop is None
+
+
+def test_a_frame_costs_no_copy_of_the_canvas():
+    frames = [pixels for pixels, _ in read_animation(dots(2000, 50)).frames]
+    assert len({pixels.ctypes.data for pixels in frames}) == 1
+    assert frames[-1][0, :51].tolist() == [*([RED, GREEN, BLUE] * 17)[:50], CLEAR]

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from .._files import is_animated, natural_key, read_image
 from .._files.aliases import Uint8Array
+from .._files.source import name_of
 from . import options
 from .console import Exit, UsageError, progress, size_text
-from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, source_for
+from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, sources_for
 from .outputs import add_force, check_output, open_output
 
 SUMMARY = "make a GIF or APNG from frames, or from another animation"
@@ -78,25 +79,26 @@ def run(arguments: argparse.Namespace) -> Exit:
     check_output(output, force=arguments.force)
 
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
-    with progress(len(names), "frame", quiet=arguments.quiet) as advance:
+    sources = [source for name in names for source in sources_for(name)]
+    with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
 
         def stills() -> Iterator[Uint8Array]:
-            shape = None
-            for name in names:
-                source = source_for(name)
+            shape, first = None, name_of(sources[0])
+            for source in sources:
+                name = name_of(source)
                 if is_animated(source):
                     raise ValueError(f"{name} is an animation, so it must be the only input")
                 pixels = read_image(source, srgb=True, max_pixels=arguments.max_pixels).pixels
                 shape = shape or pixels.shape[:2]
                 if pixels.shape[:2] != shape:
                     raise ValueError(
-                        f"{name} is {pixels.shape[1]}x{pixels.shape[0]}, but {names[0]} is "
+                        f"{name} is {pixels.shape[1]}x{pixels.shape[0]}, but {first} is "
                         f"{shape[1]}x{shape[0]}; all frames must have the same size"
                     )
                 yield pixels
                 advance()
 
-        frames = stills() if len(names) > 1 else source_for(names[0])
+        frames = stills() if len(sources) > 1 else sources[0]
         with open_output(output) as file:
             write_animation(frames, file, format, max_pixels=arguments.max_pixels, **keywords)
     if not arguments.quiet and not is_stream(output):

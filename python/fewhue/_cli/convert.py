@@ -11,8 +11,8 @@ import fewhue
 from .._files import Metadata, Picture, encode_image, read_image
 from .._files.aliases import Uint8Array
 from .._files.metadata import Note, metadata_of
+from .._files.opening import opened
 from .._files.png import image_chunks_of
-from .._files.source import opened
 from .._files.write import with_metadata
 from .deliver import Converted, open_source
 from .inputs import frames_of

@@ -1,16 +1,29 @@
 """Finding and opening the images that a command is given."""
 
-import io
+import itertools
 import os
+import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 from .._files import is_image_name, natural_key, read_animation
 from .._files.aliases import Uint8Array
+from .._files.source import in_memory, name_of
 from .console import UsageError
 
 STANDARD_STREAM = "-"
+
+# By how a stream starts, what lies between two of its images, as ffmpeg's image2pipe writes them.
+_JOINTS = {
+    rb"\x89PNG": rb"IEND\xaeB`\x82(?=\x89PNG)",
+    rb"\xff\xd8(?!.{0,200000}MPF\0)": rb"\xff\xd9(?=\xff\xd8\xff)",  # MPF marks a photo's extras.
+    rb"GIF8": rb"\0;(?=GIF8[79]a)",
+    rb"RIFF": rb".(?=RIFF....WEBPVP8)",
+    rb"BM": rb".(?=BM....\0{4}..\0\0[(l|]\0{3}.{8}\x01\0)",
+    rb"P[4-6]": rb".(?=P[4-6]\n\d+ \d+\n)",
+}
 
 
 def images_in(folder: str, *, recursive: bool = True, without: str | None = None) -> list[str]:
@@ -44,18 +57,27 @@ def extension_of(path: str) -> str:
 
 def source_for(name: str) -> str | IO[bytes]:
     """Return something that can be read repeatedly: a path, or the contents of a pipe."""
+    source, *more = sources_for(name)
+    if more:
+        raise ValueError(
+            f"{name_of(source)} holds {len(more) + 1} images; `fewhue animate` takes several"
+        )
+    return source
+
+
+def sources_for(name: str) -> list[str | IO[bytes]]:
+    """Return a path, or each of the images that follow one another in a pipe."""
     if name == STANDARD_STREAM:
         if sys.stdin.isatty():
             raise UsageError("standard input is a terminal; pipe an image in, or name a file")
-        contents = io.BytesIO(sys.stdin.buffer.read())
-        contents.name = "standard input"
+        data, name = sys.stdin.buffer.read(), "standard input"
     elif is_stream(name):
-        with open(name, "rb") as pipe:
-            contents = io.BytesIO(pipe.read())
-        contents.name = name
+        data = Path(name).read_bytes()
     else:
-        return name
-    return contents
+        return [name]
+    joint = next((found for start, found in _JOINTS.items() if re.match(start, data, re.S)), None)
+    cuts = [match.end() for match in re.finditer(joint, data, re.S)] if joint else []
+    return [in_memory(data[a:b], name) for a, b in itertools.pairwise([0, *cuts, None])]
 
 
 def is_stream(name: str) -> bool:

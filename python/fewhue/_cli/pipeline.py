@@ -10,7 +10,8 @@ from collections.abc import Callable
 from contextlib import closing
 
 from .._files.metadata import Note
-from .._files.source import name_of, opened
+from .._files.opening import opened
+from .._files.source import name_of
 from .._files.text import all_text, copyright_notice
 from .._files.write import FORMATS
 from . import report

@@ -5,8 +5,7 @@ first frame of a GIF, and carries a GIF frame's disposal over to the next.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,33 +15,25 @@ from .aliases import Uint8Array
 Disposal = Literal["keep", "clear", "restore"]
 
 
-@dataclass(frozen=True, eq=False)
-class Patch:
-    """The RGBA pixels that a frame draws, and what becomes of their area afterwards."""
+class Patch(NamedTuple):
+    """The RGBA image that a frame draws, and what becomes of its area afterwards."""
 
-    pixels: Uint8Array
-    left: int
-    top: int
+    image: Image.Image
+    corner: tuple[int, int]
     blend: bool
     disposal: Disposal
     duration: float
 
 
 def play(size: tuple[int, int], patches: Iterable[Patch]) -> Iterator[tuple[Uint8Array, float]]:
-    """Yield what is on screen after each patch, and for how many milliseconds."""
-    canvas = np.zeros((size[1], size[0], 4), np.uint8)
-    for patch in patches:
-        height, width = patch.pixels.shape[:2]
-        area = canvas[patch.top : patch.top + height, patch.left : patch.left + width]
-        pixels = patch.pixels[: area.shape[0], : area.shape[1]]
-        before = area.copy() if patch.disposal == "restore" else None
-        if patch.blend and area.size:
-            pixels = np.asarray(
-                Image.alpha_composite(Image.fromarray(area), Image.fromarray(pixels))
-            )
-        area[:] = pixels
-        yield canvas.copy(), patch.duration
-        if before is not None:
-            area[:] = before
-        elif patch.disposal == "clear":
-            area[:] = 0
+    """Yield the one canvas after each patch is drawn on it, and for how many milliseconds."""
+    pixels = np.zeros((size[1], size[0], 4), np.uint8)
+    canvas = Image.fromarray(pixels)
+    canvas.readonly = 0  # Pillow then draws in the array that it shares, not in a copy.
+    for image, (left, top), blend, disposal, duration in patches:
+        box = (left, top, left + image.width, top + image.height)
+        afterwards = canvas.crop(box) if disposal == "restore" else 0
+        (canvas.alpha_composite if blend else canvas.paste)(image, (left, top))
+        yield pixels, duration
+        if disposal != "keep":
+            canvas.paste(afterwards, box)

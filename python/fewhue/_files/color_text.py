@@ -32,14 +32,19 @@ def parse_color(text: str) -> Color:
     numbers = word.removeprefix("rgb").strip("()[] ")
     if _NUMBERS.fullmatch(numbers):
         return checked([int(number) for number in re.findall("[0-9]+", numbers)])
-    name = re.sub(r"[\s_-]", "", word)
-    if name == "transparent":
-        return (0, 0, 0, 0)
-    if name in ImageColor.colormap:
-        return tuple(ImageColor.getrgb(name))
+    if color := named_color(word):
+        return color
     raise ValueError(
         f"{quote(text)} is not a colour; write #RRGGBB, #RRGGBBAA, #RGB, R,G,B or a CSS name"
     )
+
+
+def named_color(text: str) -> Color | None:
+    """Return the colour that has this CSS name, written in lower case."""
+    name = re.sub(r"[\s_-]", "", text)
+    if name == "transparent":
+        return (0, 0, 0, 0)
+    return tuple(ImageColor.getrgb(name)) if name in ImageColor.colormap else None
 
 
 def checked(channels: Sequence[int]) -> Color:

@@ -1,22 +1,14 @@
 """Telling animations from stills and from documents of several pages."""
 
-import itertools
-from typing import IO
-
 from PIL import ExifTags, Image
-
-from .gif_frames import GifFile
 
 # The further frames of other formats are pages, layers, icon sizes or a camera's previews.
 _ANIMATION_FORMATS = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
 _THUMBNAIL_OR_MASK = 0b101
 
 
-def has_animation(image: Image.Image, file: IO[bytes] | None) -> bool:
+def has_animation(image: Image.Image) -> bool:
     """Tell whether an opened image has several frames that are shown one after another."""
-    if image.format == "GIF" and file is not None:
-        # Pillow takes a GIF that is cut off after its first frame for a still.
-        return len(list(itertools.islice(GifFile(file).stored_frames(), 2))) > 1
     return image.format in _ANIMATION_FORMATS and bool(getattr(image, "is_animated", False))
 
 

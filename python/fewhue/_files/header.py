@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .aliases import Source
 from .frame_count import has_animation
-from .source import opened
+from .opening import opened
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,10 @@ class Header:
 
 def read_header(source: Source) -> Header:
     """Read the header of a path or a binary file."""
-    with opened(source) as (image, file):
+    with opened(source) as (image, _):
         return Header(
             format=image.format,
             pixels=image.width * image.height,
             mode=image.mode,
-            animated=has_animation(image, file),
+            animated=has_animation(image),
         )

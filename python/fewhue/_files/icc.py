@@ -2,9 +2,9 @@
 
 import functools
 import io
+import itertools
 
-import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageChops, ImageCms
 
 
 def convert(image: Image.Image, profile: bytes) -> Image.Image | None:
@@ -32,7 +32,6 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
 
 def _is_srgb(transform: ImageCms.ImageCmsTransform) -> bool:
     """Tell by its effect, as sRGB profiles come under many names and differ in rounding."""
-    steps = np.arange(0, 256, 15, dtype=np.uint8)
-    grid = np.stack(np.meshgrid(steps, steps, steps), axis=-1).reshape(1, -1, 3)
-    converted = np.asarray(transform.apply(Image.fromarray(grid)), dtype=np.int16)
-    return bool(np.abs(converted - grid).max() <= 2)
+    colors = bytes(itertools.chain(*itertools.product(range(0, 256, 15), repeat=3)))
+    grid = Image.frombytes("RGB", (len(colors) // 3, 1), colors)
+    return max(ImageChops.difference(grid, transform.apply(grid)).tobytes()) <= 2

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
 
@@ -34,23 +34,28 @@ class Metadata:
     text: tuple[Note, ...] = field(default=(), compare=False)
 
 
+def tags_of(image: Image.Image) -> dict[Any, Any]:
+    """Return an image's `info` without its text, which a PNG may file under the name of any tag."""
+    return {key: value for key, value in image.info.items() if not isinstance(value, str)}
+
+
 def metadata_of(image: Image.Image) -> Metadata:
     """Collect the tags of a Pillow image, leaving out those that viewers ignore as invalid."""
-    profile = image.info.get("icc_profile")
-    chromaticity = tuple(image.info.get("chromaticity", ()))
-    cicp = image.info.get("cicp", b"")
+    info = tags_of(image)
+    profile, cicp = info.get("icc_profile") or b"", info.get("cicp", b"")
+    chromaticity = tuple(info.get("chromaticity", ()))
     return Metadata(
-        icc_profile=profile if isinstance(profile, bytes) and profile[36:40] == b"acsp" else None,
-        gamma=image.info.get("gamma") or None,
+        icc_profile=profile if profile[36:40] == b"acsp" else None,
+        gamma=info.get("gamma") or None,
         chromaticity=chromaticity if len(chromaticity) == 8 and all(chromaticity[1::2]) else None,
-        srgb_intent=image.info.get("srgb"),
+        srgb_intent=info.get("srgb"),
         cicp=cicp if len(cicp) == 4 else None,
         dpi=_stated_dpi(image),
     )
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float] | None:
-    if "dpi" not in image.info:
+    if "dpi" not in tags_of(image):
         return None
     # Pillow makes up a resolution for TIFF and JPEG files that state none.
     if (

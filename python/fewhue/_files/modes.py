@@ -1,20 +1,26 @@
 """Bringing every Pillow mode to 8-bit grey or RGB, with or without straight alpha."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageChops
 
 from .aliases import Uint8Array
 from .source import UnusableImageError
 
 _BAND_PIXELS = 1 << 20
 _MIN_IS_WHITE = 0
+# Twelve bits stored in sixteen leave 17 levels. A larger number would refuse more dim photos.
+_FEWEST_GREY_LEVELS = 24
 
 
 def to_8_bit(image: Image.Image) -> Image.Image:
     """Return the image in mode L, LA, RGB or RGBA; the image itself if it is so already."""
-    if image.mode == "F":
-        return _scale_float(image)
-    if image.mode.startswith("I"):
+    if isinstance(image.info.get("transparency"), str):  # a PNG's text
+        image = image.copy()
+        del image.info["transparency"]
+    if image.mode[0] in "FI":
         return _scale_deep_grey(image)
     if image.mode in ("1", "L", "LA", "La"):
         mode = "LA" if image.has_transparency_data else "L"
@@ -37,34 +43,43 @@ def to_array(image: Image.Image) -> Uint8Array:
     return pixels
 
 
-def _scale_float(image: Image.Image) -> Image.Image:
-    values = np.asarray(image)
-    if not (values.min() >= 0 and values.max() <= 1):  # also true of NaN
+def level_count(image: Image.Image) -> int:
+    """Count the values in the band of an 8-bit image that has the most, leaving out alpha."""
+    used = np.count_nonzero(np.reshape(image.histogram(), (-1, 256)), axis=1)
+    return int(used[: -1 if "A" in image.mode else None].max())
+
+
+def check_survives_rounding(bands: Iterable[Any], levels: int) -> None:
+    """Refuse deep samples of which about half or more merge into the few `levels` that are left."""
+    distinct = max(len(np.unique(band)) for band in bands)
+    if distinct > max(levels, 2 * levels - 2):
         raise UnusableImageError(
-            f"floating-point pixels must lie in 0..1, not {values.min():g}..{values.max():g}"
+            f"rounding to 8 bits would merge its {distinct:,} values into {levels}, as happens to "
+            "16-bit labels or measurements; rescale them to the full range, or to 8 bits, first"
         )
-    return Image.fromarray(np.rint(values * 255).astype(np.uint8))
 
 
 def _scale_deep_grey(image: Image.Image) -> Image.Image:
-    values = np.asarray(image)
+    values, floating = np.asarray(image), image.mode == "F"
     tiff_tags = getattr(image, "tag_v2", {})
     bits = min(tiff_tags.get(ExifTags.Base.BitsPerSample, (16,))[0], 16)
-    white = (1 << bits) - 1
-    darkest, lightest = int(values.min()), int(values.max())
-    if darkest < 0 or lightest > white:
-        raise UnusableImageError(
-            f"integer pixels must lie in 0..{white}, not {darkest}..{lightest}"
-        )
+    white = 1 if floating else (1 << bits) - 1
+    darkest, lightest = values.min(), values.max()
+    if not (darkest >= 0 and lightest <= white):  # also true of NaN
+        kind = "floating-point" if floating else "integer"
+        raise UnusableImageError(f"{kind} pixels must lie in 0..{white}, not {darkest}..{lightest}")
     if image.mode == "I" and image.format not in ("PNG", "PPM") and 0 < lightest <= 255:
         raise UnusableImageError(
             "32-bit pixels that all lie in 0..255 could be 8-bit or very dark 16-bit values; "
-            "convert the image to 8 or 16 bits (Pillow's mode L or I;16)"
+            "convert the image to 8 bits (Pillow's mode L)"
         )
-    levels = ((np.arange(white + 1) * 255 + white // 2) // white).astype(np.uint8)
+    table = ((np.arange(white + 1) * 255 + white // 2) // white).astype(np.uint8)
+    grey = Image.fromarray(np.rint(values * 255).astype(np.uint8) if floating else table[values])
     if tiff_tags.get(ExifTags.Base.PhotometricInterpretation) == _MIN_IS_WHITE:
-        levels = levels[::-1]
-    grey = Image.fromarray(levels[values])
-    if "transparency" in image.info:
-        grey.putalpha(Image.fromarray(values != image.info["transparency"]))
+        grey = ImageChops.invert(grey)
+    key = image.info.get("transparency")
+    if (levels := level_count(grey)) < _FEWEST_GREY_LEVELS:
+        check_survives_rounding([values if key is None else values[values != key]], levels)
+    if key is not None:
+        grey.putalpha(Image.fromarray(values != key))
     return grey

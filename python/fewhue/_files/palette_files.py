@@ -13,12 +13,13 @@ from .aliases import StrPath, Uint8Array
 from .atomic import atomic_output
 from .color_text import Color, checked, parse_color
 from .metadata import Metadata
+from .opening import opened
 from .png import encode_png
 from .read import read_image
-from .source import opened
 from .srgb import palette_to_srgb
 
 _MAX_COLORS = 256
+_MAX_FILE_BYTES = 1_000_000  # 256 colours with long names take a fiftieth of this.
 
 
 def _write_swatch(colors: list[Color]) -> bytes:
@@ -54,8 +55,11 @@ def load_palette(path: StrPath) -> Uint8Array:
                 + ", ".join(_READERS)
             )
         return np.array(_uniform(_colors_of_image(path)), np.uint8)
-    data = Path(path).read_bytes()
+    with open(path, "rb") as file:
+        data = file.read(_MAX_FILE_BYTES + 1)
     try:
+        if len(data) > _MAX_FILE_BYTES:
+            raise ValueError(f"over the limit of {_MAX_FILE_BYTES:,} bytes for a palette file")
         return np.array(_uniform(_READERS[extension](data)), np.uint8)
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None

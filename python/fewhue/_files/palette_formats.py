@@ -9,12 +9,18 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .color_text import Color, checked, parse_color, quote
+from .color_text import Color, checked, named_color, parse_color, quote
 
 _ACT_TABLE = 768
 _ACT_NO_CLEAR_ENTRY = 0xFFFF
 _COMMENT = re.compile(r"(?:^|\s)(?:;|#+(?:\s|$))|//")
-_HEX_LIKE = re.compile(r"(#|0x)\w+|[0-9a-f]{5,}|(?=(?:\w*[0-9]){3})[0-9a-f]\w{5}", re.IGNORECASE)
+_FIELD = re.compile(r"(?:[(\[][\d\s,./]*[)\]]|[^,;])+")
+# Whatever looks like a colour's code must be one, so that a slip is not taken for a name.
+_CODE = re.compile(
+    r"(?<![\w#])(?:(?:rgb|hsl)a?\([^()]*\)|[(\[](?:[\s,]*\d+\b){3,4}\s*[)\]]|(?:#|0x)[\w#]*"
+    r"|(?:[0-9a-f]{5,}|(?!\d+\b)[0-9a-f]{3}|(?=(?:[a-z]{0,5}\d){3})[0-9a-f]\w{5})\b)"
+)
+_NAME = re.compile(r"(?!.*\d[ \t]+\d)(?=.*[^\W\d]|.*[:=]).*|")
 
 
 def read_hex(data: bytes) -> list[Color]:
@@ -22,32 +28,53 @@ def read_hex(data: bytes) -> list[Color]:
     colors = []
     for number, line in _lines(data):
         with _at_line(number):
-            colors += _colors_on(line)
+            colors += _colors_on(_COMMENT.split(line.lower(), maxsplit=1)[0])
+    if re.search(rb"(?i);[ \t]*paint\.net", data):
+        return [(*color[1:], color[0]) if len(color) == 4 else color for color in colors]
+    # Other programs write AARRGGBB too. Ours writes RRGGBBAA, and in lower case.
+    alpha_first = len(re.findall(rb"(?<!#)\b(?:0x)?FF[0-9A-Fa-f]{6}\b", data))
+    if alpha_first > max(len(colors) // 2, sum(color[3:] == (255,) for color in colors)):
+        raise ValueError(
+            "these colours could be AARRGGBB or RRGGBBAA; for the first, start the file with the "
+            "line ';paint.net', and for the second, put a # before each"
+        )
     return colors
 
 
 def _colors_on(line: str) -> list[Color]:
-    line = _COMMENT.split(line, maxsplit=1)[0]
-    words = re.findall(r"[^\s,;:=\"'\[\]()]+", line)
-    if not words:
-        return []
-    first = words[0].lower()
-    if re.fullmatch(r"#\D+", first):
-        if re.fullmatch("#[a-f]{3}", first):
-            if len(set(first)) > 2 and len(words) > 1 and not _HEX_LIKE.fullmatch(words[1]):
-                raise ValueError(
-                    f"{quote(line)} could be a colour or a comment; "
-                    "write six digits, or put a space after the #"
-                )
-        elif re.search("[^#a-f]", first) and (len(words) > 1 or len(first) not in (4, 7, 9)):
-            return []  # a comment with no space after its #
-    # Whatever looks like hex must be a colour, so that a slip is not taken for a name.
-    if spelled_in_hex := [word for word in words if _HEX_LIKE.fullmatch(word)]:
-        return [parse_color(word) for word in spelled_in_hex]
-    line = line.strip(" \t,;\"'")
-    if re.fullmatch(r"[a-zA-Z ]+(,[a-zA-Z ]+)+", line):
-        return [parse_color(name) for name in line.split(",")]
-    return [parse_color(line)]
+    """Read a line whole: it is colours, each with a name at most, between commas or semicolons."""
+    line = line.translate(str.maketrans("\"'{}", "    ")).strip(" \t,;")
+    if re.fullmatch(r"[\d\s,;()\[\]]*", line) and not _CODE.search(line):
+        return [parse_color(line)] if line.strip("[] ") else []
+    if re.match(r"#(?![a-f]{4}|\w{3}$|\w{6}$)[a-f]*[^\W\da-f]\D*(\s|$)", line) and not _CODE.search(
+        line, 2
+    ):
+        return []  # a comment with no space after its #
+    fields = [(_CODE.findall(f), _CODE.sub(" ", f).strip(" \t[]")) for f in _FIELD.findall(line)]
+    codes = [code for found, _ in fields for code in found]
+    names = [name for _, name in fields if name]
+    for word in codes if len(codes) + len(names) > 1 else ():
+        # "ffccaa" is a colour, but "facade" may be a name, and "#add more" a comment.
+        spelled = re.fullmatch(
+            "[a-f]+" + "|#[a-f]{3}" * (line.startswith(word) and len(codes) == 1), word
+        )
+        if spelled and 2 * len(set(word) - {"#"}) > len(word.lstrip("#")):
+            raise ValueError(
+                f"{quote(word)} could be a colour or a comment or name; write a colour as #RRGGBB"
+            )
+    colors: list[Color] = []
+    for found, name in fields:
+        if found and (not _NAME.fullmatch(name) or (name and len(found) > 1)):
+            raise ValueError(
+                f"cannot tell colours from names in {quote(line)}; write one to a line"
+            )
+        if found or not name or len(codes) != 1 or not _NAME.fullmatch(name):
+            colors += map(parse_color, found or filter(None, [name]))
+        elif named_color(name) not in (None, parse_color(codes[0])):
+            raise ValueError(
+                f"{quote(name)} could be a colour or a name; write one colour to a line"
+            )
+    return colors
 
 
 def write_hex(colors: list[Color]) -> bytes:
@@ -95,6 +122,8 @@ def read_pal(data: bytes) -> list[Color]:
     for number, line in lines[3:]:
         with _at_line(number):
             colors.append(_leading_numbers(line, 3, 4))
+            if len(re.findall(r"[\d.]+", re.split(r"[^\W\d]", line)[0])) > len(colors[-1]):
+                raise ValueError(f"expected 3 or 4 integers in 0..255, not {quote(line)}")
     if count.lstrip("0") != str(len(colors)):
         with _at_line(count_line):
             raise ValueError(f"the count is {quote(count)}, but {len(colors)} colours follow")

@@ -10,7 +10,6 @@ import numpy as np
 
 from .aliases import Uint8Array
 from .metadata import Metadata, Note
-from .source import read_exactly
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 HEADER_END = len(SIGNATURE) + 25
@@ -62,7 +61,7 @@ def read_chunks(file: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
     position = len(SIGNATURE)
     while True:
         file.seek(position)
-        length, kind = struct.unpack(">I4s", read_exactly(file, 8))
+        length, kind = struct.unpack(">I4s", file.read(8).ljust(8, b"\0"))
         if kind == b"IEND":
             return
         position += length + 12

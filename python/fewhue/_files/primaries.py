@@ -24,7 +24,7 @@ _PRIMARIES = {
 }
 _SRGB_PRIMARIES = _PRIMARIES[1]
 # Browsers show the curves of standard-range video (1, 6, 14, 15) as they show sRGB's (13).
-_SRGB_TRANSFERS = (1, 6, 13, 14, 15)
+SRGB_TRANSFERS = (1, 6, 13, 14, 15)
 _POWER_TRANSFERS = {4: 2.2, 5: 2.8, 8: 1.0}
 _UNSPECIFIED = 2
 _BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
@@ -34,7 +34,7 @@ _BAND_PIXELS = 1 << 18
 
 def understands_cicp(cicp: bytes) -> bool:
     """Tell whether a cICP chunk names primaries and a curve that `convert` knows."""
-    return cicp[0] in _PRIMARIES and (cicp[1] in _SRGB_TRANSFERS or cicp[1] in _POWER_TRANSFERS)
+    return cicp[0] in _PRIMARIES and (cicp[1] in SRGB_TRANSFERS or cicp[1] in _POWER_TRANSFERS)
 
 
 def convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:

@@ -9,19 +9,11 @@ from PIL import ExifTags, Image
 
 from .aliases import Source, Uint8Array
 from .frame_count import has_animation, page_count
-from .metadata import Metadata, exif_value, metadata_of
+from .metadata import Metadata, exif_value, metadata_of, tags_of
 from .modes import to_8_bit, to_array
-from .png_repairs import load_png
-from .source import (
-    MAX_PIXELS,
-    AnimatedImageError,
-    check_max_pixels,
-    check_size,
-    identify,
-    load,
-    name_of,
-    opened,
-)
+from .opening import identify, opened
+from .repairs import LOADERS, check_loaded
+from .source import MAX_PIXELS, AnimatedImageError, check_max_pixels, name_of
 from .srgb import profile_space, to_srgb
 from .text import copyright_notice
 
@@ -59,40 +51,37 @@ def read_image(
     `current_frame`, an animated Pillow image stands for the frame that it is on.
     """
     check_max_pixels(max_pixels)
-    with opened(source) as (image, file):
-        check_size(image.size, max_pixels)
-        callers_image = image is source
-        if not (callers_image and current_frame) and has_animation(image, file):
+    with opened(source, max_pixels) as (image, file):
+        if not (image is source and current_frame) and has_animation(image):
             raise AnimatedImageError(
                 f"{name_of(source)} is an animation; use fewhue.save_animation to keep its frames"
             )
-        pages = 1 if callers_image else page_count(image)
-        if callers_image and file is not None and _is_misread_by_pillow(image):
+        pages = 1 if image is source else page_count(image)
+        if image is source and file and _is_better_read_again(image):
             original, image = image, identify(file)
             image.seek(original.tell())
-            image.info.update(original.info)
-        picture = decode(image, None if image is source else file, srgb=srgb, max_pixels=max_pixels)
+            image.info.update(tags_of(original))
+        picture = decode(image, None if image is source else file, srgb=srgb)
         text = copyright_notice(image, None if image is source else file)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
     return replace(picture, metadata=replace(picture.metadata, text=text))
 
 
-def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool, max_pixels: int) -> Picture:
+def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture:
     """Decode the current frame. `file` is given only for an image that we opened from it."""
     # Pillow turns a TIFF upright as it loads it, and forgets that it did.
     turned = exif_value(image, ExifTags.Base.Orientation) if image.format == "TIFF" else None
-    if image.format == "PNG" and file is not None:
-        load_png(image, file, max_pixels)
-    else:
-        load(image, max_pixels)
+    check_loaded(image)
+    decoded = LOADERS[image.format](image, file) if file and image.format in LOADERS else image
+    decoded.load()
     orientation = exif_value(image, ExifTags.Base.Orientation)
     metadata = metadata_of(image)
     if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
         metadata = replace(metadata, dpi=(metadata.dpi[1], metadata.dpi[0]))
 
-    indexed = image if image.mode == "P" and not srgb else None
-    image, metadata = _to_grey_or_rgb(image, metadata, srgb)
+    indexed = decoded if decoded.mode == "P" and not srgb else None
+    image, metadata = _to_grey_or_rgb(decoded, metadata, srgb)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
         indexed = indexed and indexed.transpose(_UPRIGHT[orientation])
@@ -125,10 +114,7 @@ def _to_grey_or_rgb(
     return (to_srgb(image, metadata), untagged) if srgb else (image, metadata)
 
 
-def _is_misread_by_pillow(image: Image.Image) -> bool:
-    """Tell whether a caller's image is still undecoded, and better decoded from its file."""
-    if not getattr(image, "tile", None):
-        return False
-    if image.format == "TIFF":
-        return exif_value(image, ExifTags.Base.Orientation) in _QUARTER_TURNS
-    return image.format == "PNG" and not getattr(image, "is_animated", False)
+def _is_better_read_again(image: Image.Image) -> bool:
+    """Tell whether a caller's image is an undecoded still, of a format that Pillow can misread."""
+    undecoded = getattr(image, "tile", None) and not getattr(image, "_reduce", 0)
+    return bool(undecoded) and image.format in LOADERS and not has_animation(image)

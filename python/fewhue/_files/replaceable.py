@@ -12,9 +12,10 @@ from typing import IO, Any
 
 from PIL import TiffTags
 
-from .gif_frames import GifFile
+from .gif_frames import extensions
+from .opening import opened
 from .png import IMAGE_CHUNKS, SIGNATURE, TEXT_CHUNKS, read_chunks
-from .source import UnusableImageError, opened
+from .source import UnusableImageError
 from .text import ASCII_TAGS, GIF_XMP, WINDOWS_TAGS
 from .write import FORMATS
 
@@ -91,7 +92,7 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
 
 
 def _gif(image: Any, file: IO[bytes]) -> Iterator[str]:
-    for block in GifFile(file).extensions():
+    for block in extensions(file):
         if not block.startswith(_GIF_EXTENSIONS):
             name = block[3:14].decode("ascii", "replace") if block[1] == 0xFF else hex(block[1])
             yield f"its extension {name!r}"

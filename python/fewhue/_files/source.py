@@ -1,22 +1,19 @@
-"""Opening an image source: its name, its format, the pixel limit and one-line errors."""
+"""An image source: its name, its file, the pixel limit and one-line errors."""
 
 import io
 import operator
 import os
-import struct
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import IO
 
-from PIL import Image, PngImagePlugin  # noqa: F401 (registers the commonest format first)
+from PIL import Image
 
 from .aliases import Source
 
 MAX_PIXELS = 250_000_000
 """The default limit on width x height, above the 200 megapixels of the largest phone photos."""
-
-_pillow_limit_lock = threading.RLock()
 
 
 class AnimatedImageError(ValueError):
@@ -44,43 +41,46 @@ def rewindable(source: Source) -> Source:
             "an image must be a path, a file opened in binary mode or a Pillow image, "
             f"not {type(source).__name__}"
         )
-    return source if source.seekable() else _in_memory(source)
+    if getattr(source, "closed", False):
+        raise ValueError(f"{name_of(source)}: the file is closed")
+    return source if source.seekable() else in_memory(source.read(), name_of(source))
 
 
-def _in_memory(file: IO[bytes]) -> IO[bytes]:
-    copy = io.BytesIO(file.read())
-    copy.name = name_of(file)
-    return copy
+def in_memory(data: bytes, name: str) -> IO[bytes]:
+    """Return a file that holds `data`, and has a name for messages."""
+    file = io.BytesIO(data)
+    file.name = name
+    return file
 
 
 @contextmanager
-def _binary_file(source: Source) -> Iterator[IO[bytes] | None]:
-    """Give the seekable file behind a source; None for a Pillow image that has no open file."""
+def binary_file(source: Source) -> Iterator[IO[bytes] | None]:
+    """Give the seekable file behind a source, and rewind it to where it was afterwards."""
     source = rewindable(source)
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as stream:
-            yield stream if stream.seekable() else _in_memory(stream)
+            yield stream if stream.seekable() else io.BytesIO(stream.read())
         return
-    # Between the frames of an animation, Pillow keeps the file in `_fp` only.
-    file = getattr(source, "_fp", None) if isinstance(source, Image.Image) else source
-    try:
-        position = None if file is None else file.tell()
-    except ValueError:  # closed
-        position = None
-    if file is None or position is None:
-        if not isinstance(source, Image.Image):
-            raise ValueError(f"{name_of(source)}: the file is closed")
-        yield None
-        return
+    file = _file_of(source) if isinstance(source, Image.Image) else source
+    position = file.tell() if file else 0
     try:
         yield file
     finally:
-        if not file.closed:
+        if file and not file.closed:
             file.seek(position)
 
 
+def _file_of(image: Image.Image) -> IO[bytes] | None:
+    # Formats with frames keep the file in `_fp`. In the others, `fp` is good until they load.
+    file = getattr(image, "_fp", getattr(image, "fp", None) if image._im is None else None)
+    try:
+        return file if file and file.tell() >= 0 else None
+    except ValueError:  # closed
+        return None
+
+
 @contextmanager
-def _decoding(name: str) -> Iterator[None]:
+def decoding(name: str) -> Iterator[None]:
     """Turn whatever a decoder raises on a bad file into a one-line ValueError."""
     try:
         yield
@@ -95,99 +95,43 @@ def _decoding(name: str) -> Iterator[None]:
         raise ValueError(f"{name}: corrupt or truncated image ({cause})") from error
 
 
-@contextmanager
-def opened(source: Source) -> Iterator[tuple[Image.Image, IO[bytes] | None]]:
-    """Give a source as a Pillow image, with its file. Errors in the block name the source."""
-    with _binary_file(source) as file, _decoding(name_of(source)):
-        if isinstance(source, Image.Image):
-            yield source, file
-        else:
-            assert file is not None
-            yield identify(file), file
-
-
-def read_exactly(file: IO[bytes], count: int) -> bytes:
-    """Read `count` bytes of a file whose format promises them."""
-    data = file.read(count)
-    if len(data) < count:
-        raise EOFError("the file ends too early")
-    return data
-
-
-def identify(file: IO[bytes]) -> Image.Image:
-    """Open a file as `Image.open` does, but without its pixel limit and keeping a failure's cause.
-
-    Pillow never learns the path: by path it scrambles uncompressed TIFF files that are rotated.
-    """
-    file.seek(0)
-    prefix = file.read(16)
-    if not prefix:
-        raise UnusableImageError("the file is empty")
-    tried: set[str] = set()
-    failure: Exception | None = None
-    # Plugins are slow to import, so more are registered only when those at hand have failed.
-    for register_plugins in (lambda: None, Image.preinit, Image.init):
-        register_plugins()
-        for format in [format for format in Image.ID if format not in tried]:
-            tried.add(format)
-            plugin, accepts = Image.OPEN[format]
-            recognised = False
-            try:
-                # A string says that the codec is missing from this build of Pillow.
-                verdict = accepts(prefix) if accepts else True
-                if verdict and not isinstance(verdict, str):
-                    recognised = accepts is not None
-                    file.seek(0)
-                    # WebP's plugin applies Pillow's limit itself, before it decodes anything.
-                    with _pillow_limit_lifted() if format == "WEBP" else nullcontext():
-                        return plugin(file, "")
-            except (SyntaxError, IndexError, TypeError, struct.error) as error:
-                if recognised and not failure:
-                    failure = UnusableImageError(f"corrupt or unsupported {format} file ({error})")
-    raise failure or UnusableImageError("not an image in a known format")
-
-
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
-    """Refuse an image that is empty or has more than `max_pixels` pixels."""
-    width, height = size
-    if width * height == 0:
-        raise UnusableImageError(f"the image is empty ({width}x{height})")
-    if width * height > max_pixels:
+    """Refuse an image that has more than `max_pixels` pixels."""
+    if size[0] * size[1] > max_pixels:
         raise UnusableImageError(
-            f"{width}x{height} is over the limit of {max_pixels:,} pixels; "
+            f"{size[0]}x{size[1]} is over the limit of {max_pixels:,} pixels; "
             "raise it with max_pixels (--max-pixels)"
         )
 
 
 def check_max_pixels(max_pixels: int) -> None:
     """Refuse a limit that is not a positive integer."""
-    try:
-        positive = operator.index(max_pixels) > 0
-    except TypeError:
-        raise TypeError(f"max_pixels must be an integer, not {max_pixels!r}") from None
-    if not positive:
+    if not hasattr(max_pixels, "__index__"):
+        raise TypeError(f"max_pixels must be an integer, not {max_pixels!r}")
+    if operator.index(max_pixels) < 1:
         raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
 
 
-def load(image: Image.Image, max_pixels: int) -> None:
-    """Decode an image under our pixel limit in place of Pillow's."""
-    check_size(image.size, max_pixels)
-    # TIFF's plugin applies Pillow's limit once more when it loads. Another thread may have
-    # lifted that limit for the moment, so it is read under the lock.
-    needs_lifting = False
-    if image.format == "TIFF":
-        with _pillow_limit_lock:
-            limit = Image.MAX_IMAGE_PIXELS
-        needs_lifting = limit is not None and image.width * image.height > limit
-    with _pillow_limit_lifted() if needs_lifting else nullcontext():
-        image.load()
-
-
 @contextmanager
-def _pillow_limit_lifted() -> Iterator[None]:
-    with _pillow_limit_lock:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
+def pixel_limit(max_pixels: int | None) -> Iterator[None]:
+    """Have Pillow apply this limit in place of its own (None), in this block and thread only."""
+    outer = _limit.get()
+    _limit.set(max_pixels)
+    try:
+        yield
+    finally:
+        _limit.set(outer)  # Not by token: another thread may finish a generator.
+
+
+def _check_for_pillow(size: tuple[int, int], *arguments: bool, **keywords: bool) -> None:
+    if max_pixels := _limit.get():
+        check_size(size, max_pixels)
+    else:
+        _pillows_check(size, *arguments, **keywords)
+
+
+# Pillow's only setting, MAX_IMAGE_PIXELS, holds for the whole process. But every plugin calls this
+# one function before it allocates, even for an image inside another, so our limit goes there.
+_limit: ContextVar[int | None] = ContextVar("max_pixels", default=None)
+_pillows_check = Image._decompression_bomb_check
+Image._decompression_bomb_check = _check_for_pillow

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from PIL import ExifTags, Image
 
-from .gif_frames import GifFile
+from .gif_frames import extensions
 from .metadata import Note
 from .png import TEXT_CHUNKS, chunk, read_chunks
 from .source import UnusableImageError
@@ -94,7 +94,7 @@ def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
             elif kind == b"eXIf":
                 yield Note(_EXIF, data)
     elif file and image.format == "GIF":
-        for block in GifFile(file).extensions():
+        for block in extensions(file):
             if block.startswith(b"!\xfe"):
                 yield Note("Comment", _joined_sub_blocks(block[2:]))
             elif block.startswith(GIF_XMP):
