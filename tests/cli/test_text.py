@@ -129,3 +129,17 @@ def test_damaged_xmp_stops_only_a_replacement_that_would_lose_it():
     assert opened("b.png").text == {"Copyright": "Mine"}
     assert run("quantize a.png --in-place").status == 1
     succeed("quantize a.png --in-place --strip")
+
+
+def test_text_is_kept_whatever_its_keyword_or_length():
+    info = png_text(gamma="high", transparency="some", GPSLatitude="SECRET", exif="SECRET")
+    info.add_text("Description", "long " * 400_000, zip=True)
+    save("a.png", pnginfo=info)
+    succeed("quantize a.png --in-place -c 8")
+    assert [chunk[1] in files()["a.png"] for chunk in info.chunks] == [
+        True,
+        True,
+        False,
+        False,
+        True,
+    ]

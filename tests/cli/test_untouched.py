@@ -75,3 +75,9 @@ def test_grey_that_does_not_fit_is_reduced():
     save("a.png", IDS)
     succeed("quantize a.png -c 4 -o b.png")
     assert len(entries("b.png")) == 4
+
+
+def test_a_one_bit_png_stays_one_bit():
+    Image.fromarray(IDS > 9).save("a.png")
+    succeed("quantize a.png -o b.png")
+    assert (opened("b.png").mode, opened("b.png").tobytes()) == ("1", opened("a.png").tobytes())

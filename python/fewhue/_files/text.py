@@ -39,7 +39,7 @@ _EXIF = "Raw profile type exif"
 # ImageMagick and ExifTool store EXIF's fields as PNG text under keywords like these.
 _PRIVATE_KEYWORD = re.compile(
     r"(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
-    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model)$",
+    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model|exif|xmp)$",
     re.IGNORECASE,
 )
 # XMP may hold anything, so only the properties that describe and credit the picture are kept.
