@@ -121,26 +121,44 @@ def test_fs_som_slows_frequent_winners(thumbnail, exponent):
     assert_palette_is(w, thumbnail, 22, "fs-som", exponent=exponent, max_iterations=2)
 
 
-def test_tasom_adapts_each_neurons_rate_and_width(thumbnail):
+def tasom(sweeps, colors, alpha, beta, s_f, s_g):
+    """Return the weights and the widths."""
+
     def f(z):
         return z / (1 + z)
 
-    colors, alpha, beta, s_f, s_g = 12, 0.05, 0.5, 5, 10
-    (sweep,) = butterfly_sweeps(thumbnail, 1)
+    def norm(difference):
+        return np.sqrt((difference**2 / s).sum(1))
+
     w = grey_diagonal(colors, 0.5)
     rates, widths = np.full(colors, 0.9), np.full(colors, colors / 8)
-    mean, mean_square = sweep.mean(0), (sweep**2).mean(0)
-    for x in sweep:
+    mean, mean_square = sweeps[0].mean(0), (sweeps[0] ** 2).mean(0)
+    for x in sweeps.reshape(-1, 3):
         s = np.sqrt(mean_square - mean**2)
-        distance = np.linalg.norm((x - w) / s, axis=1)
-        i = distance.argmin()
+        i = norm(x - w).argmin()
         neighbours = [j for j in (i - 1, i + 1) if 0 <= j < colors]
-        gap = np.linalg.norm((w[i] - w[neighbours]) / s, axis=1).mean()
-        widths[i] += beta * ((colors - 1) * f(gap / s_g) - widths[i])
-        strength = gaussian(colors, i, widths[i])
-        rates += (strength > 0) * alpha * (f(distance / s_f) - rates)
-        w += (rates * strength)[:, None] * (x - w)
+        gap = norm(w[i] - w[neighbours]).sum() / (s_g * len(neighbours))
+        widths[i] += beta * ((colors - 1) * f(gap) - widths[i])
+        rates += alpha * (f(norm(x - w) / s_f) - rates)
+        w += (rates * np.exp(-(((np.arange(colors) - i) / widths[i]) ** 2)))[:, None] * (x - w)
         mean += 0.001 * (x - mean)
         mean_square += 0.001 * (x**2 - mean_square)
-    options = {"rate_step": alpha, "width_step": beta, "rate_scale": s_f, "width_scale": s_g}
-    assert_palette_is(w, thumbnail, colors, "tasom", max_iterations=1, **options)
+    return w, widths
+
+
+TASOM_OPTIONS = ("rate_step", "width_step", "rate_scale", "width_scale")
+
+
+def test_tasom_follows_its_equations(thumbnail):
+    constants = (0.05, 0.5, 60, 30)
+    w, _ = tasom(butterfly_sweeps(thumbnail, 1), 12, *constants)
+    options = dict(zip(TASOM_OPTIONS, constants, strict=True))
+    assert_palette_is(w, thumbnail, 12, "tasom", max_iterations=1, **options)
+
+
+def test_by_default_a_tasom_winner_takes_its_neighbours_along(thumbnail):
+    options = fewhue.methods()["tasom"]["options"]
+    defaults = (options[name]["default"] for name in TASOM_OPTIONS)
+    w, widths = tasom(butterfly_sweeps(thumbnail, 3), 32, *defaults)
+    assert_palette_is(w, thumbnail, 32, "tasom", max_iterations=3)
+    assert np.exp(-1 / np.median(widths) ** 2) > 0.15

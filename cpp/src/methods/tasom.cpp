@@ -1,7 +1,9 @@
 // The time-adaptive map of H. Shah-Hosseini and R. Safabakhsh, IEEE Transactions on Systems, Man
 // and Cybernetics 33(2), 2003, with the equations of the paper that applies it to colours.
 //
-// That paper gives no constants. The defaults were tuned on the eight images of Park, Kim and Cha.
+// That paper gives no constants. The default s_g makes a settled width about one neuron at 32
+// colours, so that neighbours do follow the winner; a larger one would lower the error by switching
+// them off. Alpha and s_f were then chosen on four images of Park, Kim and Cha.
 #include <algorithm>
 #include <cmath>
 
@@ -19,7 +21,7 @@ constexpr float kFirstRate = 0.9F, kFirstWidth = 0.125F, kWarmRate = 0.02F;
 
 float saturate(float z) { return z / (1 + z); }
 
-// The running standard deviation of each axis, by which distances are divided.
+// The running standard deviation of each axis, by which its squared difference is divided.
 class Scaling {
  public:
   // It starts from the first pixels, so that it means something at once.
@@ -33,7 +35,8 @@ class Scaling {
       mean_square_[c] += rate * (static_cast<double>(x[c]) * x[c] - mean_square_[c]);
       // An axis may be constant.
       const double variance = std::max(mean_square_[c] - mean_[c] * mean_[c], 1.0);
-      factors_[c] = 1 / std::sqrt(static_cast<float>(variance));
+      const float deviation = std::sqrt(static_cast<float>(variance));
+      factors_[c] = 1 / std::sqrt(deviation);  // applied before squaring
     }
   }
 
@@ -67,15 +70,16 @@ class TimeAdaptiveMap {
   void learn(const Vec4& x) {
     const int winner = kernels_.nearest_scaled(network_.neurons(), x.data(), scaling_.factors());
     const double width = adapt_width(winner);
+    adapt_rates(x);
     const int radius = static_cast<int>(3 * width);
     // The Gaussian q^(d^2) by products: from d to d + 1 it gains the factor q^(2d + 1).
     const double q = radius > 0 ? exponential(-1 / (width * width)) : 0;
     double strength = 1, factor = q;
-    adapt(winner, x, 1);
+    pull(winner, x, 1);
     for (int d = 1; d <= radius; ++d, factor *= q * q) {
       strength *= factor;
-      if (winner - d >= 0) adapt(winner - d, x, static_cast<float>(strength));
-      if (winner + d < network_.size()) adapt(winner + d, x, static_cast<float>(strength));
+      if (winner - d >= 0) pull(winner - d, x, static_cast<float>(strength));
+      if (winner + d < network_.size()) pull(winner + d, x, static_cast<float>(strength));
     }
     scaling_.track(x);
   }
@@ -93,11 +97,28 @@ class TimeAdaptiveMap {
     return widths_[winner] += width_step_ * (wanted - widths_[winner]);
   }
 
-  void adapt(int neuron, const Vec4& x, float strength) {
+  // Every neuron's, near the winner or not: the paper's equation has no neighbourhood in it.
+  void adapt_rates(const Vec4& x) {
+    const auto& weight = network_.neurons().weight;
+    const float* const factor = scaling_.factors();
+    const int count = network_.size();
+    std::array<float, kMaxColors> squared{};
+    for (int c = 0; c < 4; ++c) {
+      for (int j = 0; j < count; ++j) {
+        const float offset = (x[c] - weight[c][j]) * factor[c];
+        squared[j] += offset * offset;
+      }
+    }
+    const float scale = rate_scale_, step = rate_step_;
+    for (int j = 0; j < count; ++j) {
+      const float distance = std::sqrt(squared[j]);
+      rates_[j] += step * (distance / (scale + distance) - rates_[j]);  // f(distance / s_f)
+    }
+  }
+
+  void pull(int neuron, const Vec4& x, float strength) {
     Vec4 weight = network_[neuron];
-    float& rate = rates_[neuron];
-    rate += rate_step_ * (saturate(scaling_.distance(x, weight) / rate_scale_) - rate);
-    for (int c = 0; c < 4; ++c) weight[c] += rate * strength * (x[c] - weight[c]);
+    for (int c = 0; c < 4; ++c) weight[c] += rates_[neuron] * strength * (x[c] - weight[c]);
     network_.set(neuron, weight);
   }
 
@@ -128,10 +149,10 @@ Method tasom_method() {
       {"tasom", "A self-organizing map with no schedule: each neuron adapts its rate and width",
        "Shah-Hosseini and Safabakhsh, 2003", true,
        with_stopping(
-           {real_option("rate_step", "How fast a neuron's rate adapts (alpha)", 0.003, 0.001, 1),
-            real_option("rate_scale", "Higher gives lower rates (s_f)", 8, 0.01, 10000),
+           {real_option("rate_step", "How fast a neuron's rate adapts (alpha)", 0.001, 0.0001, 1),
+            real_option("rate_scale", "Higher gives lower rates (s_f)", 300, 0.01, 10000),
             real_option("width_step", "How fast a neuron's width adapts (beta)", 0.6, 0.001, 1),
-            real_option("width_scale", "Higher gives narrower widths (s_g)", 600, 0.01, 100000)},
+            real_option("width_scale", "Higher gives narrower widths (s_g)", 100, 0.01, 100000)},
            0.1, 100)},
       design};
 }
