@@ -8,6 +8,7 @@
 #include <cstring>
 #include <exception>
 #include <optional>
+#include <thread>
 #include <utility>
 
 namespace py = pybind11;
@@ -44,18 +45,62 @@ Palette to_palette(const Bytes& rgba) {
   return palette;
 }
 
-Bytes to_array(const Palette& palette) {
-  return Bytes({static_cast<py::ssize_t>(palette.size()), py::ssize_t{4}},
-               reinterpret_cast<const std::uint8_t*>(palette.data()));
+// Copies by hand: NumPy's own copy lets go of the GIL, and does not take it back by take_gil().
+template <class T>
+py::array_t<T, py::array::c_style> array_of(py::array::ShapeContainer shape, const void* values) {
+  py::array_t<T, py::array::c_style> array(std::move(shape));
+  if (array.size() > 0)
+    std::memcpy(array.mutable_data(), values, static_cast<std::size_t>(array.nbytes()));
+  return array;
 }
+
+Bytes to_array(const Palette& palette) {
+  return array_of<std::uint8_t>({palette.size(), sizeof(Color)}, palette.data());
+}
+
+// Once Python is exiting, it ends a daemon thread that asks for the GIL by unwinding its stack,
+// which aborts in C++ frames. The thread sleeps instead until the process is gone.
+void take_gil(PyThreadState* state) {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
+// Releases the GIL for its lifetime.
+class NoGil {
+ public:
+  NoGil() : outer_(std::exchange(innermost_, this)) {}
+  NoGil(const NoGil&) = delete;
+  NoGil& operator=(const NoGil&) = delete;
+  ~NoGil() {
+    innermost_ = outer_;
+    take_gil(state_);
+  }
+
+  // Runs Python's signal handlers, and throws what they raise.
+  static void check_signals() {
+    if (innermost_ == nullptr) return;
+    take_gil(innermost_->state_);
+    std::optional<py::error_already_set> raised;
+    if (PyErr_CheckSignals() != 0) raised.emplace();
+    PyEval_SaveThread();
+    if (raised) throw std::move(*raised);
+  }
+
+ private:
+  static inline thread_local NoGil* innermost_ = nullptr;  // a signal handler may call us again
+  NoGil* const outer_;
+  PyThreadState* const state_ = PyEval_SaveThread();
+};
 
 // Lets Ctrl-C through. Taking the GIL at every checkpoint would stall behind other threads.
 auto signal_checker() {
   using Clock = std::chrono::steady_clock;
   return [last = Clock::now()](double) mutable {
     if (Clock::now() - last < std::chrono::milliseconds(50)) return true;
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    NoGil::check_signals();
     last = Clock::now();
     return true;
   };
@@ -69,7 +114,7 @@ Options interruptible_options() {
 
 template <class Work>
 auto without_gil(Work work) {
-  const py::gil_scoped_release released;
+  const NoGil released;
   return work();
 }
 
@@ -79,8 +124,7 @@ py::tuple mapped(const Pixels& image, Map map) {
   std::uint8_t* const out = indices.mutable_data();
   const Result result = without_gil([&] { return map(out); });
   return py::make_tuple(to_array(result.palette), indices,
-                        py::array_t<std::int64_t>(static_cast<py::ssize_t>(result.counts.size()),
-                                                  result.counts.data()),
+                        array_of<std::int64_t>({result.counts.size()}, result.counts.data()),
                         result.iterations, result.converged, result.target_reached);
 }
 
@@ -150,7 +194,7 @@ void bind_arguments(py::module_& m) {
 }
 
 void bind_stills(py::module_& m) {
-  const py::call_guard<py::gil_scoped_release> no_gil;
+  const py::call_guard<NoGil> no_gil;
   m.def("quantize", [](const Pixels& image, const Options& options) {
     return mapped(image, [&](std::uint8_t* out) { return quantize(image.view, options, out); });
   });
@@ -209,8 +253,9 @@ void bind_animation(py::module_& m) {
       .def("add",
            [](FrameMapper& self, const Pixels& frame) {
              const Patch patch = without_gil([&] { return self.add(frame.view); });
-             return py::make_tuple(patch.x, patch.y,
-                                   Bytes({patch.height, patch.width}, patch.indices.data()));
+             return py::make_tuple(
+                 patch.x, patch.y,
+                 array_of<std::uint8_t>({patch.height, patch.width}, patch.indices.data()));
            })
       .def("palette", [](const FrameMapper& self) { return to_array(self.palette()); });
 }

@@ -184,3 +184,30 @@ def test_ctrl_c_stops_a_call_that_would_take_hours(call):
             assert child.communicate(timeout=10)[0] == "interrupted 2\n"
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "fewhue.quantize(image[:64, :64], dither='blue-noise')",
+        "fewhue.quantize(image, method='kmeans')",
+        "fewhue.metrics.mse(image, image)",
+    ],
+)
+def test_python_exits_cleanly_while_daemon_threads_are_in_a_call(call):
+    script = f"""
+import threading, time, numpy, fewhue
+image = numpy.random.default_rng(0).integers(0, 256, (600, 600, 3), numpy.uint8)
+def work():
+    while True:
+        {call}
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.15)
+for _ in range(2):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+time.slow_exit = SlowExit()
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (run.returncode, run.stderr) == (0, b"")

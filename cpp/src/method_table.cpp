@@ -25,7 +25,8 @@ Method tasom_method();
 namespace {
 
 const std::vector<Method>& table() {
-  static const std::vector<Method> rows = {
+  // Never destroyed, as another thread may be in a call while the process exits.
+  static const auto& rows = *new std::vector<Method>{
       auto_method(),       importance_som_method(), dekker_som_method(),   popularity_method(),
       median_cut_method(), octree_method(),         wu_method(),           adu_method(),
       kmeans_method(),     sort_means_method(),     fuzzy_cmeans_method(), art2_method(),
