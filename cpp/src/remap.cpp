@@ -59,10 +59,14 @@ void check_palette_size(const Palette& palette) {
   }
 }
 
-AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
-  check_palette_size(palette);
+void cut_alpha_for_palette(Image& image, const Palette& palette) {
   // The nearest opaque entry to a soft edge would be a grey fringe.
   if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(kAlphaCut);
+}
+
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
+  check_palette_size(palette);
+  cut_alpha_for_palette(image, palette);
   const AlphaKinds kinds = image.alpha_kinds(job);
   if (kinds.clear && !any_of(palette, [](Color c) { return c.a == 0; })) {
     if (palette.size() == kMaxColors) {

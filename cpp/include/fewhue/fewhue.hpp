@@ -200,18 +200,20 @@ struct AnimationOptions : Options {
   // A pixel on screen is left alone while its squared error, in RGB levels, is within `slack` of
   // what repainting would give. More makes smaller files. Unset: a value that suits the space, and
   // 0 for a frame with few enough colours to be shown exactly. Whatever the slack, a pixel that
-  // does not change in the source does not change on screen.
+  // does not change in the source does not change on screen. A flat background, which is one
+  // colour over at least 1% of the frame, gets no slack.
   std::optional<double> slack;
-  // One palette for all frames, with the alpha rules of remap(). Empty: each frame has its own,
-  // which goes on from the one before.
+  // One palette for all frames, with the alpha rules of remap(); a GIF cuts its alpha at 128.
+  // Empty: each frame has its own, which goes on from the one before.
   Palette palette;
   // GIF's repeat count: 0 is for ever, and unset plays once.
   std::optional<int> loop = 0;
 };
 
-// Streams a GIF; memory does not grow with the number of frames. Alpha is cut at 128. A frame has
-// at most 255 colours of its own, as one index means "unchanged". Frames have one size, at most
-// 65535 a side. After an exception other than std::invalid_argument, start a new encoder.
+// Streams a GIF; memory does not grow with the number of frames. Alpha is cut at 128. A frame gets
+// at most 255 designed colours, as one index means "unchanged"; one with exactly 256 keeps them.
+// Frames have one size, at most 65535 a side. Each is read once, and all other work keeps to the
+// rectangle that changed. After an exception other than std::invalid_argument, start a new encoder.
 class FEWHUE_API GifEncoder {
  public:
   explicit GifEncoder(const AnimationOptions& options = {});
@@ -220,7 +222,8 @@ class FEWHUE_API GifEncoder {
   ~GifEncoder();
 
   // Both return the next bytes of the file. GIF counts in 10 ms, so the running total is rounded.
-  // Players slow down frames under 20 ms; one that rounding would leave so short is skipped.
+  // Players slow down frames under 20 ms; one that would be so short is skipped, unless it is the
+  // first or the last, and the next gets its time. A duration of 0 means 100 ms, as in a browser.
   std::vector<std::uint8_t> add(const ImageView& frame, double milliseconds);
   std::vector<std::uint8_t> finish();
 
@@ -235,7 +238,9 @@ struct Patch {
   std::vector<std::uint8_t> indices;
 };
 
-// Maps frames to AnimationOptions::palette without flicker, for formats such as APNG.
+// Maps frames to AnimationOptions::palette without flicker, for formats such as APNG. Design
+// options are checked, and the method sets the default space. Timing is the caller's: browsers show
+// an APNG frame of under 11 ms for 100 ms.
 class FEWHUE_API FrameMapper {
  public:
   explicit FrameMapper(const AnimationOptions& options);

@@ -5,12 +5,13 @@
 #include "animation/screen.hpp"
 #include "remap.hpp"
 #include "request.hpp"
+#include "util.hpp"
 
 namespace fewhue {
 
 struct FrameMapper::State {
   explicit State(AnimationOptions given)
-      : options(std::move(given)), screen(options, checked_mapping_space(options)) {
+      : options(std::move(given)), screen(options, Request(options).space) {
     check_palette_size(options.palette);
   }
 
@@ -29,12 +30,14 @@ Patch FrameMapper::add(const ImageView& frame) {
   Job job(options);
   job.begin_stage(0.3);
   Image image(frame, job);
-  const AlphaKinds kinds = fit_alpha_to_palette(image, options.palette, job);
+  cut_alpha_for_palette(image, options.palette);
+  // Only a palette without a clear entry needs a pass over the frame's alpha.
+  if (!contains(pack(options.palette), kClear)) fit_alpha_to_palette(image, options.palette, job);
   const Colors palette = pack(options.palette);
-  screen.read(image, kinds.clear, job);
+  screen.read(image, contains(palette, kClear), job);
   screen.find_stale(static_cast<int>(palette.size()), job);
   job.begin_stage(1);
-  Rect rect = kinds.clear ? screen.erase_vanishing() : Rect{};
+  Rect rect = screen.has_clear() ? screen.erase_vanishing() : Rect{};
   rect.include(screen.paint(palette, options.dither, job));
   if (screen.frames_read() == 1) rect = screen.whole();
   if (rect.empty()) rect = {0, 0, 1, 1};

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 
+#include "animation/frame_palettes.hpp"
 #include "animation/gif_format.hpp"
 #include "animation/screen.hpp"
-#include "design.hpp"
 #include "remap.hpp"
 #include "util.hpp"
 
@@ -17,98 +18,79 @@ namespace fewhue {
 namespace {
 
 constexpr int kLargestField = 65535;
-constexpr int kShortestDelay = 2;  // centiseconds; players replace less by 10
+constexpr int kShortestDelay = 2;          // centiseconds; players replace less by 10
+constexpr double kUnstatedDuration = 100;  // what players make of a duration of 0
+constexpr std::size_t kPixelsWorthAThread = 50'000;
 
-// One palette after another, each going on from the last.
-class FramePalettes {
- public:
-  explicit FramePalettes(const Options& options)
-      : request_(options),
-        own_keep_(request_.keep),
-        visible_(std::min(options.colors, kMaxColors - 1)) {
-    if (any_of(own_keep_, [](Color c) { return c.a != 255; }))
-      reject("keep must be opaque for a GIF");
-    if (count_of(own_keep_) > visible_) reject("keep can have at most 255 colours for a GIF");
-    request_.colors = visible_ + 1;
-  }
-
-  int visible() const { return visible_; }
-  Space space() const { return request_.space; }
-
-  // `restored` are colours that wiped pixels need back. Frames with clear pixels leave some
-  // entries free, so that there is room for new colours beside the restored ones.
-  Designed next(const ImageView& stale, const Colors& restored, bool has_clear, Job& job) {
-    Survey survey(request_.sampling(), request_.seed);
-    survey.add(Image(stale, job), job);
-    survey.alpha.clear = true;  // for the pixels that are left alone
-    survey.distinct.add(kClear);
-
-    const int settled = visible_ - (visible_ + 7) / 8;
-    int colors = visible_ + 1;
-    request_.keep = own_keep_;
-    if (count_of(survey.distinct.colors()) + count_of(own_keep_) > colors) {
-      for (const Rgba color : restored) {
-        if (count_of(request_.keep) < settled && !contains(request_.keep, unpack(color))) {
-          request_.keep.push_back(unpack(color));
-        }
-      }
-      if (has_clear && restored.empty())
-        colors = std::max(settled + 1, fewest_colors(survey, request_));
-    }
-    Designed designed = design(survey, request_, colors, job);
-    if (request_.method.info.warm_start) request_.start = designed.palette;
-    return designed;
-  }
-
- private:
-  Request request_;
-  Palette own_keep_;
-  int visible_;
-};
+// The caller's palette with its alpha cut, as the frames' is, and a clear entry if there is room.
+Colors shared_palette(const Palette& given) {
+  if (given.empty()) return {};
+  check_palette_size(given);
+  Colors palette = pack(given);
+  for (Rgba& color : palette) color = alpha(color) < kAlphaCut ? kClear : color | kOpaqueBits;
+  if (!contains(palette, kClear) && count_of(palette) < kMaxColors) palette.push_back(kClear);
+  return palette;
+}
 
 }  // namespace
 
 struct GifEncoder::State {
   explicit State(AnimationOptions given)
-      : options(std::move(given)), palettes(options), screen(options, palettes.space()) {
+      : options(std::move(given)),
+        palettes(options),
+        screen(options, palettes.space()),
+        shared(shared_palette(options.palette)) {
     if (options.loop && (*options.loop < 0 || *options.loop > kLargestField)) {
       reject("loop must be from 0 to 65535, not " + std::to_string(*options.loop));
     }
-    if (options.palette.empty()) return;
-    check_palette_size(options.palette);
-    if (any_of(options.palette, [](Color c) { return c.a != 0 && c.a != 255; })) {
-      reject("palette has a translucent entry, which a GIF cannot hold");
-    }
-    shared = pack(options.palette);
-    if (!contains(shared, kClear) && count_of(shared) < kMaxColors) shared.push_back(kClear);
   }
 
   // Inline, or a shared library would export them with the class.
   inline Bytes encode(int centiseconds, Job& job);
+  inline std::optional<GifFrame> paint_all_256();
   inline GifFrame paint(const Colors& restored, Job& job);
   inline void write(Bytes& out, GifFrame& frame);
 
   AnimationOptions options;
   FramePalettes palettes;
   Screen screen;
-  Colors shared, global;
-  std::optional<GifFrame> pending;
-  bool has_clear = false, first_has_clear = false, skipped = false, finished = false;
-  double milliseconds = 0;
-  std::int64_t centiseconds_used = 0;
+  const Colors shared;              // empty if each frame has its own palette
+  Colors global;                    // the table in the file's header, once that is written
+  std::optional<GifFrame> pending;  // painted, but not yet written
+  bool first_has_clear = false, finished = false;
+  bool skipped = false;                // whether the frame last read was too short to show
+  double milliseconds = 0;             // of all frames read
+  std::int64_t centiseconds_used = 0;  // by all frames painted
 };
 
+// A frame that needs every index for a colour has none for "unchanged", so it fills its rectangle.
+std::optional<GifFrame> GifEncoder::State::paint_all_256() {
+  if (!shared.empty() || !palettes.allows_full()) return std::nullopt;
+  GifFrame frame;
+  frame.rect = pending ? screen.stale_bounds() : screen.whole();
+  frame.palette = screen.full_palette(frame.rect);
+  if (frame.palette.empty()) return std::nullopt;
+  // Sorted, so that frames can share a table; downward, as Pillow misreads a rising grey ramp.
+  std::sort(frame.palette.begin(), frame.palette.end(), std::greater<>());
+  screen.paint_exactly(frame.rect);
+  frame.indices = screen.picture(frame.rect, frame.palette);
+  return frame;
+}
+
 GifFrame GifEncoder::State::paint(const Colors& restored, Job& job) {
-  Designed designed = {shared.empty() ? Colors{kClear} : shared};
+  if (std::optional<GifFrame> full = paint_all_256()) return std::move(*full);
+
   job.begin_stage(0.6);
-  if (shared.empty() && screen.has_stale())
-    designed = palettes.next(screen.stale_view(), restored, has_clear, job);
+  Designed designed = {shared.empty() ? Colors{kClear} : shared};
+  if (shared.empty() && screen.has_stale()) designed = palettes.next(screen, restored, job);
+
   job.begin_stage(1);
   GifFrame frame;
   frame.palette = designed.palette;
   frame.rect = screen.paint(frame.palette, designed.lossless ? Dither::none : options.dither, job);
   if (!pending) frame.rect = screen.whole();
   if (frame.rect.empty()) frame.rect = {0, 0, 1, 1};
+
   const auto clear = std::find(frame.palette.begin(), frame.palette.end(), kClear);
   if (clear == frame.palette.end()) {
     frame.indices = screen.picture(frame.rect, frame.palette);
@@ -129,19 +111,23 @@ void GifEncoder::State::write(Bytes& out, GifFrame& frame) {
 }
 
 Bytes GifEncoder::State::encode(int centiseconds, Job& job) {
-  screen.find_stale(shared.empty() ? palettes.visible() : count_of(shared), job);
-  if (!pending) first_has_clear = has_clear;
+  // 1. Find what the new frame must repaint.
+  screen.find_stale(shared.empty() ? palettes.most_colors() : count_of(shared), job);
+  if (!pending) first_has_clear = screen.has_clear();
+
+  // 2. Pixels that turn clear are wiped with the frame before, and those around them painted again.
   Colors restored;
-  if (const Rect gone = has_clear && pending ? screen.vanishing() : Rect{}; !gone.empty()) {
-    pending->grow_to_include(gone);
-    pending->wipe_after = true;
+  const Rect gone = screen.has_clear() && pending ? screen.vanishing() : Rect{};
+  if (!gone.empty()) {
+    pending->wipe_with(gone);
     restored = screen.wipe(pending->rect);
   }
-  // Compressing one frame takes about as long as painting the next.
+
+  // 3. Paint this frame while the one before is compressed, which takes about as long.
   Bytes out;
   GifFrame frame;
   std::atomic<bool> written{!pending};
-  const bool large = pending && pending->indices.size() > 50'000;
+  const bool large = pending && pending->indices.size() > kPixelsWorthAThread;
   job.run(large ? std::min(job.thread_limit(), 2) : 1, [&](int worker) {
     if (worker == 0) frame = paint(restored, job);
     if (!written.exchange(true)) write(out, *pending);
@@ -171,19 +157,17 @@ std::vector<std::uint8_t> GifEncoder::add(const ImageView& frame, double millise
   Job job(s.options);
   job.begin_stage(0.3);
   Image image(frame, job);
-  image.cut_alpha(128);
-  const bool has_clear = image.alpha_kinds(job).clear;
-  if (has_clear && !s.shared.empty() && !contains(s.shared, kClear)) {
+  image.cut_alpha(kAlphaCut);
+  const bool allow_clear = s.shared.empty() || contains(s.shared, kClear);
+  if (!allow_clear && image.alpha_kinds(job).clear) {
     reject("a frame has clear pixels, but palette has no clear entry and no room for one");
   }
-  s.screen.read(image, has_clear, job);
-  s.has_clear = has_clear;
+  s.screen.read(image, allow_clear, job);
 
-  s.milliseconds += milliseconds;
+  s.milliseconds += milliseconds == 0 ? kUnstatedDuration : milliseconds;
   const auto due = static_cast<int>(std::llround(s.milliseconds / 10) - s.centiseconds_used);
-  const bool as_asked = milliseconds == 10 * std::floor(milliseconds / 10);
-  s.skipped = due < kShortestDelay && !as_asked;
-  return s.skipped ? Bytes{} : s.encode(due, job);
+  s.skipped = due < kShortestDelay && s.pending;  // the first picture must show
+  return s.skipped ? Bytes{} : s.encode(std::max(due, kShortestDelay), job);
 }
 
 std::vector<std::uint8_t> GifEncoder::finish() {
@@ -194,10 +178,7 @@ std::vector<std::uint8_t> GifEncoder::finish() {
   Job job(s.options);
   Bytes out = s.skipped ? s.encode(kShortestDelay, job) : Bytes{};  // the last picture must show
   // Not every player starts the next loop on a clear screen.
-  if (s.first_has_clear && s.options.loop) {
-    s.pending->grow_to_include(s.screen.whole());
-    s.pending->wipe_after = true;
-  }
+  if (s.first_has_clear && s.options.loop) s.pending->wipe_with(s.screen.whole());
   s.write(out, *s.pending);
   out.push_back(kGifTrailer);
   return out;

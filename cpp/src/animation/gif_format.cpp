@@ -38,12 +38,30 @@ void put_table(Bytes& out, Colors palette) {
     put(out, {channel(color, 0), channel(color, 1), channel(color, 2)});
 }
 
+// Moves the pixels of the rarest entry to the entry nearest to it, and returns the freed index.
+std::uint8_t free_an_index(Bytes& indices, const Colors& palette) {
+  std::vector<std::int64_t> counts(palette.size());
+  for (const std::uint8_t index : indices) ++counts[index];
+  const auto rarest =
+      static_cast<std::uint8_t>(std::min_element(counts.begin(), counts.end()) - counts.begin());
+  std::vector<int> distances;
+  for (const Rgba color : palette) distances.push_back(squared_distance(color, palette[rarest]));
+  distances[rarest] = INT32_MAX;
+  const auto nearest = static_cast<std::uint8_t>(
+      std::min_element(distances.begin(), distances.end()) - distances.begin());
+  std::replace(indices.begin(), indices.end(), rarest, nearest);
+  return rarest;
+}
+
 }  // namespace
 
-void GifFrame::grow_to_include(const Rect& more) {
+void GifFrame::wipe_with(const Rect& more) {
+  wipe_after = true;
+  // Even at the same size: some players wipe a frame without a transparent index to a colour.
+  if (!transparent) transparent = free_an_index(indices, palette);
   Rect larger = rect;
   larger.include(more);
-  Bytes grown(static_cast<std::size_t>(larger.width() * larger.height()), transparent.value_or(0));
+  Bytes grown(static_cast<std::size_t>(larger.width() * larger.height()), *transparent);
   for (std::int64_t y = rect.top; y < rect.bottom; ++y) {
     std::copy_n(&indices[(y - rect.top) * rect.width()], rect.width(),
                 &grown[(y - larger.top) * larger.width() + rect.left - larger.left]);

@@ -20,8 +20,9 @@ struct GifFrame {
   int centiseconds = 0;
   bool wipe_after = false;  // disposal 2, not 1
 
-  // Enlarges the rectangle with transparent pixels.
-  void grow_to_include(const Rect& more);
+  // Has the frame wiped after its time, its rectangle enlarged with transparent pixels to take in
+  // `more`. A frame of 256 colours gives up its rarest for that.
+  void wipe_with(const Rect& more);
   void drop_unused_entries();
 };
 

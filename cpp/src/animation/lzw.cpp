@@ -41,51 +41,89 @@ std::size_t run_length(const std::uint8_t* from, std::size_t most, std::uint8_t 
   return length;
 }
 
+// The strings that have codes. Each is an earlier string, its prefix, and one more symbol.
+class Dictionary {
+ public:
+  explicit Dictionary(std::uint8_t common) : common_(common) { runs_[1] = common; }
+
+  // Returns the code of the longest known string at `at`, and moves `at` past it.
+  unsigned match(const std::uint8_t*& at, const std::uint8_t* end) {
+    const std::uint8_t* next = at;
+    unsigned code = *next;
+    // Only long runs repay the search for their end.
+    if (end - next > kLongRun && run_length(next, kLongRun, common_) == kLongRun) {
+      const std::size_t length =
+          run_length(next, std::min<std::size_t>(longest_run_, end - next), common_);
+      code = runs_[length];
+      next += length;
+    } else {
+      ++next;
+    }
+    const std::uint32_t* const slots = slots_.data();
+    unsigned key = 0, slot = 0;
+    for (; next != end; ++next) {
+      key = code << 8 | *next;
+      slot = (code ^ (*next * 0x9E3779B1U >> 18)) % kSlots;
+      while (slots[slot] != 0 && slots[slot] >> kCodeBits != key)
+        slot = (slot + kProbeStep) % kSlots;
+      if (slots[slot] == 0) break;
+      code = slots[slot] % kCodes;
+    }
+    missing_key_ = key;
+    vacant_slot_ = slot;
+    at = next;
+    return code;
+  }
+
+  // Gives `code` to the string last matched, extended by the symbol that ended the match.
+  void extend_match(unsigned code) {
+    slots_[vacant_slot_] = missing_key_ << kCodeBits | code;
+    if (missing_key_ == (static_cast<unsigned>(runs_[longest_run_]) << 8 | common_))
+      runs_[++longest_run_] = static_cast<std::uint16_t>(code);
+  }
+
+  void clear() {
+    std::fill(slots_.begin(), slots_.end(), 0);
+    longest_run_ = 1;
+  }
+
+ private:
+  static constexpr int kLongRun = 8;
+  static constexpr unsigned kProbeStep = 4099;  // odd, so that it reaches every slot
+
+  const std::uint8_t common_;
+  // A hash table of (prefix << 8 | symbol) << 12 | code, with 0 for a vacant slot.
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(kSlots);
+  std::array<std::uint16_t, kCodes> runs_{};  // the code of each length of `common_`
+  unsigned longest_run_ = 1, missing_key_ = 0, vacant_slot_ = 0;
+};
+
 }  // namespace
 
 std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols, int bits,
                                        std::uint8_t common) {
-  const unsigned clear = 1U << bits, first_width = bits + 1;
+  const unsigned clear_code = 1U << bits, end_code = clear_code + 1, first_width = bits + 1;
+  // At worst each symbol takes a code of 12 bits, and some clear codes come between.
   std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 + 16);
   BitWriter writer(out.data());
-  std::vector<std::uint32_t> table(kSlots);  // (prefix << 8 | symbol) << 12 | code
-  std::uint32_t* const slots = table.data();
-  std::array<std::uint16_t, kCodes> runs{};  // the code of each length of `common`
-  runs[1] = common;
-  unsigned next = clear + 2, width = first_width, longest_run = 1;
+  Dictionary dictionary(common);
+  unsigned next_code = end_code + 1, width = first_width;
 
-  writer.put(clear, width);
+  writer.put(clear_code, width);
   const std::uint8_t *at = symbols.data(), *const end = at + symbols.size();
   while (at != end) {
-    unsigned code = *at;
-    // Only long runs repay the search for their end.
-    const bool jump = end - at > 8 && run_length(at, 8, common) == 8;
-    const std::size_t skipped =
-        jump ? run_length(at, std::min<std::size_t>(longest_run, end - at), common) : 1;
-    if (jump) code = runs[skipped];
-    unsigned key = 0, slot = 0;
-    for (at += skipped; at != end; ++at) {
-      key = code << 8 | *at;
-      slot = (code ^ (*at * 0x9E3779B1U >> 18)) % kSlots;
-      while (slots[slot] != 0 && slots[slot] >> kCodeBits != key) slot = (slot + 4099) % kSlots;
-      if (slots[slot] == 0) break;
-      code = slots[slot] % kCodes;
+    writer.put(dictionary.match(at, end), width);
+    if (next_code == kCodes) {
+      writer.put(clear_code, width);
+      dictionary.clear();
+      next_code = end_code + 1;
+      width = first_width;
+    } else {
+      if (at != end) dictionary.extend_match(next_code);
+      if (next_code++ == 1U << width) ++width;
     }
-    writer.put(code, width);
-    if (next == kCodes) {
-      writer.put(clear, width);
-      std::fill(table.begin(), table.end(), 0);
-      next = clear + 2, width = first_width, longest_run = 1;
-      continue;
-    }
-    if (at != end) {
-      slots[slot] = key << kCodeBits | next;
-      if (key == (static_cast<unsigned>(runs[longest_run]) << 8 | common))
-        runs[++longest_run] = static_cast<std::uint16_t>(next);
-    }
-    if (next++ == 1U << width) ++width;
   }
-  writer.put(clear + 1, width);
+  writer.put(end_code, width);
   out.resize(writer.end() - out.data());
   return out;
 }

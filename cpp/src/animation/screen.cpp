@@ -23,19 +23,14 @@ constexpr double kRgbSlack = 24, kPerceptualSlack = 160;
 // In the perceptual space a pixel gets (roughness + 4) / 64 of the slack, and at most all of it.
 constexpr int kSmoothShare = 4, kFullShare = 64;
 constexpr int kUnitsPerSquaredLevel = 16;
+// Slacks under zero. The first tells apart colours that share a point of the working space; with
+// the second, a pixel takes its new entry even where a dither has made that the worse one.
+constexpr int kNoSlack = -1, kAlwaysRepaint = -(1 << 30);
 
 // Alpha's ends are never traded for size.
 bool breaks_alpha(Rgba wanted, Rgba shown) {
   const bool fades = is_opaque(wanted) > is_opaque(shown);
   return ((wanted == kClear) != (shown == kClear)) | fades;
-}
-
-bool has_few_colors(const Rgba* pixels, std::int64_t count, int most) {
-  ColorSet distinct;
-  for (std::int64_t i = 0; i < count && !distinct.overflowed(); i += kRun) {
-    distinct.add(pixels + i, static_cast<int>(std::min<std::int64_t>(kRun, count - i)));
-  }
-  return count_of(distinct.colors()) - (distinct.has(kClear) ? 1 : 0) <= most;
 }
 
 }  // namespace
@@ -58,57 +53,103 @@ void Screen::for_each_run(const Rect& rect, Visit visit) const {
   }
 }
 
-void Screen::read(const Image& frame, bool has_clear, Job& job) {
+void Screen::read(const Image& frame, bool allow_clear, Job& job) {
   if (frames_read_ == 0) {
     const auto padded = static_cast<std::size_t>(frame.size() + kPad + kPad);
     for (Colors* pixels : {&source_, &judged_, &shown_, &stale_}) pixels->resize(padded);
     repainted_.resize(padded);
     width_ = frame.width();
     height_ = frame.height();
+    clear_pixels_ = frame.size();
   } else if (frame.width() != width_ || frame.height() != height_) {
     reject("frames must have one size, but frame " + std::to_string(frames_read_ + 1) + " is " +
            std::to_string(frame.width()) + "x" + std::to_string(frame.height()) +
            " and the first is " + std::to_string(width_) + "x" + std::to_string(height_));
   }
-  RangeQueue(frame.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    Rgba* run = &source_[kPad + start];
-    frame.read(start, count, run);
-    if (!frame.has_alpha_channel()) return;
-    const int kinds = kernels().alpha_kinds(run, count);
-    translucent_ |= (kinds & 2) != 0;
-    // Another thread has written since the caller looked, and the palette may have no clear entry.
-    if ((kinds & 1) != 0 && !has_clear) std::replace(run, run + count, kClear, kOpaqueBits);
+  RunOf<Rgba> run{};
+  std::int64_t runs = 0;
+  for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    if (runs++ % 256 == 0) job.checkpoint(y, height_);
+    frame.read(at - kPad, count, run.data());
+    Rgba *const fresh = run.data(), *const source = &source_[at];
+    if (std::equal(fresh, fresh + count, source) && (allow_clear || !has_clear())) return;
+    if (frame.has_alpha_channel()) {
+      const int kinds = kernels().alpha_kinds(fresh, count);
+      translucent_ |= (kinds & 2) != 0;
+      // Another thread has written since the caller looked, and the palette has no clear entry.
+      if ((kinds & 1) != 0 && !allow_clear) std::replace(fresh, fresh + count, kClear, kOpaqueBits);
+    }
+    if (has_clear()) clear_pixels_ -= std::count(source, source + count, kClear);
+    if (frame.has_alpha_channel()) clear_pixels_ += std::count(fresh, fresh + count, kClear);
+    unseen_.include_marked(x, y, count, [&](int i) { return fresh[i] != source[i]; });
+    flat_areas_.replace(source, fresh, count);
+    std::copy_n(fresh, count, source);
   });
   ++frames_read_;
 }
 
 // Ghosts show most in smooth areas, so the perceptual space gives those less than the full slack.
 void Screen::find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const {
-  if (space_ == Space::rgb) return void(std::fill_n(out, count, slack_));
   const Rgba* row = &source_[at];
-  const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
-                                y + 1 < height_ ? row + width_ : row};
-  kernels().roughness(cross, count, out);
   const int slack = slack_;
-  for (int i = 0; i < count; ++i)
-    out[i] = std::min(out[i] + kSmoothShare, kFullShare) * slack / kFullShare;
+  if (slack == 0 || space_ == Space::rgb) {
+    std::fill_n(out, count, slack == 0 ? kNoSlack : slack);
+  } else {
+    const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
+                                  y + 1 < height_ ? row + width_ : row};
+    kernels().roughness(cross, count, out);
+    for (int i = 0; i < count; ++i)
+      out[i] = std::min(out[i] + kSmoothShare, kFullShare) * slack / kFullShare;
+  }
+  for (const Rgba background : backgrounds_) {
+    for (int i = 0; i < count; ++i) out[i] = row[i] == background ? kAlwaysRepaint : out[i];
+  }
+}
+
+// On an exact screen only the changes need entries, so a GIF's frames can pile up more colours.
+bool Screen::can_be_exact(int colors) const {
+  if (was_exact_) {
+    ColorSet changes;
+    for_each_run(changed_, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+      for (std::int64_t i = at; i < at + count && !changes.overflowed(); ++i) {
+        if (source_[i] != judged_[i] && source_[i] != kClear) changes.add(source_[i]);
+      }
+    });
+    return count_of(changes.colors()) <= colors;
+  }
+  ColorSet all;
+  for_each_run(whole(), [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    all.add(&source_[at], count);
+  });
+  return !all.overflowed() && count_of(all.colors()) - (all.has(kClear) ? 1 : 0) <= colors;
+}
+
+void Screen::forget_stale() {
+  for_each_run(stale_bounds_, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    std::fill_n(&stale_[at], count, kClear);
+    std::fill_n(&repainted_[at], count, 0);
+  });
+  stale_bounds_ = {};
 }
 
 void Screen::find_stale(int exact_colors, Job& job) {
+  forget_stale();
+  changed_ = std::exchange(unseen_, {});
+  if (changed_.empty()) return;
+  backgrounds_ = flat_areas_.largest(width_ * height_);
+  was_exact_ = !options_.slack && can_be_exact(exact_colors);
   const double usual = space_ == Space::rgb ? kRgbSlack : kPerceptualSlack;
-  const bool exact =
-      !options_.slack && has_few_colors(&source_[kPad], width_ * height_, exact_colors);
-  slack_ = exact ? 0 : round_to_int(options_.slack.value_or(usual) * kUnitsPerSquaredLevel);
+  slack_ = was_exact_ ? 0 : round_to_int(options_.slack.value_or(usual) * kUnitsPerSquaredLevel);
   const WorkingSpace space(space_, translucent_);
   const bool dithered = options_.dither != Dither::none;
 
-  stale_bounds_ = {};
+  ColorSet wanted_backgrounds;
   RunOf<std::int32_t> slack, error, drift;
-  for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+  for_each_run(changed_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
     if (y % 64 == 0) job.checkpoint(y, height_);
     const Rgba *source = &source_[at], *judged = &judged_[at], *shown = &shown_[at];
     Rgba* stale = &stale_[at];
-    if (std::equal(source, source + count, judged)) return void(std::fill_n(stale, count, kClear));
+    if (std::equal(source, source + count, judged)) return;
     find_slack(at, y, count, slack.data());
     kernels().distances(space.transform(), source, shown, count, error.data());
     // A dithered pixel is wrong on purpose, so it also stays while its source has hardly moved.
@@ -118,11 +159,17 @@ void Screen::find_stale(int exact_colors, Job& job) {
     }
     for (int i = 0; i < count; ++i) {
       const bool broken = breaks_alpha(source[i], shown[i]);
-      const bool off = (error[i] > slack[i]) | broken;
+      const bool off = ((error[i] > slack[i]) & (source[i] != shown[i])) | broken;
       stale[i] = (off & (source[i] != judged[i])) ? source[i] : kClear;
     }
     stale_bounds_.include_marked(x, y, count, [&](int i) { return stale[i] != kClear; });
+    for (const Rgba color : backgrounds_) {
+      if (!wanted_backgrounds.has(color) && std::count(stale, stale + count, color) > 0)
+        wanted_backgrounds.add(color);
+    }
   });
+  stale_backgrounds_ = backgrounds_;
+  erase_where(stale_backgrounds_, [&](Rgba color) { return !wanted_backgrounds.has(color); });
 }
 
 ImageView Screen::view_of(const Colors& pixels) const {
@@ -139,7 +186,7 @@ ImageView Screen::view_of(const Colors& pixels) const {
 
 Rect Screen::vanishing() const {
   Rect bounds;
-  for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+  for_each_run(changed_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
     bounds.include_marked(
         x, y, count, [&](int i) { return source_[at + i] == kClear && shown_[at + i] != kClear; });
   });
@@ -177,7 +224,6 @@ Colors Screen::wipe(const Rect& rect) {
 }
 
 Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
-  std::fill(repainted_.begin(), repainted_.end(), 0);
   if (!has_stale()) return {};
   if (dither == Dither::bayer || dither == Dither::blue_noise) {  // the tile stays where it was
     stale_bounds_.left -= stale_bounds_.left % kTileSide;
@@ -204,7 +250,8 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
     kernels().distances(space.transform(), source, fresh.data(), count, new_error.data());
     for (int i = 0; i < count; ++i) {
       const bool broken = breaks_alpha(source[i], shown[i]);
-      const bool gains = (old_error[i] > new_error[i] + slack[i]) | broken;
+      const bool gains =
+          ((old_error[i] > new_error[i] + slack[i]) & (fresh[i] != shown[i])) | broken;
       repaint[i] = (gains & (wanted[i] != kClear)) ? 1 : 0;
     }
     for (int i = 0; i < count; ++i) shown[i] = repaint[i] != 0 ? fresh[i] : shown[i];
@@ -213,6 +260,27 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
     bounds.include_marked(x, y, count, [&](int i) { return repainted[i] != 0; });
   });
   return bounds;
+}
+
+Colors Screen::full_palette(const Rect& rect) const {
+  if (slack_ != 0) return {};
+  ColorSet all, wanted;
+  for_each_run(rect, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    all.add(&source_[at], count);
+    wanted.add(&stale_[at], count);
+  });
+  const auto is_wanted = [&](Rgba color) { return is_opaque(color) && wanted.has(color); };
+  const Colors& colors = all.colors();
+  const bool full =
+      count_of(colors) == kMaxColors && std::all_of(colors.begin(), colors.end(), is_wanted);
+  return full ? colors : Colors{};
+}
+
+void Screen::paint_exactly(const Rect& rect) {
+  for_each_run(rect, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    std::copy_n(&source_[at], count, &shown_[at]);
+    std::copy_n(&source_[at], count, &judged_[at]);
+  });
 }
 
 std::vector<std::uint8_t> Screen::changes(const Rect& rect, std::uint8_t unchanged) const {

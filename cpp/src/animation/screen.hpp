@@ -6,25 +6,32 @@
 #include <cstdint>
 #include <vector>
 
+#include "animation/backgrounds.hpp"
 #include "animation/rect.hpp"
 #include "image.hpp"
 #include "space.hpp"
 
 namespace fewhue {
 
-// For each frame call read(), find_stale(), perhaps wipe(), and paint().
+// For each frame call read(), find_stale(), perhaps wipe(), and paint(). Only read() visits the
+// whole frame; the others keep to the bounds of what it found changed.
 class Screen {
  public:
   Screen(const AnimationOptions& options, Space space);
 
-  // Checks the frame's size against the first one's.
-  void read(const Image& frame, bool has_clear, Job& job);
+  // Checks the frame's size against the first one's. Without `allow_clear`, the caller has found
+  // that no pixel is clear.
+  void read(const Image& frame, bool allow_clear, Job& job);
+  bool has_clear() const { return clear_pixels_ > 0; }
 
-  // Finds the pixels that may need repainting. A frame with no more than `exact_colors` colours
-  // gets no slack by default.
+  // Finds the pixels that may need repainting. A frame that `exact_colors` colours can show exactly
+  // gets no slack by default, and a flat background never gets any.
   void find_stale(int exact_colors, Job& job);
+  // The background colours that stale pixels have, the largest background first.
+  const Colors& stale_backgrounds() const { return stale_backgrounds_; }
   // The stale pixels within their bounds, with all others clear; there must be some.
   ImageView stale_view() const { return view_of(stale_); }
+  const Rect& stale_bounds() const { return stale_bounds_; }
   bool has_stale() const { return !stale_bounds_.empty(); }
 
   // The bounds of the visible pixels that are clear in this frame.
@@ -37,6 +44,12 @@ class Screen {
 
   // Maps the stale pixels and repaints those that gain by it. Returns their bounds.
   Rect paint(const Colors& palette, Dither dither, Job& job);
+
+  // The colours of `rect`, if the frame has no slack, they are exactly 256 and opaque, and the
+  // stale pixels need every one of them. Else none.
+  Colors full_palette(const Rect& rect) const;
+  // In place of paint(): shows the frame itself in `rect`.
+  void paint_exactly(const Rect& rect);
 
   // After paint(): the index of each repainted pixel of `rect`, and `unchanged` for the others.
   std::vector<std::uint8_t> changes(const Rect& rect, std::uint8_t unchanged) const;
@@ -53,17 +66,28 @@ class Screen {
     return (y - stale_bounds_.top) * stale_bounds_.width() + x - stale_bounds_.left;
   }
   ImageView view_of(const Colors& pixels) const;
+  bool can_be_exact(int colors) const;
+  void forget_stale();
   void find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const;
 
   const AnimationOptions& options_;
   const Space space_;
   std::int64_t width_ = 0, height_ = 0, frames_read_ = 0;
+  std::int64_t clear_pixels_ = 0;
   bool translucent_ = false;  // whether any pixel so far was
+  bool was_exact_ = true;     // whether the frame before could be shown exactly
   int slack_ = 0;             // in the working space
+  Rect unseen_;               // what has changed since find_stale() last ran
+  Rect changed_;              // what had changed when it did
   Rect stale_bounds_;
+  Backgrounds flat_areas_;
+  Colors backgrounds_, stale_backgrounds_;
 
   // One for each pixel, with padding at both ends.
-  Colors source_, judged_, shown_, stale_;
+  Colors source_;  // the frame
+  Colors judged_;  // the source as it was when the pixel was last stale
+  Colors shown_;
+  Colors stale_;  // the colour wanted, or clear to leave the pixel alone
   std::vector<std::uint8_t> repainted_;
   std::vector<std::uint8_t> indices_;  // within the stale bounds
 };

@@ -1,0 +1,51 @@
+#include "animation/frame_palettes.hpp"
+
+#include <algorithm>
+
+#include "util.hpp"
+
+namespace fewhue {
+
+FramePalettes::FramePalettes(const Options& options)
+    : request_(options),
+      own_keep_(request_.keep),
+      visible_(std::min(options.colors, kMaxColors - 1)),
+      full_(options.colors == kMaxColors && !request_.grid.is_coarse()) {
+  if (any_of(own_keep_, [](Color c) { return c.a != 255; }))
+    reject("keep must be opaque for a GIF");
+  if (count_of(own_keep_) > visible_) reject("keep can have at most 255 colours for a GIF");
+  request_.colors = visible_ + 1;
+}
+
+void FramePalettes::keep_up_to(int most, const Colors& colors) {
+  for (const Rgba color : colors) {
+    const Color entry = unpack(request_.grid.snap(color));
+    if (count_of(request_.keep) < most && !contains(request_.keep, entry))
+      request_.keep.push_back(entry);
+  }
+}
+
+Designed FramePalettes::next(const Screen& screen, const Colors& restored, Job& job) {
+  Survey survey(request_.sampling(), request_.seed);
+  survey.add(Image(screen.stale_view(), job), job);
+  survey.alpha.clear = true;  // for the pixels that are left alone
+  survey.distinct.add(kClear);
+
+  int colors = visible_ + 1;
+  request_.keep = own_keep_;
+  const bool all_fit = count_of(survey.distinct.colors()) + count_of(own_keep_) <= colors;
+  if (!all_fit) {
+    keep_up_to((visible_ + count_of(own_keep_)) / 2, screen.stale_backgrounds());
+    // A frame with clear pixels leaves an eighth of the entries free, so that a later one has room
+    // for new colours beside the restored ones.
+    const int settled = visible_ - (visible_ + 7) / 8;
+    keep_up_to(settled, restored);
+    if (screen.has_clear() && restored.empty())
+      colors = std::max(settled + 1, fewest_colors(survey, request_));
+  }
+  Designed designed = design(survey, request_, colors, job);
+  if (request_.method.info.warm_start) request_.start = designed.palette;
+  return designed;
+}
+
+}  // namespace fewhue

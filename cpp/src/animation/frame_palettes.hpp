@@ -1,0 +1,33 @@
+// The palettes of a GIF's frames, each going on from the last.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include "animation/screen.hpp"
+#include "design.hpp"
+
+namespace fewhue {
+
+class FramePalettes {
+ public:
+  explicit FramePalettes(const Options& options);
+
+  Space space() const { return request_.space; }
+  // Whether a frame may show 256 colours of its own, and so do without the clear entry.
+  bool allows_full() const { return full_; }
+  int most_colors() const { return full_ ? kMaxColors : visible_; }
+
+  // A palette for the screen's stale pixels, with a clear entry for those left alone. `restored`
+  // are colours that wiped pixels need back.
+  Designed next(const Screen& screen, const Colors& restored, Job& job);
+
+ private:
+  void keep_up_to(int most, const Colors& colors);
+
+  Request request_;
+  const Palette own_keep_;
+  const int visible_;  // entries besides the clear one
+  const bool full_;
+};
+
+}  // namespace fewhue
