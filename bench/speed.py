@@ -197,7 +197,7 @@ def stages() -> None:
     plain_pass.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p]
 
     def calls(pixels: Pixels) -> list[Call]:
-        options, borrowed = _arguments.mapping_options(threads=1), _images.load(pixels).pixels
+        options, borrowed = _arguments.core_options({"threads": 1}), _images.load(pixels).pixels
         surveyed = _core.PaletteDesigner(options)
         surveyed.add(borrowed)
         remap = partial(fewhue.remap, pixels, surveyed.palette()[:, :3], threads=1)

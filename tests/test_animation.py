@@ -233,6 +233,12 @@ def test_a_generator_may_reuse_its_buffer_and_be_bgr(path):
         ([noise(4, 4)] * 2, {"duration": [40] * 3}, "duration"),
         ([noise(4, 4)], {"duration": -1}, "duration"),
         ([noise(4, 4)], {"duration": float("nan")}, "duration"),
+        ([noise(4, 4)] * 9, {"duration": 0.1}, "milliseconds"),
+        ([noise(4, 4)] * 9, {"duration": 2}, "milliseconds"),
+        ([noise(4, 4)] * 3, {"duration": [0.5, 0.5, 5]}, "milliseconds"),
+        ([noise(4, 4)], {"palette": [RED], "method": "nonsense"}, "method"),
+        ([noise(4, 4)], {"palette": [RED], "colours": 4}, "unknown keyword 'colours'"),
+        ([noise(4, 4)], {"palette": [RED], "method": "wu", "effort": "best"}, "effort"),
         ([noise(4, 4)], {"loop": -1}, "loop"),
         ([noise(4, 4)], {"slack": -1}, "slack"),
     ],
@@ -253,3 +259,76 @@ def test_a_gif_is_written_while_its_frames_arrive():
 
     write_animation(frames(), file, "gif")
     assert all(earlier < later for earlier, later in itertools.pairwise(sizes[1:]))
+
+
+@pytest.mark.parametrize("dither", DITHERS)
+@pytest.mark.parametrize("colors", [16, 256])
+@pytest.mark.parametrize(
+    "flats", [[(255, 255, 255)], [(0, 0, 0)], [(90, 141, 200), (93, 141, 198)]]
+)
+def test_a_flat_background_is_back_exactly_after_a_glow_has_passed(path, dither, colors, flats):
+    y, x = np.mgrid[:60, :160]
+    background = np.array(flats)[y * len(flats) // 60]
+    frames = []
+    for t in range(12):
+        d = np.hypot(x - 20 - 11 * t, y - 30)[..., None]
+        glow = 0.6 * np.exp(-((d / 12) ** 2)) * (d < 29)
+        frame = np.round(background + glow * ((255, 160, 40) - background))
+        frames.append(np.where(d < 10, noise(60, 160, seed=t), frame).astype(np.uint8))
+    fewhue.save_animation(frames, path, dither=dither, colors=colors)
+    bare = (np.array(frames) == background).all(-1)
+    assert np.array_equal(with_pillow(path)[..., :3][bare], np.array(frames)[bare])
+
+
+@pytest.mark.parametrize("grey", [False, True])
+def test_frames_of_256_colours_are_exact(path, decode, grey):
+    palette = np.repeat(np.arange(256, dtype=np.uint8)[:, None], 3, 1)
+    palette[:, 1:] = palette[:, 1:] if grey else noise(1, 256)[0, :, 1:]
+    indices = np.stack([(np.arange(40 * 48).reshape(40, 48) + 9 * t) % 256 for t in range(5)])
+    indices[2] = indices[3] = indices[1]
+    indices[2, 3:20, 5:9] = 7
+    indices[3, 3:19, 5:21] = np.arange(256).reshape(16, 16)
+    fewhue.save_animation(palette[indices], path)
+    assert np.array_equal(decode(path)[..., :3], palette[indices])
+
+
+def test_a_gif_whose_frames_pile_up_more_than_256_colours_is_exact(tmp_path, decode):
+    frames = np.zeros((4, 16, 64, 3), np.uint8)
+    for t in range(1, 4):
+        frames[t:, :, 16 * t : 16 * t + 16] = noise(16, 16, seed=t) // 8
+    fewhue.save_animation(frames, tmp_path / "a.gif")
+    assert np.array_equal(decode(tmp_path / "a.gif")[..., :3], frames)
+
+
+def test_pixels_can_turn_clear_after_a_frame_of_256_colours(tmp_path, decode):
+    frames = np.full((3, 20, 40, 4), 255, np.uint8)
+    frames[1:, :16, :16, :3] = noise(16, 16)
+    frames[2, 18, 30] = 0
+    fewhue.save_animation(frames, tmp_path / "a.gif")
+    shown = decode(tmp_path / "a.gif")
+    assert np.array_equal(shown[..., 3], frames[..., 3])
+    assert (shown[1] != frames[1]).any(-1).sum() == 1  # the colour that gave up its index
+
+
+@pytest.mark.parametrize(
+    "duration", [[5, 2.5] * 60, 5, 1000 / 120, 10, 10.5, [10, 10, 500, 1] * 30]
+)
+def test_fast_frames_play_at_their_speed_in_a_browser(path, duration):
+    frames = [np.full((4, 4, 3), t, np.uint8) for t in range(120)]
+    fewhue.save_animation(frames, path, duration=duration)
+    played = np.array([100 if ms < 11 else ms for ms in timing(path)[0]])
+    ends = np.cumsum(np.broadcast_to(duration, 120))
+    shown = with_pillow(path)[:, 0, 0, 0]
+    assert (shown[0], shown[-1]) == (0, 119)
+    assert np.abs(np.cumsum(played) - ends[shown]).max() <= 25
+
+
+def test_a_duration_of_0_is_the_100_ms_that_browsers_make_of_it(path):
+    fewhue.save_animation([noise(4, 4, seed=t) for t in range(3)], path, duration=0)
+    assert timing(path)[0] == [100] * 3
+
+
+def test_a_gif_cuts_the_alpha_of_a_given_palette(photo, tmp_path):
+    disc = soft_disc(photo[::8, ::8])
+    fewhue.save_animation([disc], tmp_path / "a.gif", palette=fewhue.design_palette(disc))
+    assert np.array_equal(with_pillow(tmp_path / "a.gif")[0, ..., 3] > 0, disc[..., 3] >= 128)

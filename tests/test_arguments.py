@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import fewhue
 from pictures import assert_same, noise, over, soft_disc, with_alpha
@@ -102,10 +102,69 @@ def test_metrics_follow_their_definitions(channels):
         fewhue.metrics.mse(a, b[1:])
 
 
-def test_metrics_compare_colours_whatever_the_order_of_a_result():
-    result = fewhue.quantize(IMAGE[:4, :4], channels="bgr")
-    assert fewhue.metrics.mse(IMAGE[:4, :4], result) == 0
+def test_metrics_read_a_bgr_result_rightly_against_an_array_a_file_or_a_result():
+    rgb = IMAGE[:4, :4]
+    result = fewhue.quantize(rgb[..., ::-1], channels="bgr")
+    for same in (rgb[..., ::-1], Image.fromarray(rgb), fewhue.quantize(rgb)):
+        assert fewhue.metrics.mse(same, result) == fewhue.metrics.mse(result, same) == 0
+    assert fewhue.metrics.mse(Image.fromarray(rgb[..., ::-1]), result) > 1000
     assert fewhue.metrics.mse(IMAGE, with_alpha(IMAGE, 255)) == 0
+
+
+def test_metrics_compare_a_tagged_file_as_it_is_seen(tmp_path):
+    path, rgb, tags = tmp_path / "linear.png", IMAGE[:9, :9], PngImagePlugin.PngInfo()
+    tags.add(b"gAMA", (100_000).to_bytes(4, "big"))
+    Image.fromarray(rgb).save(path, pnginfo=tags)
+    converted = fewhue.remap(path, fewhue.design_palette(path))
+    converted.save(tmp_path / "srgb.png")
+    assert fewhue.metrics.mse(rgb, converted) > 1000
+    for same in (
+        converted,
+        tmp_path / "srgb.png",
+        fewhue.quantize(path),
+        fewhue.quantize(rgb),
+        rgb,
+    ):
+        assert fewhue.metrics.mse(path, same) == 0
+
+
+@pytest.mark.parametrize("call", [fewhue.quantize, fewhue.design_palette, fewhue.dominant_colors])
+@pytest.mark.parametrize("width", [3, 4])
+def test_a_list_of_pixels_is_not_taken_for_a_grey_image(call, width):
+    pixels = noise(1, 50, width)[0]
+    with pytest.raises(ValueError, match="list of pixels"):
+        call(pixels)
+    call(pixels[:, None])
+
+
+def test_a_narrow_grey_file_is_no_list_of_pixels(tmp_path):
+    grey, path = noise(50, 3, 1)[..., 0], tmp_path / "a.png"
+    Image.fromarray(grey).save(path)
+    for frames in (path, [path, path]):
+        fewhue.save_animation(frames, tmp_path / "b.png")
+        assert len(fewhue.design_palette(tmp_path / "b.png")) == len(np.unique(grey))
+    assert np.array_equal(fewhue.quantize(path).to_array()[..., 0], grey)
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257), 1 / 255])
+@pytest.mark.parametrize(("count", "channels"), [(1, None), (3, None), (3, "bgr"), (4, None)])
+def test_masked_pixels_are_clear(scale, count, channels, tmp_path):
+    image, hidden = noise(9, 9, count) | 1, noise(9, 9, 1, seed=5)[..., 0] > 128
+    masked = np.ma.array(image.astype(np.asarray(scale).dtype) * scale)
+    masked[hidden, 0] = np.nan if masked.dtype.kind == "f" else 0
+    masked[hidden, 0] = np.ma.masked
+    masked = masked[..., 0] if count == 1 else masked
+    shown = fewhue.quantize(masked, channels=channels).to_array()
+    assert np.array_equal(shown[..., 3] == 0, hidden)
+    assert np.array_equal(shown[~hidden][:, :count], image[~hidden])
+    fewhue.save_animation([masked], tmp_path / "a.png", channels=channels)
+    assert np.array_equal(fewhue.quantize(tmp_path / "a.png").to_array()[..., 3] == 0, hidden)
+
+
+def test_a_masked_weight_is_0():
+    weights = noise(37, 53, 1)[..., 0]
+    masked = fewhue.quantize(IMAGE, 8, weights=np.ma.masked_greater(weights, 99))
+    assert_same(masked, fewhue.quantize(IMAGE, 8, weights=weights * (weights <= 99)))
 
 
 @pytest.mark.parametrize(

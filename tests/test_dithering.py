@@ -33,7 +33,7 @@ def plain_diffusion(grey, kind):
 @pytest.mark.parametrize("shape", [(1, 50), (70, 1), (33, 3), (100, 300)])
 def test_the_wavefront_equals_a_plain_loop(kind, shape):
     grey = noise(*shape, 1)[..., 0].clip(1, 254)
-    result = fewhue.remap(grey, BLACK_WHITE, space="rgb", dither=kind, dither_strength=1)
+    result = fewhue.remap(grey[..., None], BLACK_WHITE, space="rgb", dither=kind, dither_strength=1)
     assert np.array_equal(result.indices, plain_diffusion(grey, kind))
 
 

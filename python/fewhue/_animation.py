@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 from . import _core
 from ._arguments import (
     Bits,
+    Dither,
     PaletteLike,
-    add_design_options,
+    Space,
+    core_options,
     integer,
-    mapping_options,
     number,
     rgba_entries,
 )
 from ._files import MAX_PIXELS, atomic_output
-from ._files.apng_writer import ApngFrame, write_apng
+from ._files.apng_writer import ApngFrame, paced, write_apng
 from ._frames import Frames
 from ._images import ImageLike, Input, is_bgr, load
 
@@ -40,7 +41,7 @@ def save_animation(
     duration: float | Iterable[float] | None = None,
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     colors: int = 256,
-    dither: str | None = "floyd-steinberg",
+    dither: Dither | None = "floyd-steinberg",
     **options: Any,
 ) -> None:
     """Write a GIF, or an APNG if `path` ends in .png. A failure leaves no file.
@@ -49,6 +50,7 @@ def save_animation(
         frames: arrays, Pillow images or paths, all of one size; a generator is read once. Or an
             animated GIF, PNG or WebP, or a folder, whose images are taken in natural order.
         duration: milliseconds, for all frames or for each. The default is the source's, or 40.
+            Frames too short for browsers are dropped, so that the speed stays right.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
         **options: `slack`, the squared error by which a pixel on screen may be worse than
@@ -59,16 +61,8 @@ def save_animation(
     if suffix not in _FORMATS:
         raise ValueError(f"path must end in .gif, or in .png for an APNG, not {os.fspath(path)!r}")
     with atomic_output(path) as file:
-        write_animation(
-            frames,
-            file,
-            _FORMATS[suffix],
-            duration=duration,
-            loop=loop,
-            colors=colors,
-            dither=dither,
-            **options,
-        )
+        options |= {"duration": duration, "loop": loop, "colors": colors, "dither": dither}
+        write_animation(frames, file, _FORMATS[suffix], **options)
 
 
 def write_animation(
@@ -80,8 +74,8 @@ def write_animation(
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     colors: int = 256,
     method: str = "auto",
-    space: str | None = None,
-    dither: str | None = "floyd-steinberg",
+    space: Space | None = None,
+    dither: Dither | None = "floyd-steinberg",
     dither_strength: float | None = None,
     linear_light: bool = False,
     slack: float | None = None,
@@ -96,26 +90,8 @@ def write_animation(
     **method_options: float | str,
 ) -> None:
     """Do what `save_animation` does, to an open file in the format "gif" or "png"."""
-    bgr = is_bgr(channels)
-    options = mapping_options(
-        space=space or (None if method == "auto" else "rgb"),
-        dither=dither,
-        dither_strength=dither_strength,
-        linear_light=linear_light,
-        threads=threads,
-    )
-    add_design_options(
-        options,
-        colors=colors,
-        method=method,
-        start=start,
-        keep=keep,
-        bits=bits,
-        seed=seed,
-        bgr=bgr,
-        method_options=method_options,
-    )
-    shared = None if palette is None else rgba_entries("palette", palette, bgr)[0]
+    options = core_options(locals())
+    shared = None if palette is None else rgba_entries("palette", palette, is_bgr(channels))[0]
     if shared is not None and len(shared) == 0:
         raise ValueError("palette is empty; pass None to have one designed")
     slack = None if slack is None else number("slack", slack)
@@ -131,9 +107,10 @@ def write_animation(
         file.write(encoder.finish())
         return
 
+    timed = paced(timed)
     with tempfile.TemporaryFile() as spool:
         if shared is None:
-            shared, timed = _design_shared(timed, options, spool, channels)
+            shared, timed = _design_shared(timed, options, spool)
         mapper = _core.FrameMapper(_core.AnimationOptions(options, slack, repeats, shared))
         patches = [ApngFrame.compress(*mapper.add(frame.pixels), ms) for frame, ms in timed]
     if not patches:
@@ -142,16 +119,16 @@ def write_animation(
 
 
 def _design_shared(
-    timed: _Timed, options: _core.Options, spool: IO[bytes], channels: str | None
+    timed: _Timed, options: _core.Options, spool: IO[bytes]
 ) -> tuple[NDArray[np.uint8], _Timed]:
     """Return a palette for all frames, and the frames again: they wait in `spool`."""
     designer = _core.PaletteDesigner(options)
-    durations = []
+    waiting = []
     for frame, milliseconds in timed:
         designer.add(frame.pixels)
-        np.save(spool, frame.array)
-        durations.append(milliseconds)
-    if not durations:
+        np.save(spool, np.atleast_3d(frame.array))
+        waiting.append((frame.channels, milliseconds))
+    if not waiting:
         raise ValueError("there are no frames")
     spool.seek(0)
-    return designer.palette(), ((load(np.load(spool), channels=channels), ms) for ms in durations)
+    return designer.palette(), ((load(np.load(spool), channels=order), ms) for order, ms in waiting)

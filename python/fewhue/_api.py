@@ -9,15 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from . import _core
-from ._arguments import (
-    Bits,
-    PaletteLike,
-    add_design_options,
-    caller_palette,
-    mapping_options,
-    number,
-    rgba_entries,
-)
+from ._arguments import Bits, Dither, PaletteLike, Space, caller_palette, core_options, rgba_entries
 from ._files import MAX_PIXELS
 from ._images import ImageLike, is_bgr, load, load_each
 from ._result import Result
@@ -32,8 +24,8 @@ def quantize(
     colors: int = 256,
     *,
     method: str = "auto",
-    space: str | None = None,
-    dither: str | None = None,
+    space: Space | None = None,
+    dither: Dither | None = None,
     dither_strength: float | None = None,
     linear_light: bool = False,
     start: PaletteLike | None = None,
@@ -73,27 +65,7 @@ def quantize(
         max_pixels: a file with more is refused before it is decoded.
         **method_options: see `methods()`. "auto" takes effort="fast", "normal" or "best".
     """
-    bgr = is_bgr(channels)
-    options = mapping_options(
-        space=space,
-        dither=dither,
-        dither_strength=dither_strength,
-        linear_light=linear_light,
-        threads=threads,
-    )
-    add_design_options(
-        options,
-        colors=colors,
-        method=method,
-        start=start,
-        keep=keep,
-        bits=bits,
-        seed=seed,
-        bgr=bgr,
-        method_options=method_options,
-    )
-    if target_psnr is not None:
-        options.target_psnr = number("target_psnr", target_psnr)
+    options, bgr = core_options(locals()), is_bgr(channels)
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
     srgb = len(options.keep) > 0 or bits is not None
     source = load(image, channels=channels, weights=weights, srgb=srgb, max_pixels=max_pixels)
@@ -108,7 +80,8 @@ def quantize(
     if reached is False:
         message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=2)
-    return Result(palette, indices, counts, iterations, converged, reached, source.metadata, bgr)
+    outcome = iterations, converged, reached
+    return Result(palette, indices, counts, *outcome, source.metadata, bgr, source.from_file)
 
 
 def design_palette(
@@ -116,7 +89,7 @@ def design_palette(
     colors: int = 256,
     *,
     method: str = "auto",
-    space: str | None = None,
+    space: Space | None = None,
     start: PaletteLike | None = None,
     keep: PaletteLike = (),
     weights: ArrayLike | None = None,
@@ -131,33 +104,20 @@ def design_palette(
 
     The arguments are those of `quantize`. Files are converted to sRGB.
     """
-    bgr = is_bgr(channels)
-    options = mapping_options(space=space, threads=threads)
-    add_design_options(
-        options,
-        colors=colors,
-        method=method,
-        start=start,
-        keep=keep,
-        bits=bits,
-        seed=seed,
-        bgr=bgr,
-        method_options=method_options,
-    )
-    designer = _core.PaletteDesigner(options)
+    designer = _core.PaletteDesigner(core_options(locals()))
     has_alpha = False
     for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
         designer.add(source.pixels)
         has_alpha |= source.has_alpha
-    return caller_palette(designer.palette(), has_alpha, bgr)
+    return caller_palette(designer.palette(), has_alpha, is_bgr(channels))
 
 
 def remap(
     image: ImageLike,
     palette: PaletteLike,
     *,
-    space: str | None = None,
-    dither: str | None = None,
+    space: Space | None = None,
+    dither: Dither | None = None,
     dither_strength: float | None = None,
     linear_light: bool = False,
     channels: str | None = None,
@@ -170,19 +130,14 @@ def remap(
     alpha is cut at 128; if it then lacks a clear entry that the image needs, one is appended.
     The space is perceptual unless given; the other arguments are those of `quantize`.
     """
-    bgr = is_bgr(channels)
-    options = mapping_options(
-        space=space,
-        dither=dither,
-        dither_strength=dither_strength,
-        linear_light=linear_light,
-        threads=threads,
-    )
+    options, bgr = core_options(locals()), is_bgr(channels)
     entries, has_alpha = rgba_entries("palette", palette, bgr)
     source = load(image, channels=channels, srgb=True, max_pixels=max_pixels)
     rgba, indices, counts, *_ = _core.remap(source.pixels, entries, options)
     own = caller_palette(rgba, has_alpha or source.has_alpha, bgr)
-    return Result(own, indices, counts, metadata=source.metadata, bgr=bgr)
+    return Result(
+        own, indices, counts, metadata=source.metadata, bgr=bgr, from_file=source.from_file
+    )
 
 
 def methods() -> dict[str, dict[str, Any]]:

@@ -4,26 +4,24 @@ import numbers
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._files import load_palette, parse_color
+from ._images import is_bgr
 
 PaletteLike: TypeAlias = NDArray[Any] | Iterable[str | Sequence[int]] | str | os.PathLike[str]
 Bits: TypeAlias = int | Sequence[int]
+Space: TypeAlias = Literal["rgb", "perceptual"]
+Dither: TypeAlias = Literal["none", "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
 T = TypeVar("T")
 
-_SPACES = {"rgb": _core.Space.rgb, "perceptual": _core.Space.perceptual}
-_DITHERS = {
-    "none": _core.Dither.none,
-    "floyd-steinberg": _core.Dither.floyd_steinberg,
-    "atkinson": _core.Dither.atkinson,
-    "bayer": _core.Dither.bayer,
-    "blue-noise": _core.Dither.blue_noise,
-}
+_SPACES = {name: _core.Space.__members__[name] for name in get_args(Space)}
+_DITHERS = {name: _core.Dither.__members__[name.replace("-", "_")] for name in get_args(Dither)}
+_METHOD_OPTIONS = {name for method in _core.methods().values() for name in method["options"]}
 _LARGEST_INT = 2**31 - 1
 _SWAP_RED_BLUE = [2, 1, 0, 3]
 
@@ -42,60 +40,40 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
-def mapping_options(
-    *,
-    space: str | None = None,
-    dither: str | None = None,
-    dither_strength: float | None = None,
-    linear_light: bool = False,
-    threads: int | None = None,
-) -> _core.Options:
+def core_options(arguments: Mapping[str, Any]) -> _core.Options:
+    """Return the options among a call's arguments. What is absent or None keeps its default."""
+    bgr = is_bgr(arguments.get("channels"))
+    given = {name: value for name, value in arguments.items() if value is not None}
     options = _core.Options()
-    if space is not None:
-        options.space = _choice("space", space, _SPACES)
-    if dither is not None:
-        options.dither = _choice("dither", dither, _DITHERS)
-    if dither_strength is not None:
-        options.dither_strength = number("dither_strength", dither_strength)
-    if not isinstance(linear_light, bool | np.bool_):
-        raise TypeError(f"linear_light must be True or False, not {linear_light!r}")
-    if linear_light:
-        options.linear_light = True
-    if threads is not None:
-        options.threads = integer("threads", threads, 1, _LARGEST_INT)
-    return options
-
-
-def add_design_options(
-    options: _core.Options,
-    *,
-    colors: int,
-    seed: int,
-    method: str = "auto",
-    start: PaletteLike | None = None,
-    keep: PaletteLike | None = None,
-    bits: Bits | None = None,
-    bgr: bool = False,
-    method_options: Mapping[str, Any] | None = None,
-) -> None:
-    options.colors = integer("colors", colors, 1, 256)
-    options.seed = integer("seed", seed, 0, 2**64 - 1)
-    if not isinstance(method, str):
+    options.colors = integer("colors", arguments.get("colors", 256), 1, 256)
+    options.seed = integer("seed", arguments.get("seed", 0), 0, 2**64 - 1)
+    if not isinstance(method := arguments.get("method", "auto"), str):
         raise TypeError(f"method must be a name from fewhue.methods(), not {method!r}")
     options.method = method
-    if start is not None:
-        options.start = rgba_entries("start", start, bgr)[0]
+    if not isinstance(linear := arguments.get("linear_light", False), bool | np.bool_):
+        raise TypeError(f"linear_light must be True or False, not {linear!r}")
+    options.linear_light = bool(linear)
+    if "space" in given:
+        options.space = _choice("space", given["space"], _SPACES)
+    if "dither" in given:
+        options.dither = _choice("dither", given["dither"], _DITHERS)
+    for name in ("dither_strength", "target_psnr"):
+        if name in given:
+            setattr(options, name, number(name, given[name]))
+    if "threads" in given:
+        options.threads = integer("threads", given["threads"], 1, _LARGEST_INT)
+    if "start" in given:
+        options.start = rgba_entries("start", given["start"], bgr)[0]
         if len(options.start) == 0:
             raise ValueError("start is empty; pass None to start afresh")
-    if keep is not None and not (isinstance(keep, tuple) and not keep):
+    if not isinstance(keep := given.get("keep", ()), tuple) or keep:
         # A lone string is a colour, as a list of its characters could be nothing.
         options.keep = rgba_entries("keep", [keep] if isinstance(keep, str) else keep, bgr)[0]
-    if bits is not None:
-        options.bits = _bits(bits, bgr)
-    if method_options:
-        options.method_options = {
-            name: _option_value(value) for name, value in method_options.items()
-        }
+    if "bits" in given:
+        options.bits = _bits(given["bits"], bgr)
+    if keywords := given.get("method_options"):
+        options.method_options = {name: _method_option(name, keywords[name]) for name in keywords}
+    return options
 
 
 def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[NDArray[np.uint8], bool]:
@@ -155,8 +133,10 @@ def _bits(bits: Any, bgr: bool) -> list[int]:
     return [rgba[c] for c in _SWAP_RED_BLUE] if bgr else rgba
 
 
-def _option_value(value: Any) -> float | str:
+def _method_option(name: str, value: Any) -> float | str:
+    if name not in _METHOD_OPTIONS:
+        raise ValueError(f"unknown keyword {name!r}; the methods have no option {name!r} either")
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return float(value)
-    # The core knows whether the option exists, and what it allows.
+    # The core knows whether this method has the option, and what it allows.
     return value if isinstance(value, str) else repr(value)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import add_design_options, mapping_options
+from ._arguments import Space, core_options
 from ._files import MAX_PIXELS
-from ._images import ImageLike, is_bgr, load_each
+from ._images import ImageLike, load_each
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def dominant_colors(
     image: ImageLike | Iterable[ImageLike],
     colors: int = 5,
     *,
-    space: str | None = None,
+    space: Space | None = None,
     weights: ArrayLike | None = None,
     channels: str | None = None,
     seed: int = 0,
@@ -39,9 +39,7 @@ def dominant_colors(
     There are exactly `colors` where the visible pixels have that many. A pixel counts by its alpha,
     so a wholly clear image gives none. The space is rgb unless given.
     """
-    options = mapping_options(space=space)
-    add_design_options(options, colors=colors, seed=seed, bgr=is_bgr(channels))
-    tally = _core.ColorTally(options)
+    tally = _core.ColorTally(core_options(locals()))
     empty = True
     for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
         tally.add(source.pixels)

@@ -9,10 +9,20 @@ from typing import Any
 from PIL import Image
 
 from ._arguments import number
-from ._files import is_animated, is_image_name, natural_key, read_animation, read_image
+from ._files import (
+    Animation,
+    Picture,
+    is_animated,
+    is_image_name,
+    natural_key,
+    read_animation,
+    read_image,
+)
 from ._images import is_file, is_single
 
 DEFAULT_DURATION = 40.0
+_ZERO_PLAYS_AS = 100.0
+_FASTEST_MS = 4  # 250 frames a second. If no frame is this long, seconds were meant.
 
 
 class Frames:
@@ -28,7 +38,7 @@ class Frames:
             source = source[0]
         if is_file(source):
             animation = read_animation(source, max_pixels=max_pixels)
-            self._frames: Iterator[tuple[Any, float]] = animation.frames
+            self._frames: Iterator[tuple[Any, float]] = _pictures(animation)
             self.loop = animation.loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
@@ -44,27 +54,42 @@ class Frames:
         if self._duration is None:
             return self._frames
         if not isinstance(self._duration, Iterable) or isinstance(self._duration, str):
-            each = number("duration", self._duration)
+            each = _milliseconds(self._duration, _FASTEST_MS)
             return ((image, each) for image, _ in self._frames)
         return self._with_durations(iter(self._duration))
 
     def _with_durations(self, durations: Iterator[Any]) -> Iterator[tuple[Any, float]]:
+        longest = 0.0
         for count, (image, _) in enumerate(self._frames):
-            duration = next(durations, None)
-            if duration is None:
+            if (duration := next(durations, None)) is None:
                 raise ValueError(f"duration has {count} values, but there are more frames")
-            yield image, number("duration", duration)
+            longest = max(longest, milliseconds := _milliseconds(duration, 1))
+            yield image, milliseconds
         if next(durations, None) is not None:
             raise ValueError("duration has more values than there are frames")
+        _milliseconds(longest, _FASTEST_MS)
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
         if isinstance(item, str | os.PathLike) and is_animated(item):
-            return read_animation(item, max_pixels=self._max_pixels).frames
+            return _pictures(read_animation(item, max_pixels=self._max_pixels))
         if not is_file(item):
             return [(item, DEFAULT_DURATION)]
         picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
         own = item.info.get("duration") if isinstance(item, Image.Image) else None
-        return [(picture.pixels, own or DEFAULT_DURATION)]
+        return [(picture, own or DEFAULT_DURATION)]
+
+
+def _pictures(animation: Animation) -> Iterator[tuple[Picture, float]]:
+    return ((Picture(pixels), milliseconds) for pixels, milliseconds in animation.frames)
+
+
+def _milliseconds(duration: Any, least: float) -> float:
+    value = number("duration", duration)
+    if not value >= 0:
+        raise ValueError(f"duration must be 0 or more milliseconds, not {value}")
+    if 0 < value < least:
+        raise ValueError(f"duration is in milliseconds: for {value:g} s, give {1000 * value:g}")
+    return value or _ZERO_PLAYS_AS
 
 
 def _image_files(folder: Path) -> list[Path]:

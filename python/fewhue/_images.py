@@ -35,7 +35,9 @@ class Input:
     pixels: _core.Pixels
     has_alpha: bool
     metadata: Metadata
-    indexed: tuple[NDArray[np.uint8], NDArray[np.uint8]] | None = None
+    channels: str | None
+    from_file: bool
+    indexed: tuple[NDArray[np.uint8], NDArray[np.uint8]] | None
 
 
 def is_bgr(channels: str | None) -> bool:
@@ -59,20 +61,14 @@ def load(
     current_frame: bool = False,
 ) -> Input:
     """Borrow an array, or decode anything else. `srgb` converts a tagged file to sRGB."""
-    metadata, indexed = _NO_METADATA, None
-    if not isinstance(image, np.ndarray):
-        if is_file(image):
-            if is_bgr(channels):
-                raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
-            image = read_image(image, srgb=srgb, max_pixels=max_pixels, current_frame=current_frame)
-        if isinstance(image, Picture):
-            image, metadata, indexed = image.pixels, image.metadata, image.indexed
-        elif hasattr(image, "__array__"):
-            image = np.asarray(image)
-        else:
-            raise TypeError(
-                f"image must be a NumPy array, a Pillow image or a path, not {type(image).__name__}"
-            )
+    if is_file(image):
+        if is_bgr(channels):
+            raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
+        image = read_image(image, srgb=srgb, max_pixels=max_pixels, current_frame=current_frame)
+    if from_file := isinstance(image, Picture):
+        image, metadata, indexed = image.pixels, image.metadata, image.indexed
+    else:
+        image, metadata, indexed = _array(image), _NO_METADATA, None
     count = image.shape[2] if image.ndim == 3 else 1
     if image.ndim not in (2, 3) or count not in _BY_COUNT:
         raise ValueError(
@@ -82,10 +78,13 @@ def load(
         raise ValueError(f"channels={channels!r} does not fit an image of shape {image.shape}")
     if image.dtype not in _DEPTHS:
         image = _with_native_samples(image)
+    if type(image) is not np.ndarray and np.ma.is_masked(image):
+        image, channels = _masked_as_clear(image), channels and channels[:3] + "a"
+        count = image.shape[2]
     order = _BY_COUNT[count] if channels is None else _CHANNELS[channels]
     importance = None if weights is None else _weights(weights, image.shape[:2])
     pixels = _core.Pixels(image, order, _DEPTHS[image.dtype], importance)
-    return Input(image, pixels, count in (2, 4), metadata, indexed)
+    return Input(image, pixels, count in (2, 4), metadata, channels, from_file, indexed)
 
 
 def load_each(
@@ -100,7 +99,8 @@ def load_each(
         whole = is_file(image) and (single or not isinstance(image, Image.Image))
         frames: Iterable[Any] = [image]
         if whole and not hasattr(image, "read") and is_animated(image):
-            frames = (pixels for pixels, _ in read_animation(image, max_pixels=max_pixels).frames)
+            animation = read_animation(image, max_pixels=max_pixels)
+            frames = (Picture(pixels) for pixels, _ in animation.frames)
         for frame in frames:
             yield load(
                 frame,
@@ -119,6 +119,28 @@ def is_single(images: object) -> bool:
     return is_file(images) or isinstance(images, bytes) or not isinstance(images, Iterable)
 
 
+def _array(image: Any) -> NDArray[Any]:
+    if not hasattr(image, "__array__"):
+        kind = type(image).__name__
+        raise TypeError(f"image must be a NumPy array, a Pillow image or a path, not {kind}")
+    array: NDArray[Any] = np.asanyarray(image)
+    if array.ndim == 2 and array.shape[1] in (3, 4) and len(array) > 4:
+        raise ValueError(
+            f"an image of shape {array.shape} is ambiguous: pass image[:, None] for a list of "
+            "pixels, or image[..., None] for a narrow grey image"
+        )
+    return array
+
+
+def _masked_as_clear(image: NDArray[Any]) -> NDArray[Any]:
+    """Return the pixels with alpha, which is 0 where any channel is masked."""
+    pixels = np.atleast_3d(np.ma.getdata(image))
+    if pixels.shape[2] in (1, 3):
+        opaque = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        pixels = np.dstack([pixels, np.full(pixels.shape[:2], opaque, pixels.dtype)])
+    return np.where(np.atleast_3d(np.ma.getmaskarray(image)).any(2, keepdims=True), 0, pixels)
+
+
 def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
     native = np.dtype(np.float32) if image.dtype.char == "e" else image.dtype.newbyteorder("=")
     if native not in _DEPTHS:
@@ -127,7 +149,7 @@ def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
 
 
 def _weights(weights: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
-    array = np.asarray(weights)
+    array = np.asarray(weights.filled(0) if hasattr(weights, "filled") else weights)
     if array.dtype.kind not in "buif":
         raise TypeError(f"weights must be numbers, not {array.dtype}")
     if array.shape != shape:

@@ -23,6 +23,7 @@ class Result:
         target_reached: whether `target_psnr` was reached; None without one.
         metadata: the colour profile, resolution and copyright notice that a saved file keeps.
         bgr: whether the palette has blue first.
+        from_file: whether the image was a file or a Pillow image, so that `metadata` has its tags.
     """
 
     palette: NDArray[np.uint8]
@@ -33,6 +34,7 @@ class Result:
     target_reached: bool | None = None
     metadata: Metadata = field(default_factory=Metadata)
     bgr: bool = False
+    from_file: bool = False
 
     def to_array(self) -> NDArray[np.uint8]:
         """Return `palette[indices]`: (H, W, 3) or (H, W, 4)."""

@@ -2,30 +2,54 @@
 
 Errors are in 8-bit levels, summed over three channels (one if both images are grey) and averaged
 over pixels. With alpha, they are the mean of what is seen over black and over white. An image is
-anything that `quantize` takes, or its result.
+anything that `quantize` takes, or its result. Files and their results are compared as they are
+seen; an array is taken to have the channel order and the colour space of the other image.
 """
 
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
 from . import _core
-from ._images import ImageLike, load
+from ._files import Picture, read_image
+from ._files.srgb import to_srgb
+from ._images import ImageLike, is_file, load
 from ._result import Result
 
 __all__ = ["mae", "mse", "psnr"]
 
+_color_tags = attrgetter("icc_profile", "gamma", "chromaticity", "cicp")
+
 
 def mae(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return the mean absolute error."""
-    return _core.difference(_pixels(a), _pixels(b))[0]
+    return _difference(a, b)[0]
 
 
 def mse(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return the mean squared error."""
-    return _core.difference(_pixels(a), _pixels(b))[1]
+    return _difference(a, b)[1]
 
 
 def psnr(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return 10 log10(channels x 255^2 / MSE) in dB, which is infinite for equal images."""
-    return _core.difference(_pixels(a), _pixels(b))[2]
+    return _difference(a, b)[2]
 
 
-def _pixels(image: ImageLike | Result) -> _core.Pixels:
-    return load(image.to_array() if isinstance(image, Result) else image).pixels
+def _difference(*images: Any) -> tuple[float, float, float]:
+    if all(is_file(image) or isinstance(image, Result) for image in images):
+        tagged = all(image.from_file for image in images if isinstance(image, Result))
+        images = tuple(_picture(image) for image in images)
+        if tagged and _color_tags(images[0].metadata) != _color_tags(images[1].metadata):
+            seen = (to_srgb(Image.fromarray(image.pixels), image.metadata) for image in images)
+            images = tuple(Picture(np.asarray(image)) for image in seen)
+    a, b = (load(image.to_array() if isinstance(image, Result) else image) for image in images)
+    return _core.difference(a.pixels, b.pixels)
+
+
+def _picture(image: Any) -> Picture:
+    if isinstance(image, Result):
+        return Picture(image._rgb_palette().take(image.indices, 0), image.metadata)
+    return read_image(image)

@@ -95,7 +95,7 @@ def run(arguments: argparse.Namespace) -> Exit:
                         f"{name} is {pixels.shape[1]}x{pixels.shape[0]}, but {first} is "
                         f"{shape[1]}x{shape[0]}; all frames must have the same size"
                     )
-                yield pixels
+                yield pixels.reshape(*shape, -1)  # or narrow grey would be a list of pixels
                 advance()
 
         frames = stills() if len(sources) > 1 else sources[0]

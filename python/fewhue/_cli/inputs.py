@@ -90,4 +90,4 @@ def is_stream(name: str) -> bool:
 def frames_of(source: str | IO[bytes], max_pixels: int) -> Iterator[Uint8Array]:
     """Yield the sRGB pixels of a still image, or of each frame of an animation."""
     for pixels, _ in read_animation(source, max_pixels=max_pixels).frames:
-        yield pixels
+        yield pixels.reshape(*pixels.shape[:2], -1)  # or narrow grey would be a list of pixels

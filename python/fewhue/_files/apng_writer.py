@@ -1,10 +1,10 @@
 """A writer of animated indexed PNG files."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import IO
+from typing import IO, TypeVar
 
 from .aliases import Uint8Array
 from .png import chunk, compress_scanlines, header, palette_chunks
@@ -13,6 +13,20 @@ from .png import chunk, compress_scanlines, header, palette_chunks
 _DEPTH = 8
 _LARGEST_FIELD = 65535
 _KEEP, _REPLACE = 0, 0
+_SHORTEST_MS = 11  # Browsers show a shorter frame for 100 ms.
+T = TypeVar("T")
+
+
+def paced(frames: Iterable[tuple[T, float]]) -> Iterator[tuple[T, float]]:
+    """Give the time of frames too short for browsers to the next. The first and last stay."""
+    due, skipped = 0.0, None
+    for number, (frame, milliseconds) in enumerate(frames):
+        due, skipped = due + milliseconds, frame
+        if due >= _SHORTEST_MS or number == 0:
+            yield frame, max(due, _SHORTEST_MS)
+            due, skipped = min(due - _SHORTEST_MS, 0), None
+    if skipped is not None:
+        yield skipped, _SHORTEST_MS
 
 
 @dataclass(frozen=True)
