@@ -187,3 +187,22 @@ def test_a_frame_costs_no_copy_of_the_canvas():
     frames = [pixels for pixels, _ in read_animation(dots(2000, 50)).frames]
     assert len({pixels.ctypes.data for pixels in frames}) == 1
     assert frames[-1][0, :51].tolist() == [*([RED, GREEN, BLUE] * 17)[:50], CLEAR]
+
+
+def test_a_smooth_patch_of_a_deep_apng_is_not_taken_for_a_label_mask():
+    def control(sequence, width):
+        return b"fcTL", struct.pack(">5IHHBB", sequence, width, 1, 0, 0, 1, 30, 0, 0)
+
+    data = plain_png.assemble(
+        [
+            (b"IHDR", struct.pack(">IIBBBBB", 3, 1, 16, 0, 0, 0, 0)),
+            (b"acTL", struct.pack(">II", 2, 0)),
+            control(0, 3),
+            (b"IDAT", zlib.compress(struct.pack(">x3H", 0, 30000, 65535))),
+            control(1, 2),
+            (b"fdAT", struct.pack(">I", 2) + zlib.compress(struct.pack(">x2H", 2570, 2571))),
+            (b"IEND", b""),
+        ]
+    )
+    *_, (pixels, _) = read_animation(io.BytesIO(data)).frames
+    assert pixels[0, :, 0].tolist() == [10, 10, 255]

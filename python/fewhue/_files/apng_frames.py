@@ -9,6 +9,7 @@ from typing import IO
 from PIL import Image
 
 from .canvas import Disposal, Patch
+from .modes import PART_OF_PICTURE
 from .png import SIGNATURE, chunk, read_chunks
 from .png_repairs import open_png
 from .read import decode
@@ -51,6 +52,8 @@ def apng_patches(file: IO[bytes]) -> Iterator[Patch]:
 def _patch(header: bytes, chunks: bytes, control: bytes) -> Patch:
     size, left, top, delay, ticks, disposal, blend = struct.unpack(">4x8sIIHHBB", control)
     still = io.BytesIO(SIGNATURE + chunk(b"IHDR", size + header[8:]) + chunks + chunk(b"IEND", b""))
-    image = Image.fromarray(decode(open_png(still), still, srgb=True).pixels).convert("RGBA")
+    image = open_png(still)
+    image.info[PART_OF_PICTURE] = size != header[:8]
+    image = Image.fromarray(decode(image, still, srgb=True).pixels).convert("RGBA")
     duration = 1000 * delay / (ticks or 100)
     return Patch(image, (left, top), bool(blend), _DISPOSALS.get(disposal, "keep"), duration)

@@ -9,6 +9,9 @@ from PIL import ExifTags, Image, ImageChops
 from .aliases import Uint8Array
 from .source import UnusableImageError
 
+PART_OF_PICTURE = "fewhue: a part"
+"""A key of `info` that marks a patch of a frame, whose few levels say nothing of the whole."""
+
 _BAND_PIXELS = 1 << 20
 _MIN_IS_WHITE = 0
 # Twelve bits stored in sixteen leave 17 levels. A larger number would refuse more dim photos.
@@ -49,10 +52,10 @@ def level_count(image: Image.Image) -> int:
     return int(used[: -1 if "A" in image.mode else None].max())
 
 
-def check_survives_rounding(bands: Iterable[Any], levels: int) -> None:
+def check_survives_rounding(image: Image.Image, bands: Iterable[Any], levels: int) -> None:
     """Refuse deep samples of which about half or more merge into the few `levels` that are left."""
     distinct = max(len(np.unique(band)) for band in bands)
-    if distinct > max(levels, 2 * levels - 2):
+    if distinct > max(levels, 2 * levels - 2) and not image.info.get(PART_OF_PICTURE):
         raise UnusableImageError(
             f"rounding to 8 bits would merge its {distinct:,} values into {levels}, as happens to "
             "16-bit labels or measurements; rescale them to the full range, or to 8 bits, first"
@@ -79,7 +82,7 @@ def _scale_deep_grey(image: Image.Image) -> Image.Image:
         grey = ImageChops.invert(grey)
     key = image.info.get("transparency")
     if (levels := level_count(grey)) < _FEWEST_GREY_LEVELS:
-        check_survives_rounding([values if key is None else values[values != key]], levels)
+        check_survives_rounding(image, [values if key is None else values[values != key]], levels)
     if key is not None:
         grey.putalpha(Image.fromarray(values != key))
     return grey

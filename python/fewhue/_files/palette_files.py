@@ -13,7 +13,6 @@ from .aliases import StrPath, Uint8Array
 from .atomic import atomic_output
 from .color_text import Color, checked, parse_color
 from .metadata import Metadata
-from .opening import opened
 from .png import encode_png
 from .read import read_image
 from .srgb import palette_to_srgb
@@ -108,15 +107,9 @@ def _uniform(colors: list[Color]) -> list[Color]:
 
 def _colors_of_image(path: StrPath) -> list[Color]:
     picture = read_image(path)
-    with opened(path) as (image, _):
-        if image.mode == "P":
-            image.load()
-            image.apply_transparency()
-            entries = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
-        else:
-            entries = _distinct_colors(picture.pixels)
-        if len(entries) <= _MAX_COLORS:
-            return [tuple(entry) for entry in palette_to_srgb(entries, picture.metadata).tolist()]
+    entries = picture.indexed[0] if picture.indexed else _distinct_colors(picture.pixels)
+    if len(entries) <= _MAX_COLORS:
+        return [tuple(entry) for entry in palette_to_srgb(entries, picture.metadata).tolist()]
     raise ValueError(
         f"{os.fspath(path)}: a swatch has at most {_MAX_COLORS} colours, not {len(entries)}; "
         "make a palette from it with design_palette or `fewhue palette`"

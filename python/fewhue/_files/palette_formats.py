@@ -13,14 +13,15 @@ from .color_text import Color, checked, named_color, parse_color, quote
 
 _ACT_TABLE = 768
 _ACT_NO_CLEAR_ENTRY = 0xFFFF
-_COMMENT = re.compile(r"(?:^|\s)(?:;|#+(?:\s|$))|//")
-_FIELD = re.compile(r"(?:[(\[][\d\s,./]*[)\]]|[^,;])+")
-# Whatever looks like a colour's code must be one, so that a slip is not taken for a name.
-_CODE = re.compile(
-    r"(?<![\w#])(?:(?:rgb|hsl)a?\([^()]*\)|[(\[](?:[\s,]*\d+\b){3,4}\s*[)\]]|(?:#|0x)[\w#]*"
-    r"|(?:[0-9a-f]{5,}|(?!\d+\b)[0-9a-f]{3}|(?=(?:[a-z]{0,5}\d){3})[0-9a-f]\w{5})\b)"
+_COMMENT = re.compile(r"(?:^|\s)(?:;|#+(?:[\s=*-]|$))|//")
+_FIELD = re.compile(r"(?:[(\[][\d\s,./]*[)\]]|[^,;])+")  # A comma in brackets does not end one.
+_CODE = re.compile(  # Whatever looks like a code must be a colour, or a slip would pass for a name.
+    r"(?<![\w#])(?:(?:rgb|hsl)a?\([^()]*\)|[(\[](?:[\s,]*\d+\b){3,4}\s*[)\]]"  # numbers in brackets
+    r"|(?:#|0x)[\w#]*|[0-9a-f]{5,}\b|(?!\d+\b)[0-9a-f]{3}\b"  # hex
+    r"|(?=(?:[a-z]{0,5}\d){3})[0-9a-f]\w{5}\b)"  # hex with a wrong letter
 )
-_NAME = re.compile(r"(?!.*\d[ \t]+\d)(?=.*[^\W\d]|.*[:=]).*|")
+_NAME = re.compile(r"(?!.*\d\s+\d)(?=.*[^\W\d]|.*[:=]).*|")  # not mere numbers
+_COMMENT_WITHOUT_SPACE = re.compile(r"#(?![a-f]{4}|\w{3}$|\w{6}$)[a-f]*[^\W\da-f]\D*(\s|$)")
 
 
 def read_hex(data: bytes) -> list[Color]:
@@ -44,36 +45,32 @@ def read_hex(data: bytes) -> list[Color]:
 def _colors_on(line: str) -> list[Color]:
     """Read a line whole: it is colours, each with a name at most, between commas or semicolons."""
     line = line.translate(str.maketrans("\"'{}", "    ")).strip(" \t,;")
+    line = re.sub(r"^(?!000)\d{1,3}[.),;\s]+(?=#|[0-9a-f]{6})", "", line)  # a numbered list
     if re.fullmatch(r"[\d\s,;()\[\]]*", line) and not _CODE.search(line):
         return [parse_color(line)] if line.strip("[] ") else []
-    if re.match(r"#(?![a-f]{4}|\w{3}$|\w{6}$)[a-f]*[^\W\da-f]\D*(\s|$)", line) and not _CODE.search(
-        line, 2
-    ):
-        return []  # a comment with no space after its #
+    if _COMMENT_WITHOUT_SPACE.match(line) and not _CODE.search(line, 2):
+        return []
     fields = [(_CODE.findall(f), _CODE.sub(" ", f).strip(" \t[]")) for f in _FIELD.findall(line)]
     codes = [code for found, _ in fields for code in found]
-    names = [name for _, name in fields if name]
-    for word in codes if len(codes) + len(names) > 1 else ():
-        # "ffccaa" is a colour, but "facade" may be a name, and "#add more" a comment.
-        spelled = re.fullmatch(
-            "[a-f]+" + "|#[a-f]{3}" * (line.startswith(word) and len(codes) == 1), word
-        )
-        if spelled and 2 * len(set(word) - {"#"}) > len(word.lstrip("#")):
-            raise ValueError(
-                f"{quote(word)} could be a colour or a comment or name; write a colour as #RRGGBB"
-            )
+    # Hex repeats its letters, as "ffccaa" does. "facade" may be a name, and "#add more" a comment.
+    words = [code for code in codes if code.isalpha() and code != line.strip("[] ")]
+    words += re.findall(r"^#([a-f]{3})\s", line) if len(codes) == 1 else []
+    unclear = [word for word in words if 2 * len(set(word)) > len(word)]
     colors: list[Color] = []
     for found, name in fields:
         if found and (not _NAME.fullmatch(name) or (name and len(found) > 1)):
-            raise ValueError(
-                f"cannot tell colours from names in {quote(line)}; write one to a line"
-            )
-        if found or not name or len(codes) != 1 or not _NAME.fullmatch(name):
-            colors += map(parse_color, found or filter(None, [name]))
+            raise ValueError(f"cannot tell the colours from the names in {quote(line)}")
+        if found or not name:
+            colors += map(parse_color, found)
+        elif len(codes) != 1 or not _NAME.fullmatch(name):
+            colors.append(parse_color(name))
         elif named_color(name) not in (None, parse_color(codes[0])):
-            raise ValueError(
-                f"{quote(name)} could be a colour or a name; write one colour to a line"
-            )
+            unclear.append(name)
+    if unclear:
+        raise ValueError(
+            f"{quote(unclear[0])} could be a colour or a comment or name; write each colour as "
+            "#RRGGBB, and put ' ; ' before a comment or name"
+        )
     return colors
 
 
@@ -88,15 +85,12 @@ def read_gpl(data: bytes) -> list[Color]:
     channels = 3
     for number, line in _lines(data):
         key, colon, value = (part.strip().lower() for part in line.partition(":"))
-        if colon and key == "channels":
-            channels = 4 if value == "rgba" else 3
-        elif re.fullmatch(r"#[0-9a-fA-F]{6}", line):
-            with _at_line(number):
+        with _at_line(number):
+            if colon and key == "channels":
+                channels = 4 if value == "rgba" else 3
+            elif re.fullmatch(r"#[0-9a-fA-F]{6}", line):
                 raise ValueError(f"a GIMP palette holds R G B numbers, not {quote(line)}; use .hex")
-        elif not (
-            _is_comment(line) or key == "gimp palette" or (colon and key in ("name", "columns"))
-        ):
-            with _at_line(number):
+            elif not _is_comment(line) and key + colon not in ("gimp palette", "name:", "columns:"):
                 colors.append(_leading_numbers(line, channels, channels))
     return colors
 
@@ -117,16 +111,17 @@ def read_pal(data: bytes) -> list[Color]:
     ]
     if len(lines) < 3 or lines[0][1].upper() != "JASC-PAL":
         raise ValueError("not a JASC palette, which starts with JASC-PAL, 0100 and a count")
-    count_line, count = lines[2]
     colors = []
     for number, line in lines[3:]:
         with _at_line(number):
             colors.append(_leading_numbers(line, 3, 4))
             if len(re.findall(r"[\d.]+", re.split(r"[^\W\d]", line)[0])) > len(colors[-1]):
                 raise ValueError(f"expected 3 or 4 integers in 0..255, not {quote(line)}")
+    at, count = lines[2]
     if count.lstrip("0") != str(len(colors)):
-        with _at_line(count_line):
-            raise ValueError(f"the count is {quote(count)}, but {len(colors)} colours follow")
+        raise ValueError(
+            f"line {at}: the count is {quote(count)}, but {len(colors)} colours follow"
+        )
     return colors
 
 

@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from contextlib import suppress
 from typing import IO, Any
 
 from PIL import Image, PngImagePlugin
@@ -22,14 +23,16 @@ def open_png(file: IO[bytes]) -> Image.Image:
     copy.write(SIGNATURE)
     info: dict[Any, Any] = {}
     for kind, data in read_chunks(file):
-        if kind == b"cICP":
-            info["cicp"] = data
-        elif kind == b"iCCP":
-            info["icc_profile"] = info.get("icc_profile") or _content(kind, data)
-        elif kind not in TEXT_CHUNKS:
-            copy.write(chunk(kind, data))
-        elif (key := data.partition(b"\0")[0].decode("latin-1")) in _TEXT_WITH_ORIENTATION:
-            info[key] = info[key] if key in info else _content(kind, data).decode("latin-1")
+        keyword = data[:80].partition(b"\0")[0].decode("latin-1")
+        with suppress(zlib.error, IndexError):  # Viewers ignore damaged text and profiles.
+            if kind == b"cICP":
+                info["cicp"] = data
+            elif kind not in (*TEXT_CHUNKS, b"iCCP"):
+                copy.write(chunk(kind, data))
+            elif kind == b"iCCP" and "icc_profile" not in info:
+                info["icc_profile"] = unpacked(kind, data)
+            elif keyword in _TEXT_WITH_ORIENTATION and keyword not in info:
+                info[keyword] = unpacked(kind, data).decode("latin-1")
     copy.write(chunk(b"IEND", b""))
     copy.seek(0)
     image = PngImagePlugin.PngImageFile(copy)
@@ -37,16 +40,12 @@ def open_png(file: IO[bytes]) -> Image.Image:
     return image
 
 
-def _content(kind: bytes, data: bytes) -> bytes:
-    """Return what follows the keyword in a text or profile chunk; nothing if it is damaged."""
+def unpacked(kind: bytes, data: bytes) -> bytes:
+    """Return what follows the keyword in a text or profile chunk, decompressed."""
     data = data.partition(b"\0")[2]
-    content = data[2:].split(b"\0", 2)[-1] if kind == b"iTXt" else data[kind != b"tEXt" :]
-    if kind == b"tEXt" or (kind == b"iTXt" and data[:1] == b"\0"):
-        return content
-    try:
+    content = data[2:].split(b"\0", 2)[2] if kind == b"iTXt" else data[kind != b"tEXt" :]
+    if kind != b"tEXt" and (kind != b"iTXt" or data[0]):
         content = zlib.decompressobj().decompress(content, _LARGEST_INFLATED + 1)
-    except zlib.error:
-        return b""
     if len(content) > _LARGEST_INFLATED:
-        raise UnusableImageError(f"a profile is over the limit of {_LARGEST_INFLATED:,} bytes")
+        raise UnusableImageError(f"a PNG chunk is over the limit of {_LARGEST_INFLATED:,} bytes")
     return content

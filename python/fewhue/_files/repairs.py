@@ -20,6 +20,7 @@ _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "lit
 # Colour of 16 bits is nearly always a photo or a render, and a fade has very dark frames.
 _FEWEST_COLOR_LEVELS = 5
 _AVIF_HEADER_BYTES = 1 << 20
+_SYCC_TAG = b"colr\1\0\0\0\0\0\x12"
 
 
 def _load_deep_color(image: Any, file: IO[bytes]) -> Any:
@@ -27,7 +28,7 @@ def _load_deep_color(image: Any, file: IO[bytes]) -> Any:
     file, tiles, png = image.fp, image.tile, image.format == "PNG"
     image.load()
     bands, _, depth = (tiles[0].args if png else tiles[0].args[0]).partition(";")
-    if bands == "L" and depth and "transparency" in image.info:
+    if png and bands == "L" and depth and "transparency" in image.info:
         largest = (1 << int(depth)) - 1  # Pillow scales the pixels to 8 bits, but not the key.
         image.info["transparency"] = (image.info["transparency"] & largest) * (255 // largest)
     if depth not in _OTHER_BYTE or bands == "I":
@@ -49,7 +50,7 @@ def _load_deep_color(image: Any, file: IO[bytes]) -> Any:
         image.putalpha(Image.fromarray(shown := (values != key).any(axis=2)))
         values = values[shown]
     if (levels := level_count(image)) < _FEWEST_COLOR_LEVELS:
-        check_survives_rounding(values.reshape(-1, values.shape[-1]).T, levels)
+        check_survives_rounding(image, values.reshape(-1, values.shape[-1]).T, levels)
     return image
 
 
@@ -82,13 +83,14 @@ def _load_gif(image: Any, file: IO[bytes]) -> Any:
 
 
 def _load_bmp(image: Any, file: IO[bytes]) -> Any:
+    """Keep the alpha, the profile and the depth that Pillow passes over."""
     file.seek(0)
     header = file.read(138).ljust(138, b"\0")
     version, bits, compression, alpha_mask = struct.unpack_from("<14xI10xHI32xI", header)
     tile, fourth_byte = image.tile[0], version >= 40 and (bits, compression) == (32, 0)
     layout = tile.args[0]
     if image.mode in ("1", "L"):  # Pillow drops a palette of greys, and with it the depth.
-        bits = bits if version > 12 else header[24]
+        bits = bits if version > 12 else header[24]  # The oldest header has another layout.
         greys = bytes([0, 255] if image.mode == "1" else range(256))
         if bits != (1 if image.mode == "1" else 8):
             image._mode, layout = "P", "P" if bits == 8 else f"P;{bits}"
@@ -96,7 +98,7 @@ def _load_bmp(image: Any, file: IO[bytes]) -> Any:
     elif fourth_byte or (version >= 56 and layout == "BGR;15" and compression and alpha_mask):
         image._mode, layout = "RGBA", "BGRA" if fourth_byte else "BGRA;15"
     image.tile = [tile._replace(args=(layout, *tile.args[1:]))]
-    if version >= 124 and header[70:74] == b"DEBM":
+    if version >= 124 and header[70:74] == b"DEBM":  # an embedded profile
         offset, length = struct.unpack_from("<2I", header, 126)
         file.seek(14 + offset)
         image.info["icc_profile"] = file.read(length)
@@ -106,39 +108,32 @@ def _load_bmp(image: Any, file: IO[bytes]) -> Any:
 
 
 def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
+    """Keep white white at every depth, and take the profile."""
     file.seek(0)
     data = bytearray(file.read())
     start = data.index(b"\xff\x4f\xff\x51\0")
-    if tag := re.search(rb"(....)colr\x02..", data[:start], re.DOTALL):
-        image.info["icc_profile"] = bytes(
-            data[tag.end() : tag.start() + int.from_bytes(tag[1], "big")]
-        )
+    boxes = bytes(data[:start])
+    if tag := re.search(rb"(....)colr\x02..", boxes, re.DOTALL):
+        image.info["icc_profile"] = boxes[tag.end() : tag.start() + int.from_bytes(tag[1], "big")]
     # Each band has three bytes: its depth less one, and its two steps of subsampling.
     depths = slice(start + 42, start + 42 + 3 * data[start + 41], 3)
     bits = [(depth & 0x7F) + 1 for depth in data[depths]]
-    luma_and_chroma = (
-        b"colr\1\0\0\0\0\0\x12" in data[:start] or max(data[depths.start + 1 : depths.stop : 3]) > 1
-    )
-    if max(bits) > 16 or (luma_and_chroma and set(bits) != {8}):
+    ycc = _SYCC_TAG in boxes or max(data[depths.start + 1 : depths.stop : 3]) > 1
+    if max(bits) > 16 or (ycc and set(bits) != {8}):
         raise UnusableImageError(
-            f"unsupported kind of JPEG 2000 file ({max(bits)}-bit{' YCbCr' * luma_and_chroma})"
+            f"unsupported kind of JPEG 2000 file ({max(bits)}-bit{' YCC' * ycc})"
         )
-    image.load()
-    reopen = type(image)
     if image.mode in ("I;16", "P", "PA") or set(bits) == {8}:
         return image
-    if min(bits) < 8:  # Pillow pads with zeros, which leaves white grey.
-        whites = [256 - (256 >> min(depth, 8)) for depth in bits]
-        image = image.point(
-            [min(255, round(v * 255 / white)) for white in whites for v in range(256)]
-        )
     if max(bits) > 8 and not (pixels := np.array(image)).all():
         # Pillow rounds the lightest values up to 256, which is 0. Declared as 8-bit, the data is
         # scaled or clipped instead, and that tells them from black.
         data[depths] = bytes(min(depth, depth & 0x80 | 7) for depth in data[depths])
-        pixels[(pixels == 0) & (np.asarray(reopen(io.BytesIO(data))) > 127)] = 255
+        pixels[(pixels == 0) & (np.asarray(type(image)(io.BytesIO(data))) > 127)] = 255
         image.frombytes(pixels.data)
-    return _not_black(image) if max(bits) > 8 else image
+        _not_black(image)
+    whites = [256 - (256 >> min(depth, 8)) for depth in bits]  # Pillow pads few bits with zeros.
+    return image.point([min(255, round(v * 255 / white)) for white in whites for v in range(256)])
 
 
 def _load_avif(image: Any, file: IO[bytes]) -> Any:
@@ -146,11 +141,10 @@ def _load_avif(image: Any, file: IO[bytes]) -> Any:
     file.seek(0)
     tag = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", file.read(_AVIF_HEADER_BYTES), re.DOTALL)
     if tag and "icc_profile" not in image.info:
-        cicp = (
-            tag[1].replace(b"\2", b"\1") + tag[2].replace(b"\2", b"\x0d") + b"\0\1"
-        )  # 2: unstated
+        # What is unspecified (2) is taken for sRGB's primaries (1) and curve (13).
+        cicp = tag[1].replace(b"\2", b"\1") + tag[2].replace(b"\2", b"\x0d")
         if cicp[0] != 1 or cicp[1] not in SRGB_TRANSFERS:
-            image.info["cicp"] = cicp
+            image.info["cicp"] = bytes([*cicp, 0, 1])
     return image
 
 

@@ -1,7 +1,6 @@
 """The text in an image file: reading it without camera and location data, and writing it."""
 
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
@@ -11,6 +10,7 @@ from PIL import ExifTags, Image
 from .gif_frames import extensions
 from .metadata import Note
 from .png import TEXT_CHUNKS, chunk, read_chunks
+from .png_repairs import unpacked
 from .source import UnusableImageError
 
 COPYRIGHT = "Copyright"
@@ -50,8 +50,6 @@ _PUBLIC_PROPERTY = re.compile(
     r"|iptc\.org/std/Iptc4xmpCore/1\.0/xmlns/\}(AltText|ExtDescr)|ns\.useplus\.org/)"
 )
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-# Compressed text is unpacked only where it must be understood, and to this many bytes at most.
-_LONGEST_TEXT = 64_000_000
 # tifffile's record of the array's shape, which a palette image would contradict.
 _ARRAY_SHAPE = re.compile(rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}')
 
@@ -118,7 +116,8 @@ def _public_notes(record: Note) -> Iterator[Note]:
     keyword, value, stored = record
     profile = keyword.lower().partition("raw profile type ")[2]
     if stored and (profile or keyword.lower() in (XMP.lower(), COPYRIGHT.lower())):
-        value = _unpacked(stored[4:8], stored[8:-4])
+        value = unpacked(stored[4:8], stored[8:-4])
+        value = value if stored[4:8] == b"iTXt" else value.decode("latin-1").encode()
         if profile:  # a name, a length and then hexadecimal
             value = bytes.fromhex(value.split(maxsplit=2)[2].decode())
     if profile in ("exif", "app1"):
@@ -131,16 +130,6 @@ def _public_notes(record: Note) -> Iterator[Note]:
         raise ValueError(profile)
     elif not _PRIVATE_KEYWORD.search(keyword):
         yield Note(keyword, value, stored)
-
-
-def _unpacked(kind: bytes, data: bytes) -> bytes:
-    """Return the text of a PNG chunk in UTF-8."""
-    text = data.partition(b"\0")[2]
-    compressed = kind == b"zTXt" or (kind == b"iTXt" and text[0])
-    text = text[2:].split(b"\0", 2)[2] if kind == b"iTXt" else text[kind == b"zTXt" :]
-    if compressed:
-        text = zlib.decompressobj().decompress(text, _LONGEST_TEXT)
-    return text if kind == b"iTXt" else text.decode("latin-1").encode()
 
 
 def _exif_notes(exif: Image.Exif) -> Iterator[Note]:
