@@ -18,6 +18,8 @@ from ._files import (
     read_animation,
     read_image,
 )
+from ._files.animation import shown_for
+from ._files.metadata import tags_of
 from ._images import is_file, is_single
 
 DEFAULT_DURATION = 40.0
@@ -75,7 +77,9 @@ class Frames:
         if not is_file(item):
             return [(item, DEFAULT_DURATION)]
         picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
-        own = item.info.get("duration") if isinstance(item, Image.Image) else None
+        own = tags_of(item).get("duration") if isinstance(item, Image.Image) else None
+        if own is not None and getattr(item, "is_animated", False):
+            own = shown_for(own)
         return [(picture, own or DEFAULT_DURATION)]
 
 

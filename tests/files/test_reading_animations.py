@@ -4,8 +4,9 @@ import zlib
 
 import plain_png
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
+import fewhue
 from fewhue._files import AnimatedImageError, is_animated, read_animation, read_image
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
@@ -206,3 +207,12 @@ def test_a_smooth_patch_of_a_deep_apng_is_not_taken_for_a_label_mask():
     )
     *_, (pixels, _) = read_animation(io.BytesIO(data)).frames
     assert pixels[0, :, 0].tolist() == [10, 10, 255]
+
+
+@pytest.mark.parametrize("output", ["a.gif", "a.png"])
+@pytest.mark.parametrize("whole", [True, False])
+def test_each_frame_is_used_before_the_next_is_drawn_over_it(tmp_path, output, whole):
+    image = Image.open(three_frames("png", duration=[5, 10, 20]))
+    fewhue.save_animation(image if whole else ImageSequence.Iterator(image), tmp_path / output)
+    assert corners(read_animation(tmp_path / output)) == [(RED, 100), (GREEN, 100), (BLUE, 20)]
+    assert len(fewhue.design_palette(image)) == 3
