@@ -323,6 +323,17 @@ def test_fast_frames_play_at_their_speed_in_a_browser(path, duration):
     assert np.abs(np.cumsum(played) - ends[shown]).max() <= 25
 
 
+def test_a_short_last_frame_survives_its_generator(path):
+    def frames():
+        buffer = np.zeros((5, 5), np.uint8)
+        for _ in range(2):
+            yield buffer
+            buffer += 100
+
+    fewhue.save_animation(frames(), path, duration=5)
+    assert with_pillow(path)[:, 0, 0, 0].tolist() == [0, 100]
+
+
 def test_a_duration_of_0_is_the_100_ms_that_browsers_make_of_it(path):
     fewhue.save_animation([noise(4, 4, seed=t) for t in range(3)], path, duration=0)
     assert timing(path)[0] == [100] * 3

@@ -107,14 +107,12 @@ def write_animation(
         file.write(encoder.finish())
         return
 
-    timed = paced(timed)
+    timed = paced(timed, lambda f: load(np.atleast_3d(f.array).copy(), channels=f.channels))
     with tempfile.TemporaryFile() as spool:
         if shared is None:
             shared, timed = _design_shared(timed, options, spool)
         mapper = _core.FrameMapper(_core.AnimationOptions(options, slack, repeats, shared))
         patches = [ApngFrame.compress(*mapper.add(frame.pixels), ms) for frame, ms in timed]
-    if not patches:
-        raise ValueError("there are no frames")
     write_apng(file, mapper.palette(), patches, repeats)
 
 
@@ -128,7 +126,5 @@ def _design_shared(
         designer.add(frame.pixels)
         np.save(spool, np.atleast_3d(frame.array))
         waiting.append((frame.channels, milliseconds))
-    if not waiting:
-        raise ValueError("there are no frames")
     spool.seek(0)
     return designer.palette(), ((load(np.load(spool), channels=order), ms) for order, ms in waiting)

@@ -9,15 +9,7 @@ from typing import Any
 from PIL import Image
 
 from ._arguments import number
-from ._files import (
-    Animation,
-    Picture,
-    is_animated,
-    is_image_name,
-    natural_key,
-    read_animation,
-    read_image,
-)
+from ._files import Picture, is_animated, is_image_name, natural_key, read_animation, read_image
 from ._files.animation import shown_for
 from ._files.metadata import tags_of
 from ._images import is_file, is_single
@@ -40,7 +32,7 @@ class Frames:
             source = source[0]
         if is_file(source):
             animation = read_animation(source, max_pixels=max_pixels)
-            self._frames: Iterator[tuple[Any, float]] = _pictures(animation)
+            self._frames: Iterator[tuple[Any, float]] = _pictures(animation.frames)
             self.loop = animation.loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
@@ -73,7 +65,7 @@ class Frames:
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
         if isinstance(item, str | os.PathLike) and is_animated(item):
-            return _pictures(read_animation(item, max_pixels=self._max_pixels))
+            return _pictures(read_animation(item, max_pixels=self._max_pixels).frames)
         if not is_file(item):
             return [(item, DEFAULT_DURATION)]
         picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
@@ -83,8 +75,8 @@ class Frames:
         return [(picture, own or DEFAULT_DURATION)]
 
 
-def _pictures(animation: Animation) -> Iterator[tuple[Picture, float]]:
-    return ((Picture(pixels), milliseconds) for pixels, milliseconds in animation.frames)
+def _pictures(frames: Iterable[tuple[Any, float]]) -> Iterator[tuple[Picture, float]]:
+    return ((Picture(pixels), milliseconds) for pixels, milliseconds in frames)
 
 
 def _milliseconds(duration: Any, least: float) -> float:
@@ -92,7 +84,7 @@ def _milliseconds(duration: Any, least: float) -> float:
     if not value >= 0:
         raise ValueError(f"duration must be 0 or more milliseconds, not {value}")
     if 0 < value < least:
-        raise ValueError(f"duration is in milliseconds: for {value:g} s, give {1000 * value:g}")
+        raise ValueError(f"duration {value:g} is over 250 fps: give milliseconds, not seconds")
     return value or _ZERO_PLAYS_AS
 
 

@@ -18,7 +18,8 @@ constexpr int kMostBackgrounds = 32;  // each costs a comparison for every chang
 void Backgrounds::tally(const Rgba* group, int change) {
   if (group[0] == kClear || group[0] != group[kGroup - 1]) return;
   if (!std::equal(group + 1, group + kGroup, group)) return;
-  if ((flat_pixels_[group[0]] += change) == 0) flat_pixels_.erase(group[0]);
+  const std::int64_t pixels = flat_pixels_[group[0]] += change;
+  if (pixels == 0) flat_pixels_.erase(group[0]);
 }
 
 void Backgrounds::replace(const Rgba* before, const Rgba* after, int count) {

@@ -1,7 +1,7 @@
 """A writer of animated indexed PNG files."""
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import IO, TypeVar
@@ -17,14 +17,17 @@ _SHORTEST_MS = 11  # Browsers show a shorter frame for 100 ms.
 T = TypeVar("T")
 
 
-def paced(frames: Iterable[tuple[T, float]]) -> Iterator[tuple[T, float]]:
+def paced(frames: Iterable[tuple[T, float]], copy: Callable[[T], T]) -> Iterator[tuple[T, float]]:
     """Give the time of frames too short for browsers to the next. The first and last stay."""
-    due, skipped = 0.0, None
+    due, skipped, number = 0.0, None, -1
     for number, (frame, milliseconds) in enumerate(frames):
-        due, skipped = due + milliseconds, frame
-        if due >= _SHORTEST_MS or number == 0:
+        if (due := due + milliseconds) >= _SHORTEST_MS or number == 0:
             yield frame, max(due, _SHORTEST_MS)
             due, skipped = min(due - _SHORTEST_MS, 0), None
+        else:
+            skipped = copy(frame)  # It may be the last, and its source may reuse the memory.
+    if number < 0:
+        raise ValueError("there are no frames")
     if skipped is not None:
         yield skipped, _SHORTEST_MS
 
