@@ -18,12 +18,8 @@ _FILE_TYPES = (Image.Image, str, os.PathLike)
 _NO_METADATA = Metadata()
 _CHANNEL_COUNTS = {"rgb": 3, "rgba": 4, "bgr": 3, "bgra": 4}
 _CHANNELS = {name: getattr(_core.Channels, name) for name in _CHANNEL_COUNTS}
-_BY_COUNT = {
-    1: _core.Channels.grey,
-    2: _core.Channels.grey_alpha,
-    3: _core.Channels.rgb,
-    4: _core.Channels.rgba,
-}
+_LAYOUTS = ("grey", "grey_alpha", "rgb", "rgba")
+_BY_COUNT = {count: getattr(_core.Channels, name) for count, name in enumerate(_LAYOUTS, 1)}
 _DEPTHS = {
     np.dtype(name): getattr(_core.Depth, name) for name in ("uint8", "uint16", "float32", "float64")
 }
