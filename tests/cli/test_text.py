@@ -143,3 +143,16 @@ def test_text_is_kept_whatever_its_keyword_or_length():
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize("output", ["b.gif", "b.png"])
+@pytest.mark.parametrize("given", ["animate a.png", "animate s.png s.png", "quantize a.png"])
+def test_a_new_animation_gets_the_notice_alone(given, output):
+    for write, name in ((animation, "a.png"), (save, "s.png")):
+        write(name, pnginfo=png_text(Copyright=NOTICE, Author="SECRET"))
+    succeed(f"{given} -c 8 -o {output}")
+    succeed(f"animate {output} -c 8 -o again.png")
+    assert opened("again.png").text == {"Copyright": NOTICE}
+    assert b"SECRET" not in Path(output).read_bytes()
+    succeed(f"{given} -c 8 -o {output} --force --strip")
+    assert NOTICE.encode() not in Path(output).read_bytes()

@@ -211,3 +211,18 @@ def test_what_is_not_clearly_a_colour_is_refused(text):
 def test_numbered_files_sort_as_people_count():
     names = ["1.png", "a.png", "f01.png", "f1.png", "F2.png", "f10.png"]
     assert sorted(random.Random(0).sample(names, 6), key=natural_key) == names
+
+
+@pytest.mark.parametrize("prefix", ["", "#", "0x"])
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_alpha_first_is_read_with_its_header_and_refused_without(load, prefix, case):
+    text = "".join(f"{prefix}{case(code)}\r\n" for code in ("ffff0000", "ff008000", "ffffffff"))
+    assert load("a.txt", "; paint.net Palette File\r\n" + text) == COLORS
+    assert load("a.hex", ";rgba\n" + text)[1] == [255, 0, 128, 0]
+    with pytest.raises(ValueError, match="AARRGGBB or RRGGBBAA"):
+        load("a.hex", text)
+
+
+@pytest.mark.parametrize("text", ["ff000080\nff800040\n", "#FF000080\n#FF000040", "#ff0000ff"])
+def test_our_own_and_css_codes_have_alpha_last(load, text):
+    assert load("a.hex", text)[0][:3] == [255, 0, 0]

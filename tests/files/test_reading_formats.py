@@ -271,3 +271,55 @@ def test_other_code_keeps_pillows_limit_while_we_read(monkeypatch, format):
     for _ in read_animation(Watched(data)).frames:
         open_with_pillow()
     assert set(guarded) == {True}
+
+
+def regions(ids):
+    return np.kron(np.reshape(ids, (10, -1)), np.ones((8, 8), int)).astype(np.uint16)
+
+
+def ppm(samples, magic="P6"):
+    plain = " ".join(map(str, samples.flat)).encode()
+    body = samples.astype(">u2").tobytes() if magic == "P6" else plain
+    return f"{magic} {samples.shape[1]} {samples.shape[0]} 65535\n".encode() + body
+
+
+def sgi(samples):
+    header = struct.pack(">HBB4H", 474, 0, 2, 3, *samples.shape[1::-1], 3).ljust(512, b"\0")
+    return header + np.moveaxis(samples[::-1], 2, 0).astype(">u2").tobytes()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        plain_png.encode(regions([1000 * (n // 2) + n % 2 for n in range(100)]), 16),
+        tiff(regions([*range(0, 39000, 1000), 1001])),
+        tiff(np.arange(8800, dtype=np.int16).reshape(88, 100)),
+        tiff(LABELS[..., :3] * 120, planar=True),
+        ppm(LABELS[..., :3]),
+        ppm(LABELS[..., :3], "P3"),
+        sgi(LABELS[..., :3] * 120),
+    ],
+    ids=["instances", "one pair", "heights", "planar", "ppm", "plain ppm", "sgi"],
+)
+def test_labels_and_heights_are_never_merged(data):
+    with pytest.raises(ValueError, match="rounding"):
+        read_image(io.BytesIO(data))
+
+
+def test_deep_files_that_lose_nothing_to_see_are_read(photo):
+    mask = regions(range(0, 40000, 1000))
+    assert len(np.unique(pixels_of(tiff(mask)))) == 40
+    grain = np.random.default_rng(0).integers(0, 4, photo.shape[:2], np.uint16)
+    on_white = np.pad(photo[..., 1] * np.uint16(256) + grain * 16, 300, constant_values=65535)
+    assert np.abs(pixels_of(tiff(on_white)) - on_white / 257).max() <= 0.5
+    for samples in (DEEP[..., :3], 0 * DEEP[..., :3]):
+        assert np.abs(pixels_of(ppm(samples)) - samples / 257).max() <= 0.5
+    assert np.array_equal(pixels_of(sgi(DEEP[..., :3])), NOISE[..., :3])
+
+
+@pytest.mark.parametrize(("kind", "order"), [(1, [3, 2, 1, 0]), (3, [3, 0, 1, 2])])
+@pytest.mark.parametrize("channels", [3, 4])
+def test_sun_raster_has_its_spare_byte_first(kind, order, channels):
+    stored = NOISE[..., :4] * np.uint8([1, 1, 1, channels == 4])
+    header = struct.pack(">8I", 0x59A66A95, 21, 19, 32, stored.size, kind, 0, 0)
+    assert np.array_equal(pixels_of(header + stored[..., order].tobytes()), NOISE[..., :channels])

@@ -6,13 +6,15 @@ import os
 import re
 from collections.abc import Iterator
 
-from .._files import is_animated, natural_key, read_image
+from .._files import Metadata, is_animated, natural_key, read_image
 from .._files.aliases import Uint8Array
 from .._files.source import name_of
+from .._files.text import text_for_output
+from .._files.write import Tagging
 from . import options
 from .console import Exit, UsageError, progress, size_text
 from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, sources_for
-from .outputs import add_force, check_output, open_output
+from .outputs import add_force, add_strip, check_output, open_output
 
 SUMMARY = "make a GIF or APNG from frames, or from another animation"
 
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help="frames, a folder of frames, or one animation")
     add("-o", "--output", required=True, metavar="FILE", help=".gif, .png, or - for a piped GIF")
     add_force(parser)
+    add_strip(parser)
     add("-q", "--quiet", action="store_true", help="print only errors")
 
     group = parser.add_argument_group("animation")
@@ -80,6 +83,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
     sources = [source for name in names for source in sources_for(name)]
+    text = () if arguments.strip else text_for_output(sources[0])
     with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
 
         def stills() -> Iterator[Uint8Array]:
@@ -100,7 +104,8 @@ def run(arguments: argparse.Namespace) -> Exit:
 
         frames = stills() if len(sources) > 1 else sources[0]
         with open_output(output) as file:
-            write_animation(frames, file, format, max_pixels=arguments.max_pixels, **keywords)
+            tagged = Tagging(file, Metadata(text=text))
+            write_animation(frames, tagged, format, max_pixels=arguments.max_pixels, **keywords)
     if not arguments.quiet and not is_stream(output):
         print(f"{output}: {size_text(os.path.getsize(output))}")
     return Exit.OK

@@ -15,6 +15,7 @@ import fewhue
 
 from .._files import is_animated, read_image
 from .._files.aliases import Uint8Array
+from ..metrics import mae, mse, psnr
 from . import options
 from .console import Exit, UsageError, print_table, progress
 from .inputs import extension_of, source_for
@@ -42,18 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-c", "--colors", nargs="+", metavar="N", help="the numbers to try (default: 16 64 256)")
     add("--methods", "--method", nargs="+", metavar="NAME", help="default: all")
     options.add_space(parser)
-    add(
-        "-o",
-        "--output",
-        metavar="SHEET.png",
-        help="draw each result, a crop, its error and palette",
-    )
-    add(
-        "--crop",
-        type=_point,
-        metavar="X,Y",
-        help="the centre of the zoomed crop (default: where the first result errs most)",
-    )
+    add("-o", "--output", metavar="SHEET.png", help="draw each result, a crop, error and palette")
+    add("--crop", type=_point, metavar="X,Y", help="the crop's centre (default: the worst place)")
     add_force(parser)
     table = parser.add_mutually_exclusive_group().add_argument
     table("--csv", action="store_true", help="print the table as CSV")
@@ -75,12 +66,7 @@ def _input_methods_and_counts(arguments: argparse.Namespace) -> tuple[str, list[
     methods, counts = arguments.methods or list(known), arguments.colors or ["16", "64", "256"]
     for values in (counts, methods):
         # In `-c 16 64 photo.png`, the list has swallowed the input.
-        if (
-            name is None
-            and len(values) > 1
-            and values[-1] not in known
-            and not values[-1].isdecimal()
-        ):
+        if name is None and len(values) > 1 and not (values[-1] in known or values[-1].isdecimal()):
             name = values.pop()
     if name is None:
         raise UsageError("compare needs an image")
@@ -117,7 +103,7 @@ def run(arguments: argparse.Namespace) -> Exit:
                 result = fewhue.quantize(original, colors, method=method, **keywords)
                 milliseconds = 1000 * (time.perf_counter() - started)
                 pixels = result.to_array()
-                errors = _errors(original, pixels)
+                errors = mae(original, pixels), mse(original, pixels), psnr(original, pixels)
                 score = Score(method, colors, len(result.palette), *errors, milliseconds)
                 scores.append(score)
                 if sheet:
@@ -143,16 +129,6 @@ def _read(name: str, max_pixels: int) -> Uint8Array:
     return np.asarray(Image.fromarray(pixels).convert("RGB" if pixels.ndim == 2 else "RGBA"))
 
 
-def _errors(original: Uint8Array, result: Uint8Array) -> tuple[float, float, float]:
-    """Return MAE, MSE and PSNR."""
-    metrics = fewhue.metrics
-    return (
-        metrics.mae(original, result),
-        metrics.mse(original, result),
-        metrics.psnr(original, result),
-    )
-
-
 def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
     if arguments.json:
         # JSON has no infinity, which is the PSNR of an exact result.
@@ -168,8 +144,5 @@ def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
     else:
         table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms"]]
         for score in sorted(scores, key=lambda score: (score.colors, score.mse)):
-            cells = astuple(score)
-            table.append(
-                [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells]
-            )
+            table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in astuple(score)])
         print_table(table)

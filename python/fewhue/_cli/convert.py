@@ -1,6 +1,8 @@
 """Quantizing one input of `fewhue quantize`. This runs on a worker thread and writes no output."""
 
 import io
+import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +15,7 @@ from .._files.aliases import Uint8Array
 from .._files.metadata import Note, metadata_of
 from .._files.opening import opened
 from .._files.png import image_chunks_of
-from .._files.write import with_metadata
+from .._files.write import Tagging, with_metadata
 from .deliver import Converted, open_source
 from .inputs import frames_of
 from .options import Keywords
@@ -53,10 +55,10 @@ class Settings:
         metadata = replace(result.metadata, text=text)
         free = not self.prescribed and keywords.keys().isdisjoint({"start", "target_psnr"})
         if free and (data := self._untouched(job, picture, result, metadata)):
-            return Converted(data, len(result.palette))
+            return Converted(io.BytesIO(data), len(result.palette))
         del picture  # Its memory is needed for compressing.
-        data = encode_image(job.format, result.palette, result.indices, metadata)
-        return Converted(data, len(result.palette), result.target_reached, self.prescribed)
+        file = io.BytesIO(encode_image(job.format, result.palette, result.indices, metadata))
+        return Converted(file, len(result.palette), result.target_reached, self.prescribed)
 
     def _untouched(
         self, job: Job, picture: Picture, result: fewhue.Result, metadata: Metadata
@@ -99,15 +101,16 @@ class Settings:
 
         if "target_psnr" in keywords:
             raise ValueError("it is an animation, and --target-psnr is for still images")
-        file = io.BytesIO()
-        write_animation(
-            job.source, file, job.format, max_pixels=self.max_pixels, **keywords, **self.animation
-        )
         with opened(job.source) as (image, _):
             metadata = Metadata(dpi=metadata_of(image).dpi, text=text)
         frames = frames_of(job.source, self.max_pixels)
         prescribed = job.in_place and self.prescribed and not all(map(self._is_allowed, frames))
-        return Converted(with_metadata(file.getvalue(), metadata), prescribed=prescribed)
+        keywords = {**keywords, **self.animation, "max_pixels": self.max_pixels}
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.TemporaryFile())
+            write_animation(job.source, Tagging(file, metadata), job.format, **keywords)
+            on_failure.pop_all()
+        return Converted(file, prescribed=prescribed)
 
     def _is_allowed(self, frame: Uint8Array) -> bool:
         """Tell whether a frame's colours are all in the given palette, or on the grid."""

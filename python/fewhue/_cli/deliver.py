@@ -1,5 +1,6 @@
 """Writing one result, or letting the original stand in for it."""
 
+import io
 import os
 import shutil
 from contextlib import AbstractContextManager, nullcontext
@@ -19,7 +20,7 @@ _LARGEST_SHARE_OF_ANIMATION = 0.9
 class Converted:
     """An encoded file that is waiting to be written."""
 
-    data: bytes
+    file: IO[bytes]
     colors: int | None = None
     target_reached: bool | None = None
     prescribed: bool = False  # It has colours that the user named, and the original does not.
@@ -28,19 +29,18 @@ class Converted:
 def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
     """Write a result, unless there is none or its size rules it out."""
     force = to.force or to.in_place
-    with open_source(job) as original:
-        before = original.seek(0, os.SEEK_END)
-    if converted is None or not _is_wanted(job, converted, before, to):
+    with converted.file if converted else io.BytesIO() as result, open_source(job) as original:
+        before, after = (file.seek(0, os.SEEK_END) for file in (original, result))
+        if converted and _is_wanted(job, converted.prescribed, before, after, to):
+            original.close()  # Windows cannot replace an open file.
+            _write(result, job.output, force)
+            details = converted.colors, converted.target_reached
+            return Outcome(job.name, job.output, "written", before, after, *details)
         if job.copy:
-            _copy_original(job, job.copy, force)
-        return Outcome(job.name, job.copy or job.output, "kept", before, before)
-    check_output(job.output, force=force)  # It may have appeared since the plan.
-    with open_output(job.output) as file:
-        file.write(converted.data)
-    sizes = before, len(converted.data)
-    return Outcome(
-        job.name, job.output, "written", *sizes, converted.colors, converted.target_reached
-    )
+            _write(original, job.copy, force)
+            if force and job.copy != job.output and os.path.isfile(job.output):
+                os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.
+    return Outcome(job.name, job.copy or job.output, "kept", before, before)
 
 
 def open_source(job: Job) -> AbstractContextManager[IO[bytes]]:
@@ -48,12 +48,11 @@ def open_source(job: Job) -> AbstractContextManager[IO[bytes]]:
     return open(job.source, "rb") if isinstance(job.source, str) else nullcontext(job.source)
 
 
-def _is_wanted(job: Job, converted: Converted, before: int, to: Destination) -> bool:
+def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destination) -> bool:
     assert job.header
-    after = len(converted.data)
     if not job.in_place:
         return after < before or not to.skip_if_larger
-    if not converted.prescribed:
+    if not prescribed:
         share = _LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1
         return after < before * share
     # An indexed file only swaps one palette for another, which may be longer.
@@ -62,10 +61,8 @@ def _is_wanted(job: Job, converted: Converted, before: int, to: Destination) -> 
     return True
 
 
-def _copy_original(job: Job, copy: str, force: bool) -> None:
-    check_output(copy, force=force)
-    with open_source(job) as original, open_output(copy) as file:
-        original.seek(0)
-        shutil.copyfileobj(original, file)
-    if force and copy != job.output and os.path.isfile(job.output):
-        os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.
+def _write(source: IO[bytes], name: str, force: bool) -> None:
+    check_output(name, force=force)  # It may have appeared since the plan.
+    source.seek(0)
+    with open_output(name) as file:
+        shutil.copyfileobj(source, file)

@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,9 @@ def positive_integer(text: str) -> int:
 
 def positive_number(text: str) -> float:
     """Parse a finite argument above zero."""
-    try:
+    with suppress(ValueError):
         if 0 < float(text) < math.inf:
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
 
 
@@ -145,10 +144,8 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
 def _method_value(text: str) -> int | float | str:
     """Guess the type only. Methods that share an option may differ, and each checks its own."""
     for number in (int, float):
-        try:
+        with suppress(ValueError):
             return number(text)
-        except ValueError:
-            continue
     return text
 
 

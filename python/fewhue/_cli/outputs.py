@@ -17,6 +17,11 @@ def add_force(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("-f", "--force", action="store_true", help="overwrite existing output")
 
 
+def add_strip(parser: argparse._ActionsContainer) -> None:
+    """Add the option that leaves out text."""
+    parser.add_argument("--strip", action="store_true", help="write no text or copyright notice")
+
+
 def check_output(name: str, *, force: bool) -> None:
     """Refuse to overwrite a file unasked, or to write an image to a terminal."""
     if name == STANDARD_STREAM:
@@ -30,8 +35,7 @@ def check_output(name: str, *, force: bool) -> None:
 
 def make_parent(name: str) -> None:
     """Create the folder that a file goes in."""
-    folder = os.path.dirname(name)
-    if folder and not os.path.exists(folder):
+    if (folder := os.path.dirname(name)) and not os.path.exists(folder):
         os.makedirs(folder, exist_ok=True)
 
 

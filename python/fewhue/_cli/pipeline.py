@@ -10,16 +10,15 @@ from collections.abc import Callable
 from contextlib import closing
 
 from .._files.metadata import Note
-from .._files.opening import opened
 from .._files.source import name_of
-from .._files.text import all_text, copyright_notice
+from .._files.text import text_for_output
 from .._files.write import FORMATS
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
 from .deliver import Converted, deliver
 from .inputs import STANDARD_STREAM, is_stream
-from .outputs import add_force
+from .outputs import add_force, add_strip
 from .plan import Destination, Job, plan
 from .report import Outcome
 
@@ -46,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=dict.fromkeys(FORMATS.values()), help="default: png, or gif for a GIF")
     add_force(output)
     add("--skip-if-larger", action="store_true", help="use the input where the result is larger")
-    add("--strip", action="store_true", help="write no text, not even the copyright notice")
+    add_strip(output)
     add("--json", action="store_true", help="print a report on every file")
     add("-q", "--quiet", action="store_true", help="print only errors")
 
@@ -65,7 +64,8 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:
             raise ValueError(job.problem)
-        return convert(job, () if arguments.strip else _text_for(job), threads)
+        text = () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
+        return convert(job, text, threads)
 
     def pixels(job: Job) -> int:
         return job.header.pixels if job.header else 0
@@ -97,10 +97,3 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
         piped = any(is_stream(job.output) for job in jobs)
         print(report.summary(outcomes), file=sys.stderr if piped else sys.stdout)
     return status
-
-
-def _text_for(job: Job) -> tuple[Note, ...]:
-    """A replaced file keeps its text, and a new one gets the copyright notice alone."""
-    with opened(job.source) as (image, file):
-        assert file is not None
-        return (all_text if job.in_place else copyright_notice)(image, file)

@@ -95,12 +95,7 @@ class Sheet:
         panel.paste(_heat(ramp), (left + _GAP, top + 72))
         draw.text((left + _GAP, top + 88), "0", _FAINT_INK, self._font)
         label = f"{_WHITE_HOT_ERROR} or more"
-        draw.text(
-            (left + _TILE - draw.textlength(label, self._font), top + 88),
-            label,
-            _FAINT_INK,
-            self._font,
-        )
+        draw.text((left + _TILE, top + 88), label, _FAINT_INK, self._font, anchor="ra")
 
     def _thumbnail(self, image: Image.Image) -> Image.Image:
         return image.resize(self._thumbnail_size, Image.Resampling.BOX)

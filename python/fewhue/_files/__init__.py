@@ -1,8 +1,9 @@
 """Image and palette files. Nothing here depends on the rest of fewhue."""
 
-from .animation import Animation, is_animated, read_animation
+from .animation import Animation, read_animation
 from .atomic import atomic_output
 from .color_text import parse_color
+from .header import is_animated
 from .metadata import Metadata
 from .names import is_image_name, natural_key
 from .palette_files import load_palette, save_palette

@@ -10,8 +10,8 @@ from PIL import Image
 from .aliases import Source, Uint8Array
 from .apng_frames import apng_patches, apng_sizes
 from .canvas import play
-from .frame_count import has_animation
 from .gif_frames import gif_patches, stored_frames
+from .header import has_animation
 from .metadata import tags_of
 from .opening import identify, opened
 from .read import decode, read_image
@@ -38,12 +38,6 @@ class Animation:
 
     frames: Iterator[tuple[Uint8Array, float]]
     loop: int | None
-
-
-def is_animated(source: Source) -> bool:
-    """Tell whether a path, binary file or Pillow image holds an animation."""
-    with opened(source) as (image, _):
-        return has_animation(image)
 
 
 def shown_for(milliseconds: float) -> float:
@@ -89,13 +83,11 @@ def _loop(image: Image.Image) -> int | None:
 def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Uint8Array, float]]:
     with opened(source, max_pixels) as (image, file):
         if file and image.format in ("GIF", "PNG"):
-            frames = play(
-                image.size, (gif_patches if image.format == "GIF" else apng_patches)(file)
-            )
+            patches = gif_patches if image.format == "GIF" else apng_patches
+            frames = play(image.size, patches(file))
         else:
-            frames = _frames_from_pillow(
-                identify(file) if file and image is source else image, file
-            )
+            fresh = identify(file) if file and image is source else image
+            frames = _frames_from_pillow(fresh, file)
         for pixels, delay in frames:
             with pixel_limit(None):  # The caller's code runs during a yield.
                 yield pixels, shown_for(delay)

@@ -13,7 +13,7 @@ PART_OF_PICTURE = "fewhue: a part"
 """A key of `info` that marks a patch of a frame, whose few levels say nothing of the whole."""
 
 _BAND_PIXELS = 1 << 20
-_MIN_IS_WHITE = 0
+_MIN_IS_WHITE, _SIGNED_16 = 0, ((2,), (16,))
 # Twelve bits stored in sixteen leave 17 levels. A larger number would refuse more dim photos.
 _FEWEST_GREY_LEVELS = 24
 
@@ -54,12 +54,27 @@ def level_count(image: Image.Image) -> int:
 
 def check_survives_rounding(image: Image.Image, bands: Iterable[Any], levels: int) -> None:
     """Refuse deep samples of which about half or more merge into the few `levels` that are left."""
-    distinct = max(len(np.unique(band)) for band in bands)
-    if distinct > max(levels, 2 * levels - 2) and not image.info.get(PART_OF_PICTURE):
+    if (distinct := max(len(np.unique(band)) for band in bands)) > 2 * levels - 2:
+        _refuse_merging(image, distinct, levels)
+
+
+def _refuse_merging(image: Image.Image, distinct: int, levels: int) -> None:
+    if distinct > levels and not image.info.get(PART_OF_PICTURE):
         raise UnusableImageError(
             f"rounding to 8 bits would merge its {distinct:,} values into {levels}, as happens to "
             "16-bit labels or measurements; rescale them to the full range, or to 8 bits, first"
         )
+
+
+def _labels(values: Any) -> Any:
+    """Return the values that lie mostly in flat areas, if most do: a mask's, but not a photo's."""
+    inner = values[1:, 1:]
+    flat = inner[(inner == values[1:, :-1]) & (inner == values[:-1, 1:])]
+    if 2 * flat.size <= inner.size:
+        return flat[:0]
+    everywhere = np.bincount(inner.ravel())
+    labels = np.flatnonzero(2 * np.bincount(flat, minlength=len(everywhere)) > everywhere)
+    return labels if 2 * len(labels) > np.count_nonzero(everywhere) else flat[:0]
 
 
 def _scale_deep_grey(image: Image.Image) -> Image.Image:
@@ -83,6 +98,12 @@ def _scale_deep_grey(image: Image.Image) -> Image.Image:
     key = image.info.get("transparency")
     if (levels := level_count(grey)) < _FEWEST_GREY_LEVELS:
         check_survives_rounding(image, [values if key is None else values[values != key]], levels)
+    if not floating:
+        kind_tags = (ExifTags.Base.SampleFormat, ExifTags.Base.BitsPerSample)
+        measured = tuple(map(tiff_tags.get, kind_tags)) == _SIGNED_16  # heights or scans
+        apart = np.unique(values) if measured else _labels(values)
+        apart = apart[apart != key]
+        _refuse_merging(image, len(apart), len(np.unique(table[apart])))
     if key is not None:
         grey.putalpha(Image.fromarray(values != key))
     return grey

@@ -29,6 +29,7 @@ def _write_swatch(colors: list[Color]) -> bytes:
 _READERS = {
     ".gpl": formats.read_gpl,
     ".hex": formats.read_hex,
+    ".txt": formats.read_hex,  # as Paint.NET names its palettes
     ".act": formats.read_act,
     ".pal": formats.read_pal,
 }
@@ -42,7 +43,7 @@ _WRITERS = {
 
 
 def load_palette(path: StrPath) -> Uint8Array:
-    """Read a .gpl, .hex, .act or .pal file, an indexed image's entries or a swatch's colours.
+    """Read a .gpl, .hex, .txt, .act or .pal file, or the colours of an indexed image or swatch.
 
     Returns uint8 of shape (K, 3), or (K, 4) if a colour is not opaque, in the file's order.
     """

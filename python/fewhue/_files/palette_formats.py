@@ -32,14 +32,25 @@ def read_hex(data: bytes) -> list[Color]:
             colors += _colors_on(_COMMENT.split(line.lower(), maxsplit=1)[0])
     if re.search(rb"(?i);[ \t]*paint\.net", data):
         return [(*color[1:], color[0]) if len(color) == 4 else color for color in colors]
-    # Other programs write AARRGGBB too. Ours writes RRGGBBAA, and in lower case.
-    alpha_first = len(re.findall(rb"(?<!#)\b(?:0x)?FF[0-9A-Fa-f]{6}\b", data))
-    if alpha_first > max(len(colors) // 2, sum(color[3:] == (255,) for color in colors)):
+    if _may_have_alpha_first(data, len(colors)):
         raise ValueError(
             "these colours could be AARRGGBB or RRGGBBAA; for the first, start the file with the "
-            "line ';paint.net', and for the second, put a # before each"
+            "line ';paint.net', and for the second, with ';rgba'"
         )
     return colors
+
+
+def _may_have_alpha_first(data: bytes, count: int) -> bool:
+    """Tell whether codes of eight digits are opaque if read as AARRGGBB, as some programs write."""
+    if re.fullmatch(rb"([0-9a-f]{8}\n)+", data) or re.search(rb"(?i);[ \t]*rgba\b", data):
+        return False  # The first is just what `write_hex` writes.
+    codes = re.findall(rb"(?:\b|0x)([0-9a-f]{8})\b", data.lower())
+    first = [code for code in codes if code.startswith(b"ff") and code != b"ffffffff"]
+    last = [code for code in codes if code.endswith(b"ff") and code != b"ffffffff"]
+    # CSS puts alpha last, so a # wins a tie, and stands for one colour at several alphas.
+    if re.search(rb"#\w{8}", data) and (len({c[:6] for c in first}) < 2 or len(first) == len(last)):
+        return False
+    return len(first) >= max(1, len(last), (count - codes.count(b"ffffffff")) / 2)
 
 
 def _colors_on(line: str) -> list[Color]:

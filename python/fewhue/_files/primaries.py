@@ -1,17 +1,11 @@
 """Conversion to sRGB from a transfer curve and primaries: PNG's gAMA, cHRM and cICP."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from .metadata import Metadata
 from .source import UnusableImageError
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 # x and y of white, red, green and blue, by their number in ITU-T H.273.
 _PRIMARIES = {

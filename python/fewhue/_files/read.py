@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from .aliases import Source, Uint8Array
-from .frame_count import has_animation, page_count
+from .header import has_animation, page_count
 from .metadata import Metadata, exif_value, metadata_of, tags_of
 from .modes import to_8_bit, to_array
 from .opening import identify, opened

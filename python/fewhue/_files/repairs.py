@@ -66,10 +66,45 @@ def _is_planar(image: Image.Image) -> bool:
 
 
 def _not_black(image: Image.Image) -> Image.Image:
-    """Pass deep colour whose low bytes are out of reach, unless they must be all that it has."""
-    if image.mode == "RGB" and not image.getbbox():
+    """Pass deep samples whose low bytes are out of reach, unless those must hold the picture."""
+    if "A" not in image.mode and np.max(image.getextrema()) < _FEWEST_COLOR_LEVELS:
         raise UnusableImageError("it has more than 8 bits a sample, and rounding leaves it black")
     return image
+
+
+def _load_ppm(image: Any, file: IO[bytes]) -> Any:
+    """Read deep colour as grey of three times the width, of which Pillow keeps every bit."""
+    codec, _, offset, arguments = image.tile[0]
+    if image.mode != "RGB" or codec == "raw" or arguments[1] < 256:
+        return image
+    magic = 2 if codec == "ppm_plain" else 5
+    header = f"P{magic} {3 * image.width} {image.height} {arguments[1]}\n".encode()
+    file.seek(offset)
+    values = np.asarray(type(image)(io.BytesIO(header + file.read()))).reshape(image.height, -1, 3)
+    rounded = Image.fromarray(((values + 128) // 257).astype(np.uint8))
+    if (levels := level_count(rounded)) < _FEWEST_COLOR_LEVELS:
+        check_survives_rounding(image, values.T, levels)
+    return rounded
+
+
+def _load_sgi(image: Any, file: IO[bytes]) -> Any:
+    file.seek(3)  # the bytes of a sample
+    return _not_black(image) if file.read(1) == b"\2" else image
+
+
+def _load_sun(image: Any, file: IO[bytes]) -> Any:
+    """Take the spare byte of 32 from the front, where Pillow looks for it at the end."""
+    codec, _, _, arguments = tile = image.tile[0]
+    layout = arguments[0] if codec == "raw" else arguments
+    if layout.endswith("X"):
+        image._mode, layout = "RGBA", "A" + layout[:3]
+        image.tile = [tile._replace(args=layout)]
+    return _without_empty_alpha(image)
+
+
+def _without_empty_alpha(image: Any) -> Any:
+    """Programs that mean no alpha leave the spare byte at zero."""
+    return image.convert("RGB") if image.mode == "RGBA" and not image.getbbox() else image
 
 
 def _load_gif(image: Any, file: IO[bytes]) -> Any:
@@ -102,9 +137,7 @@ def _load_bmp(image: Any, file: IO[bytes]) -> Any:
         offset, length = struct.unpack_from("<2I", header, 126)
         file.seek(14 + offset)
         image.info["icc_profile"] = file.read(length)
-    image.load()
-    # Programs that mean no alpha leave the fourth byte at zero.
-    return image.convert("RGB") if fourth_byte and image.getextrema()[3][1] == 0 else image
+    return _without_empty_alpha(image) if fourth_byte else image
 
 
 def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
@@ -131,6 +164,7 @@ def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
         data[depths] = bytes(min(depth, depth & 0x80 | 7) for depth in data[depths])
         pixels[(pixels == 0) & (np.asarray(type(image)(io.BytesIO(data))) > 127)] = 255
         image.frombytes(pixels.data)
+    if max(bits) > 8:
         _not_black(image)
     whites = [256 - (256 >> min(depth, 8)) for depth in bits]  # Pillow pads few bits with zeros.
     return image.point([min(255, round(v * 255 / white)) for white in whites for v in range(256)])
@@ -151,6 +185,9 @@ def _load_avif(image: Any, file: IO[bytes]) -> Any:
 LOADERS: dict[str | None, Callable[[Any, IO[bytes]], Image.Image]] = {
     "PNG": _load_deep_color,
     "TIFF": _load_deep_color,
+    "PPM": _load_ppm,
+    "SGI": _load_sgi,
+    "SUN": _load_sun,
     "GIF": _load_gif,
     "BMP": _load_bmp,
     "JPEG2000": _load_jpeg_2000,

@@ -7,8 +7,10 @@ from typing import IO, Any
 
 from PIL import ExifTags, Image
 
+from .aliases import Source
 from .gif_frames import extensions
 from .metadata import Note
+from .opening import opened
 from .png import TEXT_CHUNKS, chunk, read_chunks
 from .png_repairs import unpacked
 from .source import UnusableImageError
@@ -49,12 +51,19 @@ _PUBLIC_PROPERTY = re.compile(
     r"|photoshop/1\.0/\}(AuthorsPosition|CaptionWriter|Credit|Headline|Instructions|Source)$)"
     r"|iptc\.org/std/Iptc4xmpCore/1\.0/xmlns/\}(AltText|ExtDescr)|ns\.useplus\.org/)"
 )
+_NOTICE = re.compile(rb"(?i)copyright|\(c\)|(^|[\s\xc2])\xa9")
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 # tifffile's record of the array's shape, which a palette image would contradict.
 _ARRAY_SHAPE = re.compile(rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}')
 
 
-def all_text(image: Image.Image, file: IO[bytes]) -> tuple[Note, ...]:
+def text_for_output(source: Source, *, replaced: bool = False) -> tuple[Note, ...]:
+    """A replaced file keeps its text, and a new one gets the copyright notice alone."""
+    with opened(source) as (image, file):
+        return (_all_text if replaced else copyright_notice)(image, file)
+
+
+def _all_text(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, ...]:
     """Return the text that a replaced file keeps, or refuse if some of it cannot be understood."""
     notes: dict[Note, None] = {}
     for record in _records(image, file):
@@ -75,6 +84,10 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
         with suppress(Exception):
             notes += _public_notes(record)
     notices = [note for note in notes if note.keyword.lower() == COPYRIGHT.lower() and note.value]
+    if image.format == "GIF":  # Its comments have no keywords.
+        notices += [
+            Note(COPYRIGHT, n.value) for n in notes if n.keyword != XMP and _NOTICE.search(n.value)
+        ]
     for note in notes:
         if note.keyword == XMP and not notices:
             rights = _parse_xml(note.value).iterfind(".//{*}rights")

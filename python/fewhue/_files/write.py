@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -87,7 +87,7 @@ def encode_image(
         options.update(optimize=False, interlace=False)
     elif grey and np.array_equal(palette, _GREYS):
         image = Image.fromarray(indices)
-    elif _alphas_in_use(palette, indices) == {255}:
+    elif (palette[np.flatnonzero(Image.fromarray(indices).histogram()), 3:] == 255).all():
         image = _indexed(palette[:, :3], indices)
     elif format == "bmp":
         raise ValueError("BMP cannot hold transparent pixels; write a PNG or WebP")
@@ -117,6 +117,17 @@ def with_metadata(data: bytes, metadata: Metadata) -> bytes:
     return b"".join([b"GIF89a", data[6:start], gif_extensions(metadata.text), data[start:]])
 
 
+class Tagging(io.BytesIO):
+    """Passes a GIF or PNG on to `file` with tags added. Its header must come in one piece."""
+
+    def __init__(self, file: IO[bytes], metadata: Metadata) -> None:
+        self._file, self._pending = file, [metadata]
+
+    def write(self, data: Any) -> int:
+        first = data and self._pending
+        return self._file.write(with_metadata(data, self._pending.pop()) if first else data)
+
+
 def _saved(image: Image.Image, format: str, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, format, **options)
@@ -143,17 +154,9 @@ def to_pil(
 
 
 def _indexed(palette: Uint8Array, indices: Uint8Array) -> Image.Image:
-    height, width = indices.shape
-    image = Image.frombytes("P", (width, height), indices.tobytes())
+    image = Image.frombytes("P", indices.shape[::-1], indices.tobytes())
     image.putpalette(palette.tobytes(), "RGBA" if palette.shape[1] == 4 else "RGB")
     return image
-
-
-def _alphas_in_use(palette: Uint8Array, indices: Uint8Array) -> set[int]:
-    if (palette[:, 3:] == 255).all():
-        return {255}
-    used = np.flatnonzero(Image.fromarray(indices).histogram())
-    return set(palette[used, 3].tolist())
 
 
 def _check(palette: Uint8Array, indices: Uint8Array) -> None:
