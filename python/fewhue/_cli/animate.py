@@ -8,12 +8,13 @@ from collections.abc import Iterator
 
 from .._files import Metadata, is_animated, natural_key, read_image
 from .._files.aliases import Uint8Array
+from .._files.names import extension_of
 from .._files.source import name_of
 from .._files.text import text_for_output
 from .._files.write import Tagging
 from . import options
 from .console import Exit, UsageError, progress, size_text
-from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, sources_for
+from .inputs import STANDARD_STREAM, expanded, is_stream, sources_for
 from .outputs import add_force, add_strip, check_output, open_output
 
 SUMMARY = "make a GIF or APNG from frames, or from another animation"
@@ -118,13 +119,8 @@ def _frame_names(inputs: list[str], output: str, *, keep_order: bool) -> list[st
         # A pattern such as *.png brings along the result of an earlier run.
         target = os.path.realpath(output)
         inputs = [n for n in inputs if os.path.realpath(n) != target or not is_animated(n)]
-    return [
-        path
-        for name in (inputs if keep_order else _numbered_in_order(inputs))
-        for path in (
-            images_in(name, recursive=False, without=output) if os.path.isdir(name) else [name]
-        )
-    ]
+    ordered = inputs if keep_order else _numbered_in_order(inputs)
+    return expanded(ordered, recursive=False, without=output)
 
 
 def _numbered_in_order(names: list[str]) -> list[str]:

@@ -15,10 +15,11 @@ import fewhue
 
 from .._files import is_animated, read_image
 from .._files.aliases import Uint8Array
+from .._files.names import extension_of
 from ..metrics import mae, mse, psnr
 from . import options
 from .console import Exit, UsageError, print_table, progress
-from .inputs import extension_of, source_for
+from .inputs import source_for
 from .outputs import add_force, check_output, open_output
 
 SUMMARY = "measure the methods on one image, and draw them side by side"

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .._files import is_image_name, natural_key, read_animation
 from .._files.aliases import Uint8Array
@@ -22,6 +22,9 @@ _JOINTS = {
     rb"GIF8": rb"\0;(?=GIF8[79]a)",
     rb"RIFF": rb".(?=RIFF....WEBPVP8)",
     rb"BM": rb".(?=BM....\0{4}..\0\0[(l|]\0{3}.{8}\x01\0)",
+    rb"II\*\0": rb"\0\0....\0{4}(?=II\*\0)",  # after the last entry of a directory
+    rb"qoif": rb"\0{7}\x01(?=qoif)",
+    rb"\0[\0\x01][\x01-\x0b]": rb"TRUEVISION-XFILE\.\0(?=.)",  # TGA
     rb"P[4-6]": rb".(?=P[4-6]\n\d+ \d+\n)",
 }
 
@@ -35,13 +38,9 @@ def images_in(folder: str, *, recursive: bool = True, without: str | None = None
     found: list[str] = []
     errors: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=errors.append):
-        folders[:] = [
-            name
-            for name in folders
-            if recursive
-            and not name.startswith(".")
-            and os.path.realpath(os.path.join(parent, name)) != excluded
-        ]
+        if os.path.realpath(parent) == excluded and parent != folder:
+            folders[:] = files[:] = []
+        folders[:] = [name for name in folders if recursive and not name.startswith(".")]
         found += [os.path.join(parent, name) for name in files if is_image_name(name)]
     found = [path for path in found if not excluded or os.path.realpath(path) != excluded]
     found += [error.filename for error in errors]
@@ -50,9 +49,9 @@ def images_in(folder: str, *, recursive: bool = True, without: str | None = None
     return sorted(found, key=natural_key)
 
 
-def extension_of(path: str) -> str:
-    """Return the extension in lower case, with its dot."""
-    return os.path.splitext(path)[1].lower()
+def expanded(names: list[str], **search: Any) -> list[str]:
+    """Put each folder's images in its place."""
+    return [p for n in names for p in (images_in(n, **search) if os.path.isdir(n) else [n])]
 
 
 def source_for(name: str) -> str | IO[bytes]:
@@ -82,9 +81,8 @@ def sources_for(name: str) -> list[str | IO[bytes]]:
 
 def is_stream(name: str) -> bool:
     """Tell whether a name stands for a standard stream, a pipe or a device."""
-    return name == STANDARD_STREAM or (
-        os.path.exists(name) and not os.path.isfile(name) and not os.path.isdir(name)
-    )
+    special = os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
+    return name == STANDARD_STREAM or special
 
 
 def frames_of(source: str | IO[bytes], max_pixels: int) -> Iterator[Uint8Array]:

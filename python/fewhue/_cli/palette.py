@@ -13,7 +13,7 @@ from .._files.aliases import Uint8Array
 from .._files.palette_files import palette_extension
 from . import options
 from .console import Exit, checking_arguments
-from .inputs import frames_of, images_in, source_for
+from .inputs import expanded, frames_of, source_for
 from .outputs import add_force, check_output, make_parent
 
 SUMMARY = "show or save the dominant colours of images"
@@ -38,12 +38,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         with checking_arguments():
             palette_extension(output)
         check_output(output, force=arguments.force)
-    names = [
-        path
-        for name in arguments.inputs
-        for path in (images_in(name, without=output) if os.path.isdir(name) else [name])
-    ]
-    sources = [source_for(name) for name in names]
+    sources = [source_for(name) for name in expanded(arguments.inputs, without=output)]
 
     def images() -> Iterator[Uint8Array]:
         return (pixels for source in sources for pixels in frames_of(source, arguments.max_pixels))
@@ -60,9 +55,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         save_palette([*(color.rgb for color in colors), *clear], output)
 
     if arguments.json:
-        print(
-            json.dumps([{"hex": c.hex, "rgb": c.rgb, "share": c.share} for c in colors], indent=2)
-        )
+        rows = [{"hex": c.hex, "rgb": c.rgb, "share": c.share} for c in colors]
+        print(json.dumps(rows, indent=2))
         return Exit.OK
     swatches = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for color in colors:

@@ -17,10 +17,11 @@ from PIL import Image
 
 from .._files import format_for, is_image_name
 from .._files.header import Header, read_header
+from .._files.names import extension_of
 from .._files.replaceable import check_replaceable
 from .._files.write import FORMATS
 from .console import UsageError, checking_arguments, describe
-from .inputs import STANDARD_STREAM, extension_of, images_in, is_stream, source_for
+from .inputs import STANDARD_STREAM, images_in, is_stream, source_for
 from .outputs import check_output
 
 ANIMATION_FORMATS = ("gif", "png")

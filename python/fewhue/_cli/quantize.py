@@ -72,9 +72,7 @@ def _with_shared_palette(jobs: list[Job], settings: Settings) -> Settings:
         if not readable:
             raise ValueError(errors[0])
 
-    shared = {
-        name: settings.mapping[name] for name in ("space", "threads") if name in settings.mapping
-    }
+    shared = {k: v for k, v in settings.mapping.items() if k in ("space", "threads")}
     palette = fewhue.design_palette(pictures(), **settings.palette, **shared)
     if all(job.in_place for job in jobs):
         palette = _in_earlier_order(palette, jobs, settings)

@@ -59,7 +59,4 @@ def summary(outcomes: list[Outcome]) -> str:
 
 
 def _totals(outcomes: list[Outcome]) -> tuple[int, int]:
-    return (
-        sum(outcome.input_bytes or 0 for outcome in outcomes),
-        sum(outcome.output_bytes or 0 for outcome in outcomes),
-    )
+    return sum(o.input_bytes or 0 for o in outcomes), sum(o.output_bytes or 0 for o in outcomes)

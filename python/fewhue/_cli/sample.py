@@ -7,8 +7,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from .._files.names import extension_of
 from .console import Exit, UsageError
-from .inputs import STANDARD_STREAM, extension_of
+from .inputs import STANDARD_STREAM
 from .outputs import add_force, check_output, open_output
 
 SUMMARY = "write a generated picture to try the other commands on"

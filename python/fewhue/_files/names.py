@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 
 from .aliases import StrPath
 
@@ -14,6 +15,18 @@ _IMAGE_NAME = re.compile(
 def is_image_name(name: str) -> bool:
     """Tell whether a search of a folder takes this file. One that is named is always tried."""
     return _IMAGE_NAME.fullmatch(name) is not None
+
+
+def checked_extension(path: StrPath, known: Collection[str], what: str) -> str:
+    """Return an output's extension in lower case, if it is a known one."""
+    if (extension := extension_of(path)) not in known:
+        raise ValueError(f"{os.fspath(path)}: {what}'s name must end in one of {', '.join(known)}")
+    return extension
+
+
+def extension_of(path: StrPath) -> str:
+    """Return the extension in lower case, with its dot."""
+    return os.path.splitext(path)[1].lower()
 
 
 def natural_key(path: StrPath) -> tuple[list[str | int], str]:

@@ -3,7 +3,6 @@
 import operator
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -13,6 +12,7 @@ from .aliases import StrPath, Uint8Array
 from .atomic import atomic_output
 from .color_text import Color, checked, parse_color
 from .metadata import Metadata
+from .names import checked_extension, extension_of
 from .png import encode_png
 from .read import read_image
 from .srgb import palette_to_srgb
@@ -47,8 +47,7 @@ def load_palette(path: StrPath) -> Uint8Array:
 
     Returns uint8 of shape (K, 3), or (K, 4) if a colour is not opaque, in the file's order.
     """
-    extension = Path(path).suffix.lower()
-    if extension not in _READERS:
+    if (extension := extension_of(path)) not in _READERS:
         if extension not in Image.registered_extensions() and os.path.exists(path):
             raise ValueError(
                 f"{os.fspath(path)}: a palette is an image, or a file whose name ends in one of "
@@ -81,12 +80,7 @@ def save_palette(palette: Uint8Array | Iterable[str | Sequence[int]], path: StrP
 
 def palette_extension(path: StrPath) -> str:
     """Return the extension of a path, if `save_palette` can write it."""
-    extension = Path(path).suffix.lower()
-    if extension not in _WRITERS:
-        raise ValueError(
-            f"{os.fspath(path)}: a palette's name must end in one of {', '.join(_WRITERS)}"
-        )
-    return extension
+    return checked_extension(path, _WRITERS, "a palette")
 
 
 def _as_color(entry: str | Iterable[int]) -> Color:

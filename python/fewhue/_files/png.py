@@ -36,18 +36,10 @@ def encode_png(palette: Uint8Array, indices: Uint8Array, metadata: Metadata) -> 
     height, width = indices.shape
     depth = bit_depth(len(palette))
     data = compress_scanlines(indices, depth)
-    return b"".join(
-        [
-            header(width, height, depth),
-            metadata_chunks(metadata),
-            palette_chunks(palette),
-            *(
-                chunk(b"IDAT", data[start : start + _LARGEST_IDAT])
-                for start in range(0, len(data), _LARGEST_IDAT)
-            ),
-            chunk(b"IEND", b""),
-        ]
-    )
+    parts = [header(width, height, depth), metadata_chunks(metadata), palette_chunks(palette)]
+    for start in range(0, len(data), _LARGEST_IDAT):
+        parts.append(chunk(b"IDAT", data[start : start + _LARGEST_IDAT]))
+    return b"".join([*parts, chunk(b"IEND", b"")])
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:

@@ -49,9 +49,8 @@ def convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:
     else:
         points = metadata.chromaticity or _SRGB_PRIMARIES
         # Programs write a gamma of 1/2.2 to mean sRGB.
-        power = (
-            1 / metadata.gamma if metadata.gamma and abs(metadata.gamma - 0.4545) > 0.01 else None
-        )
+        gamma = metadata.gamma
+        power = 1 / gamma if gamma and abs(gamma - 0.4545) > 0.01 else None
 
     linear = _decode_srgb(levels) if power is None else levels**power
     same_curve = np.array_equal(linear, _decode_srgb(np.arange(256) / 255))

@@ -39,11 +39,7 @@ class Picture:
 
 
 def read_image(
-    source: Source,
-    *,
-    srgb: bool = False,
-    max_pixels: int = MAX_PIXELS,
-    current_frame: bool = False,
+    source: Source, *, srgb: bool = False, max_pixels: int = MAX_PIXELS, current_frame: bool = False
 ) -> Picture:
     """Read a path, a binary file or a Pillow image.
 
@@ -61,8 +57,8 @@ def read_image(
             original, image = image, identify(file)
             image.seek(original.tell())
             image.info.update(tags_of(original))
-        picture = decode(image, None if image is source else file, srgb=srgb)
-        text = copyright_notice(image, None if image is source else file)
+        file = None if image is source else file
+        picture, text = decode(image, file, srgb=srgb), copyright_notice(image, file)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
     return replace(picture, metadata=replace(picture.metadata, text=text))

@@ -13,6 +13,7 @@ from typing import IO, Any
 from PIL import TiffTags
 
 from .gif_frames import extensions
+from .names import extension_of
 from .opening import opened
 from .png import IMAGE_CHUNKS, SIGNATURE, TEXT_CHUNKS, read_chunks
 from .source import UnusableImageError
@@ -64,7 +65,7 @@ _TIFF_SPARE_BYTES, _EXIF_BYTES = 2048, 65536
 
 def check_replaceable(path: str) -> None:
     """Raise ValueError, naming the cause, unless a result can stand in for all of this file."""
-    format = FORMATS.get(os.path.splitext(path)[1].lower())
+    format = FORMATS.get(extension_of(path))
     with opened(path) as (image, file):
         assert file is not None
         if format is None:

@@ -1,7 +1,6 @@
 """An image source: its name, its file, the pixel limit and one-line errors."""
 
 import io
-import operator
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -108,7 +107,7 @@ def check_max_pixels(max_pixels: int) -> None:
     """Refuse a limit that is not a positive integer."""
     if not hasattr(max_pixels, "__index__"):
         raise TypeError(f"max_pixels must be an integer, not {max_pixels!r}")
-    if operator.index(max_pixels) < 1:
+    if max_pixels < 1:
         raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
 
 

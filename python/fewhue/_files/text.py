@@ -85,9 +85,8 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
             notes += _public_notes(record)
     notices = [note for note in notes if note.keyword.lower() == COPYRIGHT.lower() and note.value]
     if image.format == "GIF":  # Its comments have no keywords.
-        notices += [
-            Note(COPYRIGHT, n.value) for n in notes if n.keyword != XMP and _NOTICE.search(n.value)
-        ]
+        comments = (note.value for note in notes if note.keyword != XMP)
+        notices += [Note(COPYRIGHT, text) for text in comments if _NOTICE.search(text)]
     for note in notes:
         if note.keyword == XMP and not notices:
             rights = _parse_xml(note.value).iterfind(".//{*}rights")

@@ -1,7 +1,6 @@
 """Writing a palette and its indices as an image file."""
 
 import io
-import os
 from typing import IO, Any
 
 import numpy as np
@@ -10,19 +9,13 @@ from PIL import ExifTags, Image
 from .aliases import StrPath, Uint8Array
 from .atomic import atomic_output
 from .metadata import Metadata
+from .names import checked_extension
 from .png import HEADER_END, encode_png, metadata_chunks
 from .primaries import understands_cicp
 from .srgb import palette_to_srgb
 from .text import gif_extensions, text_tags
 
-FORMATS = {
-    ".png": "png",
-    ".gif": "gif",
-    ".bmp": "bmp",
-    ".tif": "tiff",
-    ".tiff": "tiff",
-    ".webp": "webp",
-}
+FORMATS = {f".{name}": name for name in ("png", "gif", "bmp", "tiff", "webp")} | {".tif": "tiff"}
 _LONGEST_SIDE = {"gif": 65535, "webp": 16383}
 _HOLDS_PROFILE = ("tiff", "webp")
 _GREYS = np.arange(256, dtype=np.uint8).repeat(3).reshape(256, 3)
@@ -30,12 +23,7 @@ _GREYS = np.arange(256, dtype=np.uint8).repeat(3).reshape(256, 3)
 
 def format_for(path: StrPath) -> str:
     """Return the format that a file name asks for: "png", "gif", "bmp", "tiff" or "webp"."""
-    extension = os.path.splitext(path)[1].lower()
-    if extension not in FORMATS:
-        raise ValueError(
-            f"{os.fspath(path)}: the image's name must end in one of {', '.join(FORMATS)}"
-        )
-    return FORMATS[extension]
+    return FORMATS[checked_extension(path, FORMATS, "the image")]
 
 
 def write_image(
