@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +21,10 @@ from ._arguments import (
     number,
     rgba_entries,
 )
-from ._files import MAX_PIXELS, atomic_output
+from ._files import MAX_PIXELS, Metadata, atomic_output
 from ._files.apng_writer import ApngFrame, paced, write_apng
+from ._files.text import text_for_output
+from ._files.write import Tagging
 from ._frames import Frames
 from ._images import ImageLike, Input, is_bgr, load
 
@@ -62,7 +64,9 @@ def save_animation(
         raise ValueError(f"path must end in .gif, or in .png for an APNG, not {os.fspath(path)!r}")
     with atomic_output(path) as file:
         options |= {"duration": duration, "loop": loop, "colors": colors, "dither": dither}
-        write_animation(frames, file, _FORMATS[suffix], **options)
+        one_file = isinstance(frames, str | os.PathLike) and os.path.isfile(frames)
+        notice = Metadata(text=text_for_output(cast(str, frames)) if one_file else ())
+        write_animation(frames, Tagging(file, notice), _FORMATS[suffix], **options)
 
 
 def write_animation(

@@ -1,4 +1,6 @@
 import json
+import os
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -172,3 +174,15 @@ def test_bad_options_are_refused_before_any_work(flags, cause):
     result = run(f"quantize a.png {flags}")
     assert (result.status, list(files())) == (2, ["a.png"])
     assert cause in result.err.splitlines()[-1]
+
+
+def test_an_encoded_gif_is_not_held_in_memory():
+    noise = np.random.default_rng(0).integers(0, 256, (150, 128, 128), np.uint8)
+    first, *rest = map(Image.fromarray, noise)
+    first.save("long.gif", save_all=True, append_images=rest)
+    succeed("quantize long.gif -o out.gif")  # Imports would count as memory.
+    tracemalloc.start()
+    succeed("quantize long.gif -o out.gif --force")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < os.path.getsize("out.gif") / 2

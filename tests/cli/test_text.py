@@ -153,6 +153,8 @@ def test_a_new_animation_gets_the_notice_alone(given, output):
     succeed(f"{given} -c 8 -o {output}")
     succeed(f"animate {output} -c 8 -o again.png")
     assert opened("again.png").text == {"Copyright": NOTICE}
+    fewhue.save_animation(output, "call.png", colors=8)
+    assert opened("call.png").text == {"Copyright": NOTICE}
     assert b"SECRET" not in Path(output).read_bytes()
     succeed(f"{given} -c 8 -o {output} --force --strip")
     assert NOTICE.encode() not in Path(output).read_bytes()

@@ -13,12 +13,18 @@ def pipe_frames(monkeypatch, format):
     data = b""
     for level in LEVELS:
         file = io.BytesIO()
-        Image.new("RGB", (8, 8), (level,) * 3).save(file, format, lossless=True)
+        image = Image.new("RGB", (8, 8), (level,) * 3)
+        if format == "tiff":  # Written so, it ends with its directory, as ffmpeg's does.
+            image.convert("L").save(file, format, compression="tiff_lzw")
+        else:
+            image.save(file, format, lossless=True)
         data += file.getvalue()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
 
 
-@pytest.mark.parametrize("format", ["png", "jpeg", "ppm", "bmp", "gif", "webp"])
+@pytest.mark.parametrize(
+    "format", ["png", "jpeg", "ppm", "bmp", "gif", "webp", "qoi", "tga", "tiff"]
+)
 def test_each_piped_image_is_a_frame(monkeypatch, tmp_path, format):
     pipe_frames(monkeypatch, format)
     assert main(["animate", "-", "-o", str(tmp_path / "a.gif")]) == 0
