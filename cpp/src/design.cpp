@@ -16,6 +16,9 @@ constexpr int kAlphaRefits = 1;
 // From this many colours on, one entry for a few faint pixels costs the others little.
 constexpr int kEntryToSpareFrom = 16;
 
+// A mark gets its entry only if at least two others are then left for the picture.
+constexpr int kLeastRoomForMark = 3;
+
 void append(Colors& to, const Colors& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 // PNG can omit the alpha of the opaque entries at the end.
@@ -23,6 +26,15 @@ void order_by_alpha(Colors& palette, std::size_t kept) {
   const auto rank = [](Rgba color) { return color == kClear ? 0 : is_opaque(color) ? 2 : 1; };
   std::stable_sort(palette.begin() + static_cast<std::ptrdiff_t>(kept), palette.end(),
                    [&](Rgba a, Rgba b) { return rank(a) < rank(b); });
+}
+
+// The fewer the entries, the more a lost hue shows beside a lost shade, until there are so few that
+// light and dark need them all.
+double hue_stress(int colors) {
+  constexpr double kNoneUpTo = 4, kFullAt = 8, kNoneFrom = 28;
+  return std::max(std::min((colors - kNoneUpTo) / (kFullAt - kNoneUpTo),
+                           (kNoneFrom - colors) / (kNoneFrom - kFullAt)),
+                  0.0);
 }
 
 // The caller's start, cut or filled to `room` entries; empty if there is none.
@@ -62,7 +74,9 @@ void polish(Colors& entries, const Survey& survey, const Request& request,
 // Runs the method for `room` entries besides `fixed`.
 Designed run_method(const Survey& survey, const Request& request, const Colors& sample,
                     Colors fixed, int room, Job& job) {
-  const WorkingSpace space(request.space, survey.alpha.translucent);
+  const WorkingSpace space(
+      request.space, survey.alpha.translucent,
+      request.method.policy.stress_hue ? hue_stress(room + count_of(fixed)) : 0);
   if (!space.translucent()) erase_where(fixed, [](Rgba color) { return !is_opaque(color); });
   const EntryEditor editor(sample, space, fixed, request.grid);
 
@@ -117,6 +131,10 @@ Designed design_in_any_order(const Survey& survey, const Request& request, int c
           : Colors{};
   for (const Rgba flat : flats) {
     if (!contains(palette, request.grid.snap(flat))) palette.push_back(request.grid.snap(flat));
+  }
+  for (const Rgba mark : survey.marks) {
+    const bool has_room = colors - count_of(palette) >= kLeastRoomForMark;
+    if (has_room && !contains(palette, mark)) palette.push_back(mark);
   }
   const int room = colors - count_of(palette);
   if (room == 0) return {palette, false, 0, true};

@@ -62,8 +62,9 @@ inline std::vector<Entry> entries_for(const Points& points) {
 
 class WorkingSpace {
  public:
-  // `translucent` is false if every colour that will be converted is opaque.
-  WorkingSpace(Space space, bool translucent);
+  // `translucent` is false if every colour that will be converted is opaque. `hue_stress`, 0..1,
+  // gives the perceptual space's two axes of colour more weight.
+  WorkingSpace(Space space, bool translucent, double hue_stress = 0);
 
   const Transform& transform() const { return transform_; }
   bool is_rgb() const { return is_rgb_; }

@@ -7,6 +7,7 @@
 #include "method.hpp"
 #include "methods/auto/accents.hpp"
 #include "methods/auto/clustering.hpp"
+#include "methods/auto/hues.hpp"
 #include "util.hpp"
 
 namespace fewhue {
@@ -35,6 +36,9 @@ constexpr double kOverRelaxation = 1.9;
 constexpr int kAccentSamples = 8, kAccentLevels = 32;
 // A merge must cost less than this share of the error of the cluster that gets the centre.
 constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
+// A larger palette has enough room for accents to do the same job.
+constexpr int kMostColorsWithLostHues = 31;
+constexpr int kStepsAfterTrade = 3;  // for the other centres to close the gap
 
 enum Choice { kChoseFast, kChoseNormal, kChoseBest };
 
@@ -58,7 +62,7 @@ Sampling sampling(const Settings& settings, int colors, Space space) {
   const int size = effort.base_samples + effort.samples_per_color * colors;
   // The census alone would double the fast effort's time.
   if (settings.integer("effort") == kChoseFast) return {size, true, false, std::nullopt};
-  return {size, true, space == Space::perceptual, kSparseSamplesPerColor * colors};
+  return {size, true, space == Space::perceptual, kSparseSamplesPerColor * colors, true};
 }
 
 class Learner {
@@ -92,6 +96,7 @@ class Learner {
     }
     place_accents();
     run(effort_.last_steps);
+    trade_shades_for_hues();
     if (!problem_.survey.flats.empty()) clustering_.snap_to_majorities();
     for (int i = 0; i < clustering_.free_count(); ++i) {
       design_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
@@ -170,10 +175,34 @@ class Learner {
           samples > 0 && samples < kAccentSamples && gap > kAccentLevels * kAccentLevels;
       if (spared[merge.cluster] || is_accent) continue;
       spared[merge.neighbour] = true;
-      for (int c = 0; c < 4; ++c) clusters[merge.cluster].centre[c] = points[placed][c];
-      clusters[merge.cluster].pinned = true;
-      ++placed;
+      clusters[merge.cluster].pin_at(points[placed++]);
       --accent_room_;
+    }
+  }
+
+  void trade_shades_for_hues() {
+    const Survey& survey = problem_.survey;
+    if (problem_.space.is_rgb() || survey.census.empty()) return;
+    std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
+    if (count_of(clusters) > kMostColorsWithLostHues || !spare_accents_.empty()) return;
+    const HueFinder finder(survey.census, problem_.space,
+                           is_drawing(survey.flats, survey.visible_pixels));
+    // Each trade pins an entry, so this ends.
+    for (;;) {
+      Points palette(count_of(clusters));
+      std::vector<bool> movable;
+      for (int i = 0; i < palette.size(); ++i) {
+        palette.set(i, clusters[i].point());
+        movable.push_back(!clusters[i].pinned);
+      }
+      const std::optional<HueTrade> trade = finder.best_trade(palette, movable);
+      if (!trade) return;
+      clusters[trade->entry].pin_at(trade->hue);
+      clustering_.find_neighbours();
+      for (int step = 0; step < kStepsAfterTrade; ++step) {
+        clustering_.assign();
+        clustering_.move(1);
+      }
     }
   }
 
@@ -213,7 +242,7 @@ Method auto_method() {
            true,
            {effort, tolerance, max_iterations}},
           design,
-          {Space::perceptual, sampling, /*polish=*/true}};
+          {Space::perceptual, sampling, /*polish=*/true, /*stress_hue=*/true}};
 }
 
 }  // namespace fewhue

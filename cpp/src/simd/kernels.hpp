@@ -140,6 +140,9 @@ struct Kernels {
   // The positions of the pixels that are none of four colours. Returns their number.
   int (*find_foreground)(const std::uint32_t* pixels, int count, const std::uint32_t background[4],
                          std::int32_t* positions);
+  // The positions at which a run of either colour starts. Reads pixels[-1]. Returns their number.
+  int (*find_run_starts)(const std::uint32_t* pixels, int count, std::uint32_t first,
+                         std::uint32_t second, std::int32_t* positions);
   // The pixels with alpha >= 128 whose 4-bit cell is negative in `rare`. Returns their number.
   int (*find_rare)(const std::uint32_t* pixels, int count, const std::int32_t* rare,
                    std::uint32_t* out);

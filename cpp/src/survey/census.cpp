@@ -8,6 +8,8 @@ namespace fewhue {
 namespace {
 
 constexpr int kEstimateFrom = 6000;  // samples
+// The mean squared distance of a cell's pixels from their mean is 64 if they fill it evenly.
+constexpr double kSolidSpread = 16;
 
 int cell_of(Rgba color) {
   return static_cast<int>((color >> 4 & 0xFU) | (color >> 8 & 0xF0U) | (color >> 12 & 0xF00U));
@@ -96,14 +98,14 @@ Census::Means Census::means() const {
   return means;
 }
 
-double Census::spread(int cell) const {
+bool Census::is_solid(int cell) const {
   const Tally& sums = tallies_[slots_[cell]];
   const auto mean = [&](std::int64_t sum) {
     return static_cast<double>(sum) / static_cast<double>(sums.count);
   };
   double spread = mean(sums.squares);
   for (const std::int64_t sum : sums.sum) spread -= mean(sum) * mean(sum);
-  return spread;
+  return spread <= kSolidSpread && 2 * sums.count > around(cell).total;
 }
 
 Census::Surroundings Census::around(int cell) const {

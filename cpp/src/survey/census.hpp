@@ -28,8 +28,8 @@ class Census {
   };
   Means means() const;
   std::int64_t count(int cell) const { return tallies_[slots_[cell]].count; }
-  // The mean squared distance of its pixels from their mean.
-  double spread(int cell) const;
+  // Whether it holds one colour with little else near it, as an ink of a drawing does.
+  bool is_solid(int cell) const;
 
   struct Surroundings {
     std::int64_t total = 0, largest = 0;  // over the cell and those that touch it

@@ -54,6 +54,12 @@ void merge_flats(Flats& into, const Flats& more) {
   if (count_of(into) > kMaxColors) into.resize(kMaxColors);
 }
 
+bool is_drawing(const Flats& flats, double total_pixels) {
+  double pixels = 0;
+  for (const Flat& flat : flats) pixels += flat.pixels;
+  return pixels >= kBackgroundShare * total_pixels;
+}
+
 Colors flats_to_pin(const Flats& flats, double total_pixels, int room) {
   const int most = room / 2;
   double least = total_pixels / room / 8;

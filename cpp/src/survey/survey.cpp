@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "survey/marks.hpp"
 #include "survey/spots.hpp"
 #include "util.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 // the sample never met would get any colour. Tuned with the constants in space.cpp.
 constexpr float kSmoothness = 15;
 constexpr int kMostRoughness = 50;
-constexpr double kBackgroundShare = 0.3;
+constexpr std::int64_t kLargeImage = 3'000'000;  // pixels
 
 // The clear colour and the three largest flat ones, if they cover much of the image. A sample would
 // be wasted on them.
@@ -35,7 +36,7 @@ Flats background_of(const Flats& flats, const Image& image) {
 int census_row_step(const Image& image, bool drawing) {
   if (image.height() <= 64) return 1;
   if (!drawing) return 3;
-  return image.size() < 3'000'000 ? 1 : 2;
+  return image.size() < kLargeImage ? 1 : 2;
 }
 
 std::optional<Rgba> first_faint(const Image& image, Job& job) {
@@ -127,6 +128,11 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (sampling_.census_from && visible_pixels >= *sampling_.census_from) {
     census.add(image, probes.colors, spots.pixels_each, background,
                census_row_step(image, !background.empty()), job);
+  }
+
+  if (sampling_.marks) {
+    const bool large = image.size() >= kLargeImage && !image.has_alpha_channel();
+    find_marks(image, large ? census_row_step(image, !background.empty()) : 1, marks, job);
   }
 
   if (favour_smooth) {

@@ -18,6 +18,7 @@ struct Sampling {
   bool flats = false;          // look for flat areas
   bool favour_smooth = false;  // where errors show most
   std::optional<int> census_from;  // take a census once there are this many pixels to hide in
+  bool marks = false;              // look for marks in pure black and white
 };
 
 class Survey {
@@ -34,6 +35,7 @@ class Survey {
   std::optional<Rgba> faint;  // a translucent pixel under kAlphaCut; not sought once one is clear
   ColorSet distinct;
   Flats flats;
+  Colors marks;  // black, white, both or neither
   Census census;
   double visible_pixels = 0;
   std::int64_t width = 0;  // of the image, if the sample is exactly its pixels; else 0

@@ -26,7 +26,9 @@ struct Rule {
 // An accent costs about 3% of MSE at 32 colours, so the least-error space admits fewer.
 constexpr Rule kPerceptualRule = {5, {20, 4}, {32, 6}, {48, 9}};
 constexpr Rule kRgbRule = {8, {20, 4}, {32, 12}, {64, 16}};
-constexpr double kSolidSpread = 16;  // a cell that is evenly filled has 64
+
+// A smaller palette cannot spare an entry for the most vivid end of a larger area's colours.
+constexpr int kLeastColorsForTails = 16;
 
 struct Candidate {
   Rgba color;
@@ -66,8 +68,8 @@ Colors find_accents(const Census& census, const Colors& palette, const WorkingSp
     const Census::Surroundings near = census.around(cell);
     if (near.total < rule.least_pixels) continue;
     const std::int64_t own = census.count(cell);
-    const bool is_solid =
-        own >= rule.least_pixels && 2 * own > near.total && census.spread(cell) <= kSolidSpread;
+    const bool is_solid = own >= rule.least_pixels && census.is_solid(cell);
+    if (!is_solid && count_of(palette) < kLeastColorsForTails) continue;
     candidates.push_back({means.colors[i], errors[i],
                           is_solid              ? solid
                           : own == near.largest ? peak

@@ -15,6 +15,11 @@ Point Clustering::Cluster::point() const {
   return {rounded(0), rounded(1), rounded(2), rounded(3)};
 }
 
+void Clustering::Cluster::pin_at(const Point& point) {
+  std::copy(point.begin(), point.end(), centre.begin());
+  pinned = true;
+}
+
 double Clustering::Cluster::error() const {
   auto total = static_cast<double>(squares);
   for (int c = 0; c < 4; ++c)
@@ -46,11 +51,7 @@ Clustering::Clustering(Points points, int most, const Points& fixed, int neighbo
     group_means_.set(g, cluster.point());
     std::fill_n(&state.labels[groups_[g].first], m.count, g);
   }
-  for (int i = 0; i < fixed.size(); ++i) {
-    Cluster& cluster = state.clusters[count_of_groups_ + i];
-    for (int c = 0; c < 4; ++c) cluster.centre[c] = fixed[i][c];
-    cluster.pinned = true;
-  }
+  for (int i = 0; i < fixed.size(); ++i) state.clusters[count_of_groups_ + i].pin_at(fixed[i]);
 }
 
 double Clustering::error() const {

@@ -21,6 +21,7 @@ class Clustering {
     bool pinned = false;  // its centre never moves
 
     Point point() const;
+    void pin_at(const Point& point);
     double error() const;  // around the centre
   };
 

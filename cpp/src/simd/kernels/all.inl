@@ -18,6 +18,7 @@ constexpr Kernels make_kernels(const char* name) {
   k.distances = distances;
   k.roughness = roughness;
   k.find_foreground = find_foreground;
+  k.find_run_starts = find_run_starts;
   k.find_rare = find_rare;
   k.probe_cache = probe_cache;
   k.locate = locate;

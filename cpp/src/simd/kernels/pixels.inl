@@ -124,6 +124,22 @@ int find_foreground(const std::uint32_t* pixels, int count, const std::uint32_t 
   return found;
 }
 
+int find_run_starts(const std::uint32_t* pixels, int count, std::uint32_t first,
+                    std::uint32_t second, std::int32_t* positions) {
+  const Ints a = splat(static_cast<std::int32_t>(first)),
+             b = splat(static_cast<std::int32_t>(second));
+  int found = 0;
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints p = load(pixels + i);
+    unsigned bits = equal(p, a) | equal(p, b);
+    if (bits == 0) continue;
+    bits &= ~equal(p, load(pixels + i - 1)) & live_lanes(count - i);
+    compress(positions + found, lane_numbers(i), bits);
+    found += count_bits(bits);
+  }
+  return found;
+}
+
 int find_rare(const std::uint32_t* pixels, int count, const std::int32_t* rare,
               std::uint32_t* out) {
   int found = 0;
