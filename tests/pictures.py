@@ -1,6 +1,7 @@
 """Generated inputs, and the brute-force answers that tests compare with."""
 
 import numpy as np
+from PIL import Image
 
 
 def noise(height, width, channels=3, seed=0):
@@ -10,6 +11,16 @@ def noise(height, width, channels=3, seed=0):
 def gradient(size=256):
     y, x = np.mgrid[:size, :size] * (256 / size)
     return np.dstack([60 + x / 2, y / 3, 140 + y / 3]).astype(np.uint8)
+
+
+def clouds(height, width, cell, seed=0):
+    """Smooth noise in about 0..1, with features `cell` pixels wide."""
+    coarse = np.random.default_rng(seed).random((height // cell + 2, width // cell + 2), np.float32)
+    return np.asarray(Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def block_means(pixels, side):
+    return pixels.reshape(len(pixels) // side, side, -1, side, pixels.shape[2]).mean((1, 3))
 
 
 def with_alpha(rgb, alpha):

@@ -33,6 +33,7 @@ def perceptual(rgb):
 @pytest.mark.parametrize("palette", list(palettes()), ids=len)
 def test_perceptual_mapping_is_brute_force_to_within_rounding(palette):
     image = noise(200, 200)
+    image = image[np.ptp(image, axis=-1) > 10][:, None]  # greys avoid coloured entries
     lengths = np.sqrt(np.abs(distances(perceptual(image), perceptual(palette))))
     chosen = np.take_along_axis(lengths, fewhue.remap(image, palette).indices[..., None], -1)
     assert (chosen[..., 0] - lengths.min(-1)).max() < 0.75

@@ -3,6 +3,7 @@
 
 #include <fewhue/fewhue.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -23,6 +24,15 @@ constexpr bool is_opaque(Rgba color) { return color >= kOpaqueBits; }
 constexpr Rgba pack(int r, int g, int b, int a) {
   return static_cast<Rgba>(r) | static_cast<Rgba>(g) << 8 | static_cast<Rgba>(b) << 16 |
          static_cast<Rgba>(a) << 24;
+}
+
+// How far a colour is from grey, and how light it is (Rec. 601), in levels.
+constexpr int chroma(Rgba color) {
+  const int r = channel(color, 0), g = channel(color, 1), b = channel(color, 2);
+  return std::max({r, g, b}) - std::min({r, g, b});
+}
+constexpr int luma(Rgba color) {
+  return (77 * channel(color, 0) + 150 * channel(color, 1) + 29 * channel(color, 2) + 128) >> 8;
 }
 
 constexpr Rgba without_hidden_color(Rgba color) { return alpha(color) == 0 ? kClear : color; }

@@ -40,8 +40,10 @@ void put(EntryBlock& block, int at, const Entry& entry) {
 
 }  // namespace
 
-Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pixels)
+Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pixels,
+               const GreyGuard* guard)
     : space_(space),
+      guard_(guard != nullptr && guard->is_needed() ? guard : nullptr),
       palette_blocks_((count_of(palette) + kBlock - 1) / kBlock),
       scratch_(new Scratch()) {
   const Points points = space.points(palette);
@@ -126,9 +128,10 @@ void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
     build_list(s.cells[i], {low_half(s.xy[i]) / 32, high_half(s.xy[i]) / 32, low_half(s.zw[i]) / 32,
                             high_half(s.zw[i]) / 32});
   }
-  if (!exact_) return;
+  if (!exact_ && guard_ == nullptr) return;
   for (int i = 0; i < missed; ++i) {
-    const int own = exact_->find(s.colors[i]);
+    int own = exact_ ? exact_->find(s.colors[i]) : -1;
+    if (own < 0 && guard_ != nullptr) own = guard_->entry_for(s.colors[i], indices[s.positions[i]]);
     if (own < 0) continue;
     indices[s.positions[i]] = static_cast<std::uint8_t>(own);
     cache_[s.slots[i]] = s.colors[i] << 8 | static_cast<std::uint32_t>(own);

@@ -10,6 +10,7 @@
 
 #include "color.hpp"
 #include "exact_table.hpp"
+#include "grey_guard.hpp"
 #include "image.hpp"
 #include "space.hpp"
 
@@ -18,8 +19,10 @@ namespace fewhue {
 // Belongs to one thread. An opaque pixel gets an opaque entry if there is one.
 class Mapper {
  public:
-  // `pixels` is about how many will be mapped, which sizes the tables.
-  Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pixels);
+  // `pixels` is about how many will be mapped, which sizes the tables. A `guard` has the last
+  // word on grey pixels.
+  Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pixels,
+         const GreyGuard* guard = nullptr);
 
   // At most kRun pixels. Both arrays need kPad spare elements.
   void map(const Rgba* pixels, int count, std::uint8_t* indices);
@@ -37,6 +40,7 @@ class Mapper {
   PaletteBlocks all_, opaque_;
   const Kernels& kernels_ = kernels();
   const WorkingSpace& space_;
+  const GreyGuard* guard_;
   int palette_blocks_;
   // Faint colours can share a point, but each should still map to itself.
   std::optional<ExactTable> exact_;

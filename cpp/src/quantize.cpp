@@ -61,7 +61,8 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
     const Designed designed = design(survey, request, colors, job);
     job.begin_stage(to);
     const WorkingSpace space(request.space, needs_alpha(survey.alpha, designed.palette));
-    result.counts = map_image({image, designed.palette, space, options, job, indices},
+    const bool fitted = request.leaves_palette_free(colors);
+    result.counts = map_image({image, designed.palette, space, options, job, indices, fitted},
                               designed.lossless ? Dither::none : options.dither);
     result.palette = public_palette(designed.palette, request);
     result.iterations = designed.iterations;

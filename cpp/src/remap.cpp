@@ -39,8 +39,9 @@ class IndexCounter {
   std::array<std::array<std::int64_t, kMaxColors + 8>, kTables> tables_{};
 };
 
-void map_to_nearest(const Mapping& m, RangeQueue& queue, IndexCounter& counter) {
-  Mapper mapper(m.palette, m.space, m.image.size());
+void map_to_nearest(const Mapping& m, const GreyGuard& guard, RangeQueue& queue,
+                    IndexCounter& counter) {
+  Mapper mapper(m.palette, m.space, m.image.size(), m.space.is_rgb() ? nullptr : &guard);
   RunOf<Rgba> pixels{};
   RunOf<std::uint8_t> indices;
   queue.drain(kRun, [&](std::int64_t start, int count) {
@@ -79,13 +80,14 @@ AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
 
 std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
   if (m.palette.size() == 1 || m.options.dither_strength == 0.0) dither = Dither::none;
-  if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m);
-  if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m);
+  const GreyGuard guard(m.palette, m.space);
+  if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);
+  if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m, guard);
 
   std::vector<IndexCounter> counters(m.job.workers_for(m.image.size()));
   RangeQueue queue(m.image.size(), m.job);
   m.job.run(static_cast<int>(counters.size()), [&](int worker) {
-    if (dither == Dither::none) return map_to_nearest(m, queue, counters[worker]);
+    if (dither == Dither::none) return map_to_nearest(m, guard, queue, counters[worker]);
     queue.drain(kRun, [&](std::int64_t start, int count) {
       counters[worker].add(m.indices + start, count);
     });

@@ -20,6 +20,7 @@ struct Mapping {
   const Options& options;
   Job& job;
   std::uint8_t* indices;  // one for each pixel, without padding
+  bool fitted = false;    // whether the palette was designed for this image
 };
 
 void check_palette_size(const Palette& palette);

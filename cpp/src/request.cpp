@@ -89,6 +89,11 @@ Request::Request(const Options& options)
   keep = checked_keep(options, grid);
 }
 
+bool Request::leaves_palette_free(int entries) const {
+  constexpr int kFineSteps = 7;  // three bits
+  return 2 * count_of(keep) <= entries && grid.fewest_steps() >= kFineSteps;
+}
+
 Sampling Request::sampling() const {
   const auto choose = method.policy.sampling;
   return choose != nullptr ? choose(settings, colors, space) : Sampling{};

@@ -15,6 +15,7 @@ class Grid {
  public:
   explicit Grid(const std::array<int, 4>& bits);
 
+  int fewest_steps() const { return std::min({steps_[0], steps_[1], steps_[2]}); }
   bool is_coarse() const { return coarse_; }
   Rgba snap(Rgba color) const;
 
@@ -30,6 +31,8 @@ struct Request {
   explicit Request(const Options& options);
 
   Sampling sampling() const;
+  // Whether most of so many entries can go where the picture needs them.
+  bool leaves_palette_free(int entries) const;
 
   const Method& method;
   Settings settings;

@@ -130,7 +130,9 @@ struct Result {
   std::optional<bool> target_reached;  // set if there was a target_psnr
 };
 
-// Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry.
+// Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry;
+// but in the perceptual space a grey pixel takes a neutral entry in place of a clearly coloured
+// one.
 //
 // An image with no more than `colors` colours comes back unchanged. No entry is a duplicate, and
 // none but a kept one is unused. After the kept entries come the clear one, the translucent ones

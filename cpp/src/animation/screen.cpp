@@ -232,7 +232,9 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
   // Without a clear entry, the pixels left alone would be mapped to colours and spread their error.
   const Image stale(view_of(contains(palette, kClear) ? stale_ : source_), job);
   indices_.resize(static_cast<std::size_t>(stale.size()));
-  map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices_.data()}, dither);
+  map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices_.data(),
+             /*fitted=*/options_.palette.empty()},
+            dither);
 
   const WorkingSpace space(space_, translucent_);
   Rect bounds;

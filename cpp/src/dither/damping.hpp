@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "exact_table.hpp"
+#include "grey_guard.hpp"
 #include "remap.hpp"
 
 namespace fewhue {
@@ -14,13 +15,20 @@ void read_clamped(const Image& image, std::int64_t x, std::int64_t y, int count,
 
 class DampingPlanner {
  public:
-  explicit DampingPlanner(const Mapping& mapping);
+  DampingPlanner(const Mapping& mapping, const GreyGuard& guard);
+
+  // Whether the palette is too small or too far from the picture for its errors to be dropped. Its
+  // entries are then inks, which must be mixed in the right amounts everywhere.
+  bool has_inks() const { return inks_; }
+  // Whether greys are mixed from the entries that show them alone, whatever their tint.
+  bool keeps_greys() const { return keeps_greys_; }
 
   // For at most kRun pixels; reads one pixel to each side of `row`. See Kernels::plan_damping.
   void plan(const Rgba* above, const Rgba* row, const Rgba* below, int count,
             std::int32_t* out) const;
 
  private:
+  bool inks_, keeps_greys_;
   Damping damping_;
   ExactTable exact_;
 };

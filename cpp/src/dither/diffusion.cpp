@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 #include <vector>
 
 #include "dither/damping.hpp"
 #include "dither/dither.hpp"
+#include "dither/gamut.hpp"
+#include "dither/gaps.hpp"
 #include "nearest.hpp"
 #include "util.hpp"
 
@@ -23,75 +26,64 @@ constexpr int kTileStride = kSteps + 2 * kPad;  // with the margins and padding
 constexpr int kStepStride = kBand + kPad;
 constexpr int kLag = kSkew * (kBand - 1);  // of a band's last row
 
-using ErrorRow = std::vector<std::array<std::int32_t, 2>>;
+using ErrorRow = std::vector<std::array<std::int32_t, kHistoryWords>>;
 
-// The widest gap that mixing ever has to bridge: the longest edge of the palette's minimum spanning
-// tree (Prim's algorithm). Error beyond it cannot be repaid, and would only smear.
-int widest_gap(const std::array<std::vector<std::int16_t>, 4>& values) {
-  constexpr std::int16_t kJoined = INT16_MAX;
-  const int count = count_of(values[0]);
-  std::array<std::int16_t, kMaxColors> distance{}, floor{};
-  distance.fill(kFullValue);
-  std::int16_t widest = 0;
-  for (int joined = 1, latest = 0; joined < count; ++joined) {
-    floor[latest] = kJoined;
-    const auto gap = [&](int c, int i) {
-      const auto difference = static_cast<std::int16_t>(values[c][i] - values[c][latest]);
-      return std::max(difference, static_cast<std::int16_t>(-difference));
-    };
-    std::array<std::int16_t, kMaxColors> gaps;
-    for (int i = 0; i < count; ++i) {
-      gaps[i] = std::max(std::max(gap(0, i), gap(1, i)), std::max(gap(2, i), gap(3, i)));
+// An entry's reach, in eighths of the gap to its nearest. At 12 specks appear in smooth areas, and
+// at 5 bands do.
+constexpr int kReachEighths = 9;
+// A pixel d levels from its entry may carry d * d / 16 levels, and with inks d * d / 4. At 10
+// levels that reaches no distant entry.
+constexpr int kGapShift = 8, kInkGapShift = 6;
+
+void describe_palette(DiffusionState& state, const Colors& palette, bool linear_light, bool inks) {
+  const int most = inks || linear_light ? 255 : most_reach(count_of(palette));
+  const Gaps gaps = gaps_of(palette, linear_light);
+  state.widest_gap = gaps.widest;
+  std::array<int, 4> low = {kFullValue, kFullValue, kFullValue, kFullValue}, high{};
+  for (int i = 0; i < count_of(palette); ++i) {
+    std::array<int, 4> values{};
+    for (int c = 0; c < 4; ++c) {
+      values[c] = mixing_value(palette[i], c, linear_light);
+      low[c] = std::min(low[c], values[c]);
+      high[c] = std::max(high[c], values[c]);
     }
-    std::int16_t least = kJoined;
-    for (int i = 0; i < count; ++i) {
-      const std::int16_t closer = std::min(distance[i], gaps[i]), lowest = floor[i];
-      distance[i] = std::max(closer, lowest);
-      least = std::min(least, std::max(closer, lowest));
-    }
-    latest =
-        static_cast<int>(std::find(distance.begin(), distance.end(), least) - distance.begin());
-    widest = std::max(widest, least);
+    for (int word = 0; word < 2; ++word)
+      state.entry_values[word][i] = halves(values[word], values[word + 2]);
+    const int levels = std::min((gaps.to_nearest[i] * kReachEighths / 8 + 15) / 16, most);
+    state.entry_reaches[i] = (palette[i] & ~kOpaqueBits) | pack(0, 0, 0, levels);
   }
-  return widest;
+  for (int word = 0; word < 2; ++word) {
+    state.low[word] = halves(low[word], low[word + 2]);
+    state.high[word] = halves(high[word], high[word + 2]);
+  }
 }
 
-DiffusionState initial_state(const Mapping& m) {
+DiffusionState initial_state(const Mapping& m, const DampingPlanner& planner) {
+  const bool inks = planner.has_inks();
   DiffusionState state{};
   if (m.options.linear_light) {
     state.to_linear = light_tables().to_linear.data();
     state.from_linear = light_tables().from_linear.data();
   }
-  std::array<std::vector<std::int16_t>, 4> values;
-  for (int c = 0; c < 4; ++c) {
-    for (const Rgba color : m.palette) {
-      const int level = channel(color, c);
-      values[c].push_back(static_cast<std::int16_t>(
-          m.options.linear_light && c < 3 ? state.to_linear[level] : 16 * level));
-    }
-  }
-  for (int word = 0; word < 2; ++word) {
-    const auto &first = values[word], &second = values[word + 2];
-    for (int i = 0; i < count_of(m.palette); ++i)
-      state.entry_values[word][i] = halves(first[i], second[i]);
-    state.low[word] = halves(*std::min_element(first.begin(), first.end()),
-                             *std::min_element(second.begin(), second.end()));
-    state.high[word] = halves(*std::max_element(first.begin(), first.end()),
-                              *std::max_element(second.begin(), second.end()));
-  }
-  std::copy(m.palette.begin(), m.palette.end(), state.entry_colors);
-  state.error_bound = widest_gap(values);
+  describe_palette(state, m.palette, m.options.linear_light, inks);
   state.atkinson = m.options.dither == Dither::atkinson;
   state.translucent = m.space.translucent();
+  state.keep_greys = planner.keeps_greys();
+  state.gap_shift = inks ? kInkGapShift : kGapShift;
+  state.keep_strokes = inks;
+  const int all_weights = state.atkinson ? 12 : 16;  // in sixteenths
+  for (int silent = 0; silent < all_weights; ++silent)
+    state.stroke_gains[silent] = 8 * all_weights / (all_weights - silent);
   return state;
 }
 
 // What the workers share.
 struct Wavefront {
-  Wavefront(const Mapping& m, int workers)
-      : start(initial_state(m)),
-        mapping(m),
-        planner(m),
+  Wavefront(const Mapping& m, const GreyGuard& greys, int workers)
+      : mapping(m),
+        guard(greys),
+        planner(m, greys),
+        start(initial_state(m, planner)),
         steps(m.image.width() + std::min<std::int64_t>(kLag, kSkew * (m.image.height() - 1))),
         bands((m.image.height() + kBand - 1) / kBand),
         done(workers + 1) {
@@ -103,9 +95,10 @@ struct Wavefront {
     return done[static_cast<std::size_t>(band % count_of(done))];
   }
 
-  const DiffusionState start;
   const Mapping& mapping;
+  const GreyGuard& guard;
   const DampingPlanner planner;
+  const DiffusionState start;
   const std::int64_t steps, bands;
   std::array<ErrorRow, 2> carried;              // the last two rows of the band before
   std::vector<std::atomic<std::int64_t>> done;  // band * steps + steps done
@@ -116,9 +109,13 @@ class BandDiffuser {
  public:
   explicit BandDiffuser(Wavefront& shared)
       : state_(shared.start),
-        mapper_(shared.mapping.palette, shared.mapping.space, shared.mapping.image.size()),
+        mapper_(shared.mapping.palette, shared.mapping.space, shared.mapping.image.size(),
+                &shared.guard),
         shared_(shared),
-        m_(shared.mapping) {}
+        m_(shared.mapping) {
+    if (shared.planner.has_inks() && !m_.fitted)
+      gamut_.emplace(m_.palette, m_.options.linear_light, state_.keep_greys);
+  }
 
   void diffuse(std::int64_t band) {
     top_ = band * kBand;
@@ -178,6 +175,8 @@ class BandDiffuser {
     // Outside the image, a palette colour that takes no error makes none.
     for (int row = top; row < bottom; ++row) {
       const auto [begin, end] = live_steps(row, first, count);
+      if (gamut_)
+        gamut_->fit(tile_row(row) + begin, &damping_[row * kTileStride + begin], end - begin);
       for (const auto& [from, to] : {std::pair{0, begin}, std::pair{end, count}}) {
         std::fill(tile_row(row) + from, tile_row(row) + to, m_.palette[0]);
         std::fill_n(&damping_[row * kTileStride + from], to - from, kDropAllError);
@@ -194,7 +193,7 @@ class BandDiffuser {
     for (int up = 1; up <= 2; ++up) {
       const std::int64_t x = step + std::int64_t{kSkew} * up;
       const bool inside = x >= 0 && x < m_.image.width();
-      for (int word = 0; word < 2; ++word) {
+      for (int word = 0; word < kHistoryWords; ++word) {
         state_.history[step & 7][word][kAbove - up] = inside ? shared_.carried[up - 1][x][word] : 0;
       }
     }
@@ -204,7 +203,7 @@ class BandDiffuser {
     for (int up = 1; up <= 2; ++up) {
       const std::int64_t x = step - std::int64_t{kSkew} * (kBand - up);
       if (x < 0 || x >= m_.image.width()) continue;
-      for (int word = 0; word < 2; ++word) {
+      for (int word = 0; word < kHistoryWords; ++word) {
         shared_.carried[up - 1][x][word] = state_.history[step & 7][word][kAbove + kBand - up];
       }
     }
@@ -246,6 +245,7 @@ class BandDiffuser {
 
   DiffusionState state_;
   Mapper mapper_;
+  std::optional<Gamut> gamut_;
   Wavefront& shared_;
   const Mapping& m_;
   std::int64_t top_ = 0;
@@ -260,11 +260,11 @@ class BandDiffuser {
 
 }  // namespace
 
-void diffuse_errors(const Mapping& mapping) {
+void diffuse_errors(const Mapping& mapping, const GreyGuard& guard) {
   // A band keeps about two tiles behind the one before, so a narrow image has room for few.
   const auto workers = static_cast<int>(std::clamp<std::int64_t>(
       mapping.image.width() / (2 * kSteps), 1, mapping.job.workers_for(mapping.image.size())));
-  Wavefront shared(mapping, workers);
+  Wavefront shared(mapping, guard, workers);
   mapping.job.run(workers, [&](int) {
     BandDiffuser diffuser(shared);
     for (std::int64_t band = 0; (band = shared.next_band++) < shared.bands;) diffuser.diffuse(band);

@@ -3,13 +3,14 @@
 #include <array>
 #include <cstdint>
 
+#include "grey_guard.hpp"
 #include "remap.hpp"
 
 namespace fewhue {
 
 // Both follow the dither options of the mapping.
-void diffuse_errors(const Mapping& mapping);
-void dither_ordered(const Mapping& mapping);
+void diffuse_errors(const Mapping& mapping, const GreyGuard& guard);
+void dither_ordered(const Mapping& mapping, const GreyGuard& guard);
 
 // The ranks 0..4095 of a 64 x 64 tile.
 constexpr int kTileSide = 64, kTileRanks = kTileSide * kTileSide;

@@ -38,6 +38,7 @@ constexpr int kAccentSamples = 8, kAccentLevels = 32;
 constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
 // A larger palette has enough room for accents to do the same job.
 constexpr int kMostColorsWithLostHues = 31;
+constexpr int kMostColorsForInksAlone = 10;
 constexpr int kStepsAfterTrade = 3;  // for the other centres to close the gap
 
 enum Choice { kChoseFast, kChoseNormal, kChoseBest };
@@ -148,8 +149,16 @@ class Learner {
     if (clustering_.error() > kTolerated * cold_error) clustering_.state = cold;
   }
 
+  // In a drawing, an accent may be a mere blend where two lines cross. The trades find true inks.
+  bool inks_need_all_room() const {
+    const Survey& survey = problem_.survey;
+    return !problem_.space.is_rgb() && problem_.colors <= kMostColorsForInksAlone &&
+           clustering_.free_count() == problem_.colors &&
+           is_drawing(survey.flats, survey.visible_pixels);
+  }
+
   void place_accents() {
-    if (problem_.survey.census.empty()) return;
+    if (problem_.survey.census.empty() || inks_need_all_room()) return;
     std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
     const WorkingSpace& space = problem_.space;
     Colors palette;
@@ -187,8 +196,7 @@ class Learner {
     if (count_of(clusters) > kMostColorsWithLostHues || !spare_accents_.empty()) return;
     const HueFinder finder(survey.census, problem_.space,
                            is_drawing(survey.flats, survey.visible_pixels));
-    // Each trade pins an entry, so this ends.
-    for (;;) {
+    for (int trades = 0; trades < clustering_.free_count(); ++trades) {
       Points palette(count_of(clusters));
       std::vector<bool> movable;
       for (int i = 0; i < palette.size(); ++i) {

@@ -10,18 +10,21 @@ namespace fewhue {
 namespace {
 
 constexpr std::array<Rgba, 2> kPure = {pack(0, 0, 0, 255), pack(255, 255, 255, 255)};
-// An edge is hard if some channel jumps by this many levels. Less would take in sharpened photos.
-constexpr int kHardStep = 40;
+// An edge is hard if some channel jumps by so many levels in one pixel, or in two as smoothed
+// lettering does. Less would take in sharpened photos.
+constexpr int kHardStep = 40, kSmoothedStep = 48;
+// Most of a photo's clipped pixels are closer than this to the one before, which settles them fast.
+constexpr int kLeastStep = 4;
 // A mark's edge is sought this far. Beyond it, that side tells nothing.
 constexpr int kReach = 16;
 constexpr int kLeastExtent = 2;  // further pixels in the same row and column
-// So many crisp runs are marks whatever else the image holds; fewer must not be outnumbered by
-// soft ones more than kSoftPerCrisp to one.
-constexpr int kSurelyMarks = 96, kSoftPerCrisp = 2;
+// So many crisp runs are marks whatever else the image holds. Fewer must not be outnumbered by soft
+// ones more than kSoftPerCrisp to one, and kEnoughMarks of those end the search.
+constexpr int kSurelyMarks = 400, kEnoughMarks = 32, kSoftPerCrisp = 2;
 
-bool is_hard(Rgba a, Rgba b) {
+bool differs(Rgba a, Rgba b, int levels) {
   for (int c = 0; c < 4; ++c) {
-    if (std::abs(channel(a, c) - channel(b, c)) >= kHardStep) return true;
+    if (std::abs(channel(a, c) - channel(b, c)) >= levels) return true;
   }
   return false;
 }
@@ -29,18 +32,23 @@ bool is_hard(Rgba a, Rgba b) {
 // Whether the pure area at (x, y) ends in hard edges. One that stands free on clear pixels, as a
 // nine-patch's ticks do, may also touch dark artwork.
 bool is_crisp(const Image& image, std::int64_t x, std::int64_t y, Rgba pure) {
+  const auto at = [&](std::int64_t u, std::int64_t v) {
+    const std::ptrdiff_t offset = image.offset(std::clamp<std::int64_t>(u, 0, image.width() - 1),
+                                               std::clamp<std::int64_t>(v, 0, image.height() - 1));
+    Rgba color = 0;
+    image.gather(&offset, 1, &color);
+    return color;
+  };
   int hard = 0, soft = 0, clear = 0, extent = 0;
   for (const auto& [dx, dy] : {std::pair{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
     Rgba color = pure;
-    for (int step = 1; step <= kReach && color == pure; ++step) {
-      const std::int64_t u = x + step * dx, v = y + step * dy;
-      if (u < 0 || v < 0 || u >= image.width() || v >= image.height()) break;
-      const std::ptrdiff_t offset = image.offset(u, v);
-      image.gather(&offset, 1, &color);
-      extent += color == pure ? 1 : 0;
-    }
+    int step = 1;
+    for (; step <= kReach && color == pure; ++step) color = at(x + step * dx, y + step * dy);
+    extent += step - 2;
     if (color == pure) continue;
-    ++(is_hard(color, pure) ? hard : soft);
+    const bool is_hard = differs(color, pure, kHardStep) ||
+                         differs(at(x + step * dx, y + step * dy), pure, kSmoothedStep);
+    ++(is_hard ? hard : soft);
     clear += color == kClear ? 1 : 0;
   }
   if (clear > soft) return true;
@@ -52,7 +60,10 @@ bool is_crisp(const Image& image, std::int64_t x, std::int64_t y, Rgba pure) {
 struct Evidence {
   int crisp = 0;
   std::int64_t soft = 0;
-  bool is_certain() const { return crisp >= kSurelyMarks; }
+  bool is_likely() const { return crisp > 0 && soft <= kSoftPerCrisp * crisp; }
+  bool is_certain() const {
+    return crisp >= kSurelyMarks || (crisp >= kEnoughMarks && is_likely());
+  }
 };
 
 }  // namespace
@@ -78,7 +89,8 @@ void find_marks(const Image& image, int row_step, Colors& marks, Job& job) {
         const Rgba before = pixels[starts[i]], pure = pixels[starts[i] + 1];
         Evidence& own = evidence[pure == kPure[0] ? 0 : 1];
         // A pixel beside the last column may be artwork, with a tick in that column.
-        const bool may_be_crisp = is_hard(before, pure) || x + starts[i] + 1 == image.width();
+        const bool may_be_crisp =
+            differs(before, pure, kLeastStep) || x + starts[i] + 1 == image.width();
         if (may_be_crisp && is_crisp(image, x + starts[i], y, pure)) {
           ++own.crisp;
         } else {
@@ -88,8 +100,7 @@ void find_marks(const Image& image, int row_step, Colors& marks, Job& job) {
     }
   }
   for (int i = 0; i < 2; ++i) {
-    const Evidence& own = evidence[i];
-    const bool found = own.is_certain() || (own.crisp > 0 && own.soft <= kSoftPerCrisp * own.crisp);
+    const bool found = evidence[i].is_certain() || evidence[i].is_likely();
     if (found && !contains(marks, kPure[i])) marks.push_back(kPure[i]);
   }
 }

@@ -20,11 +20,13 @@ constexpr double kLostLevels = 24, kLostShare = 0.4, kInkTolerance = 0.3;
 constexpr double kSameHue = 0.25;
 // A smaller share of a photo is left to the accents. Less would spend a dull photo's few entries
 // on its specks. A solid ink needs only kLeastInkPixels, and counts as at least kInkShare.
-constexpr double kLeastShare = 0.004, kInkShare = 0.001, kLeastInkPixels = 12;
+constexpr double kLeastShare = 0.004, kInkShare = 0.001, kLeastInkPixels = 8;
 // How much a lost shade counts beside a lost hue. Less keeps more hues, and fewer shades.
 constexpr double kPhotoShadeWeight = 0.25, kDrawingShadeWeight = 0.03;
 // In a photo, an entry this far (squared) from the next is light or dark itself, and no mere shade.
 constexpr double kWideGap = 110 * 110;
+// A colour this near the line from the paper to an ink is no ink of its own.
+constexpr double kBlendLevels = 8;
 // Each candidate is tried against all lost cells, so more take longer.
 constexpr int kCandidates = 24;
 
@@ -48,9 +50,9 @@ bool stands_for(const Point& entry, const Point& color) {
   return 2 * along >= hue_product(color, color) && across <= kSameHue * along;
 }
 
-bool has_hue(const Points& palette, const Point& color, int except = -1) {
+bool shows_hue_of(const Points& palette, const Point& color) {
   for (int i = 0; i < palette.size(); ++i) {
-    if (i != except && stands_for(palette[i], color)) return true;
+    if (stands_for(palette[i], color)) return true;
   }
   return false;
 }
@@ -98,6 +100,13 @@ LostHue most_visible(std::vector<LostCell> lost, double total_pixels) {
   return best;
 }
 
+// Whether `color` is `ink` thinned with `paper`, as on the soft edge of a line.
+bool is_blend(Rgba color, Rgba ink, Rgba paper) {
+  const double own = squared_distance(color, paper), full = squared_distance(ink, paper);
+  const double along = (own + full - squared_distance(color, ink)) / 2;
+  return along > 0 && own < full && own - along * along / full < kBlendLevels * kBlendLevels;
+}
+
 }  // namespace
 
 HueFinder::HueFinder(const Census& census, const WorkingSpace& space, bool drawing)
@@ -108,6 +117,15 @@ HueFinder::HueFinder(const Census& census, const WorkingSpace& space, bool drawi
     pixels_.push_back(static_cast<double>(census.count(cell)));
     solid_.push_back(pixels_.back() >= kLeastInkPixels && census.is_solid(cell));
     total_pixels_ += pixels_.back();
+  }
+  const Rgba paper =
+      means.colors[std::max_element(pixels_.begin(), pixels_.end()) - pixels_.begin()];
+  for (int ink = 0; ink < cells_.size(); ++ink) {
+    for (int i = 0; i < cells_.size() && solid_[ink]; ++i) {
+      if (solid_[i] && pixels_[i] < 2 * pixels_[ink] &&
+          is_blend(means.colors[i], means.colors[ink], paper))
+        solid_[i] = false;
+    }
   }
 }
 
@@ -120,6 +138,7 @@ std::optional<HueTrade> HueFinder::best_trade(const Points& palette,
                          keys.data());
   std::vector<LostCell> lost;
   std::vector<double> served(entries.size(), 1);
+  std::vector<bool> holds_ink(entries.size());
   for (int i = 0; i < cells_.size(); ++i) {
     const int entry = keys[i] & 255;
     served[entry] += pixels_[i];
@@ -127,8 +146,12 @@ std::optional<HueTrade> HueFinder::best_trade(const Points& palette,
     const double saturation = hue_error(cells_[i], Point{}), least = kLostLevels * kLostLevels;
     const double tolerated =
         std::max(least, kLostShare * kLostShare * saturation) * (solid_[i] ? kInkTolerance : 1);
-    if (saturation < least || error < tolerated) continue;
-    if (solid_[i] || !has_hue(palette, cells_[i]))
+    if (saturation < least) continue;
+    if (error < tolerated) {
+      if (solid_[i]) holds_ink[entry] = true;
+      continue;
+    }
+    if (solid_[i] || !shows_hue_of(palette, cells_[i]))
       lost.push_back({cells_[i], pixels_[i], error, solid_[i]});
   }
   if (drawing_ && any_of(lost, [](const LostCell& cell) { return cell.solid; }))
@@ -153,11 +176,10 @@ std::optional<HueTrade> HueFinder::best_trade(const Points& palette,
       pixels = movable[j] ? served[i] * served[j] / (served[i] + served[j]) : served[i];
     }
     const double hue_part = hue_error(palette[i], heir), shade_part = shade_error(palette[i], heir);
-    const bool is_tint = hue_error(palette[i], Point{}) < kLostLevels * kLostLevels ||
-                         has_hue(palette, palette[i], i) || stands_for(hue.point, palette[i]);
     const double error =
-        for_ink ? (is_tint ? kDrawingShadeWeight : 1) * hue_part + kDrawingShadeWeight * shade_part
-                : hue_part + (kPhotoShadeWeight + shade_part / kWideGap) * shade_part;
+        for_ink
+            ? (holds_ink[i] ? 1 : kDrawingShadeWeight) * hue_part + kDrawingShadeWeight * shade_part
+            : hue_part + (kPhotoShadeWeight + shade_part / kWideGap) * shade_part;
     if (visibility(pixels, error) >= least) continue;
     least = visibility(pixels, error);
     trade = {i, hue.point};

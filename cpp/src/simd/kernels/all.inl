@@ -30,6 +30,7 @@ constexpr Kernels make_kernels(const char* name) {
   k.rank_entries = rank_entries;
   k.find_moves = find_moves;
   k.plan_damping = plan_damping;
+  k.shift_colors = shift_colors;
   k.transpose = transpose_words;
   k.add_errors = add_errors;
   k.record_errors = record_errors;

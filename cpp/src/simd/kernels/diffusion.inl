@@ -3,17 +3,75 @@ void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, in
   const ExactLookup table = palette;
   const Ints base = splat(halves(damping.loss_base, damping.cap_base));
   const Ints slope = splat(halves(damping.loss_slope, damping.cap_slope));
-  const Ints knee = splat(damping.knee), most = splat(damping.most),
+  const Ints least = splat(damping.least), knee = splat(damping.knee), most = splat(damping.most),
              drop_all = splat(kDropAllError);
   for (int i = 0; i < count; i += kLanes) {
-    const Ints p = load(pixels + i), raw = load(roughness + i);
+    const Ints p = load(pixels + i), raw = max(sub(load(roughness + i), least), splat(0));
     const Ints rough = min(min(raw, add(knee, shift_right(raw, 3))), most);
     const Ints hash = add(dot16(red_blue(p), splat(table.red_blue)),
                           dot16(green_alpha(p), splat(table.green_alpha)));
     const Ints slot = bit_and(shift_right(hash, kExactShift), splat(table.mask));
     const Ints planned = min16(add16(base, mul16(join16(rough, rough), slope)), drop_all);
-    store(out + i, if_equal(gather(table.colors, slot), p, drop_all, planned));
+    store(out + i, if_equal(gather(table.colors, slot), p, splat(kExactPixel), planned));
   }
+}
+
+// The chroma beyond that of a grey.
+inline Ints tint_of(Ints pixels) {
+  const Ints r = bit_and(pixels, splat(255)), g = bit_and(shift_right(pixels, 8), splat(255));
+  const Ints b = shift_right(red_blue(pixels), 16);
+  return max(sub(sub(max(max(r, g), b), min(min(r, g), b)), splat(kGreyChroma)), splat(0));
+}
+
+// Tetrahedral interpolation: from the cell's darkest corner to its lightest, along the axes in the
+// order of their fractions. A grey uses only the two corners on the grey axis.
+int shift_colors(std::uint32_t* pixels, const std::int32_t* plans, int first, int count,
+                 const std::int32_t* shifts, bool keep_greys) {
+  constexpr int kStrides[3] = {1, kGamutSide, kGamutSide * kGamutSide}, kStrideBits = 9;
+  constexpr int kDiagonal = kStrides[0] + kStrides[1] + kStrides[2];
+  for (int i = first; i < count; i += kLanes) {
+    const Ints p = load(pixels + i);
+    Ints plan = if_equal(alpha_of(p), splat(255), load(plans + i), splat(kExactPixel));
+    if (keep_greys) plan = if_equal(tint_of(p), splat(0), splat(kExactPixel), plan);
+    const unsigned wanted = ~equal(plan, splat(kExactPixel)) & live_lanes(count - i);
+    if (wanted == 0) continue;
+
+    Ints corner = splat(0), axes[3];  // fraction << kStrideBits | stride
+    for (int c = 0; c < 3; ++c) {
+      corner =
+          add(corner, mul16(bit_and(shift_right(p, 8 * c + 4), splat(15)), splat(kStrides[c])));
+      axes[c] = bit_or(shift_left(bit_and(shift_right(p, 8 * c), splat(15)), kStrideBits),
+                       splat(kStrides[c]));
+    }
+    const Ints most = max(max(axes[0], axes[1]), axes[2]),
+               least = min(min(axes[0], axes[1]), axes[2]);
+    const Ints middle = sub(add(add(axes[0], axes[1]), axes[2]), add(most, least));
+    const Ints stride = splat((1 << kStrideBits) - 1), far = add(corner, splat(kDiagonal));
+    const Ints nodes[4] = {gather(shifts, corner),
+                           gather(shifts, add(corner, bit_and(most, stride))),
+                           gather(shifts, sub(far, bit_and(least, stride))), gather(shifts, far)};
+    const Ints any = bit_or(bit_or(nodes[0], nodes[1]), bit_or(nodes[2], nodes[3]));
+    if ((less(any, splat(0)) & wanted) != 0) return i;
+
+    const Ints ends[5] = {splat(kGamutStep), shift_right(most, kStrideBits),
+                          shift_right(middle, kStrideBits), shift_right(least, kStrideBits),
+                          splat(0)};
+    const Ints weights[2] = {join16(sub(ends[0], ends[1]), sub(ends[1], ends[2])),
+                             join16(sub(ends[2], ends[3]), ends[3])};
+    Ints shifted = shift_left(splat(255), 24);
+    for (int c = 0; c < 3; ++c) {
+      Ints sum = splat(kGamutStep / 2 - kGamutStep * kNoShift);
+      for (int pair = 0; pair < 2; ++pair) {
+        const Ints both =
+            join16(shift_right(nodes[2 * pair], 10 * c), shift_right(nodes[2 * pair + 1], 10 * c));
+        sum = add(sum, dot16(bit_and(both, splat16(1023)), weights[pair]));
+      }
+      const Ints level = add(bit_and(shift_right(p, 8 * c), splat(255)), shift_signed(sum, 4));
+      shifted = bit_or(shifted, shift_left(min(max(level, splat(0)), splat(255)), 8 * c));
+    }
+    store(pixels + i, if_equal(plan, splat(kExactPixel), p, shifted));
+  }
+  return count;
 }
 
 void transpose_words(const void* from, int from_stride, int rows, int columns, void* to,
@@ -65,6 +123,26 @@ inline Ints damped(Ints error, Ints plan) {
 
 inline Ints to_levels(Ints sixteenths) { return shift_signed16(add16(sixteenths, splat16(8)), 4); }
 
+// A thin stroke between exact pixels gets error from few neighbours, and would fade. Those few get
+// the weight of all.
+inline void keep_strokes(DiffusionState& s, int step, int lane, Ints plan, Ints& rb, Ints& ga) {
+  store(s.history[step & 7][2] + kAbove + lane,
+        if_equal(plan, splat(kExactPixel), splat(kExactMark), splat(0)));
+  const Ints silent = arriving_error(s, step, 2, lane);
+  if (equal(silent, splat(0)) == kAllLanes) return;
+  const Ints eighths = gather(s.stroke_gains, silent), gain = join16(eighths, eighths);
+  rb = shift_signed16(mul16(rb, gain), 3);
+  ga = shift_signed16(mul16(ga, gain), 3);
+}
+
+inline void keep_greys(Ints pixels, Ints& rb, Ints& ga) {
+  const Ints tinted = tint_of(pixels), grey = splat(0);
+  const Ints luma = shift_signed(
+      add(add(dot16(rb, splat(halves(77, 29))), dot16(ga, splat(150))), splat(128)), 8);
+  rb = if_equal(tinted, grey, join16(luma, luma), rb);
+  ga = if_equal(tinted, grey, join16(luma, shift_right(ga, 16)), ga);
+}
+
 void add_errors(DiffusionState& s, int step, const std::uint32_t* pixels,
                 const std::int32_t* damping) {
   for (int lane = s.first_lane; lane < s.end_lane; lane += kLanes) {
@@ -77,8 +155,13 @@ void add_errors(DiffusionState& s, int step, const std::uint32_t* pixels,
     // No mixture reaches outside the palette's box, so that part of the error is never owed.
     const Ints inside_rb = clamp16(rb, splat(s.low[0]), splat(s.high[0]));
     const Ints inside_ga = clamp16(ga, splat(s.low[1]), splat(s.high[1]));
-    const Ints error_rb = damped(arriving_error(s, step, 0, lane), plan);
-    const Ints error_ga = damped(arriving_error(s, step, 1, lane), plan);
+    Ints error_rb = arriving_error(s, step, 0, lane), error_ga = arriving_error(s, step, 1, lane);
+    if (s.keep_strokes) keep_strokes(s, step, lane, plan, error_rb, error_ga);
+    if (s.keep_greys) keep_greys(p, error_rb, error_ga);
+    error_rb = damped(error_rb, plan);
+    error_ga = damped(error_ga, plan);
+    store(s.own[0] + lane, inside_rb);
+    store(s.own[1] + lane, inside_ga);
     store(s.wanted[0] + lane, add16(inside_rb, error_rb));
     store(s.wanted[1] + lane, add16(inside_ga, error_ga));
 
@@ -101,19 +184,27 @@ void add_errors(DiffusionState& s, int step, const std::uint32_t* pixels,
   }
 }
 
+// A pixel that is far from its entry lies in a gap of the palette, and may carry more to get
+// across.
+inline Ints error_bound(const DiffusionState& s, int lane, Ints entry, Ints shown_rb,
+                        Ints shown_ga) {
+  const Ints pairs = max16(abs16(sub16(load(s.own[0] + lane), shown_rb)),
+                           abs16(sub16(load(s.own[1] + lane), shown_ga)));
+  const Ints off = max(bit_and(pairs, splat(0xFFFF)), shift_right(pairs, 16));
+  const Ints reach = max(shift_left(alpha_of(entry), 4), shift_right(dot16(off, off), s.gap_shift));
+  const Ints bound = min(reach, splat(s.widest_gap));
+  return join16(bound, bound);
+}
+
 void record_errors(DiffusionState& s, int step) {
-  const Ints bound = splat16(s.error_bound);
   for (int lane = s.first_lane; lane < s.end_lane; lane += kLanes) {
     const Ints index = load_bytes(s.indices + lane);
-    Ints shown_rb, shown_ga;
-    if (s.to_linear == nullptr) {
-      const Ints shown = gather(s.entry_colors, index);
-      shown_rb = shift_left16(red_blue(shown), 4);
-      shown_ga = shift_left16(green_alpha(shown), 4);
-    } else {
-      shown_rb = gather(s.entry_values[0], index);
-      shown_ga = gather(s.entry_values[1], index);
-    }
+    const Ints entry = gather(s.entry_reaches, index);
+    Ints shown_rb = shift_left16(red_blue(entry), 4);
+    Ints shown_ga = join16(shift_left(green_alpha(entry), 4), splat(4080));
+    if (s.to_linear != nullptr) shown_rb = gather(s.entry_values[0], index);
+    if (s.to_linear != nullptr || s.translucent) shown_ga = gather(s.entry_values[1], index);
+    const Ints bound = error_bound(s, lane, entry, shown_rb, shown_ga);
     Ints rb = limit16(sub16(load(s.wanted[0] + lane), shown_rb), bound);
     Ints ga = limit16(sub16(load(s.wanted[1] + lane), shown_ga), bound);
     if (s.translucent) {
