@@ -79,21 +79,26 @@ LostHue most_visible(std::vector<LostCell> lost, double total_pixels) {
            std::pair(b.solid, visibility(b.pixels, b.error));
   });
   LostHue best;
+  double most = 0;
   for (int i = 0; i < std::min(count_of(lost), kCandidates); ++i) {
     const LostCell& candidate = lost[i];
     double pixels = 0, gain = 0;
     std::array<double, 4> sum{};
+    bool outnumbered = false;  // by an ink that it would stand in for
     for (const LostCell& cell : lost) {
       const double left =
           hue_error(cell.point, candidate.point) + shade_error(cell.point, candidate.point) / 8;
       if (2 * left > cell.error) continue;
+      outnumbered = outnumbered || (cell.solid && cell.pixels > candidate.pixels);
       pixels += cell.pixels;
       for (int c = 0; c < 4; ++c) sum[c] += cell.pixels * cell.point[c];
       gain += cell.pixels * (cell.error - left);
     }
-    if (!candidate.solid && pixels < kLeastShare * total_pixels) continue;
+    if (candidate.solid ? outnumbered : pixels < kLeastShare * total_pixels) continue;
+    // The least share comes after the choice, or a crossing of two lines could outrank a line.
+    if (visibility(pixels, gain / pixels) <= most) continue;
+    most = visibility(pixels, gain / pixels);
     const double shows = visibility(std::max(pixels, kInkShare * total_pixels), gain / pixels);
-    if (shows <= best.visibility) continue;
     best = {candidate.point, shows, candidate.solid};
     for (int c = 0; c < 4 && !candidate.solid; ++c) best.point[c] = round_to_int(sum[c] / pixels);
   }
