@@ -1,5 +1,5 @@
 // Prints the instruction set, then a line for each case with a CRC-32 of its output. Every build,
-// on every machine, must print the same lines; test_same_bytes.py also repeats them in Python.
+// on every machine, must print the same lines; tests/frozen_digests.txt holds them.
 #include <fewhue/fewhue.hpp>
 
 #include <array>
@@ -39,6 +39,12 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     palette.erase(palette.begin(), palette.end() - options.colors);
     return bytes_of(remap(scene.view(), palette, options));
   }
+  if (operation == "inks") {
+    Palette inks = {{0, 0, 0},     {255, 255, 255}, {255, 0, 0},
+                    {255, 255, 0}, {0, 0, 255},     {0, 255, 0}};
+    inks.resize(options.colors);
+    return bytes_of(remap(scene.view(), inks, options));
+  }
   Bytes bytes;
   if (operation == "dominant") {
     ColorTally tally(options);
@@ -76,7 +82,7 @@ struct Case {
   Case& linear_light() { return options.linear_light = true, *this; }
   Case& threads(int count) { return options.threads = count, *this; }
 
-  // The fields are those of Case in test_same_bytes.py.
+  // The fields are those of Case in tests/digests.py.
   void print(const char* operation) const {
     std::printf("%s %d %d %d %d %s %s %s %d %d %08x\n", operation, scene.width, scene.height,
                 scene.alpha, options.colors, options.method.c_str(),
@@ -99,6 +105,8 @@ void print_small_cases(bool alpha, Space space) {
     Case(small, 256, space).dither(dither).print("quantize");
     Case(small, 12, space).dither(dither).linear_light().print("quantize");
     Case(small, 100, space).dither(dither).print("remap");
+    Case(small, 2, space).dither(dither).print("inks");
+    Case(small, 6, space).dither(dither).print("inks");
     Case(tiny, 64, space).dither(dither).print("gif");
   }
   Case(small, 6, space).print("dominant");

@@ -1,0 +1,97 @@
+"""Checksums of every method, dither and writer on generated images.
+
+`frozen_digests.txt` holds a case on each line. After a change that is meant to alter results, run
+this file to write their checksums anew, and say why in the commit.
+"""
+
+import tempfile
+import zlib
+from collections import namedtuple
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import fewhue
+
+FROZEN = Path(__file__).with_name("frozen_digests.txt")
+INKS = ["#000", "#fff", "#f00", "#ff0", "#00f", "#0f0"]
+Case = namedtuple(
+    "Case", "operation width height alpha colors method space dither linear_light threads digest"
+)
+
+
+def parse_case(line):
+    *words, digest = line.split()
+    return Case(*(int(word) if word.isdigit() else word for word in words), digest)
+
+
+def frozen_cases():
+    return [parse_case(line) for line in FROZEN.read_text().splitlines()]
+
+
+def scene(width, height, alpha, frame=0):
+    """Scene, from scenes.hpp."""
+    y, x = np.mgrid[:height, :width]
+    n = (y * width + x).astype(np.uint32) * np.uint32(0x9E3779B1)
+    grain = (n ^ n >> 15) * np.uint32(0x85EBCA6B)
+    pixels = np.dstack(
+        [
+            x * 224 // width + (grain >> 27),
+            y * 240 // height + (grain >> 20 & 15),
+            (x + y) * 600 // (width + height) % 248 + (grain >> 16 & 7),
+            np.clip(x * 900 // width - 100, 0, 255),
+        ]
+    )
+    pixels[: height // 8, :, :3] = 250, 250, 240
+    pixels[(x // 8 == 3 + frame) & (y // 8 == 2), :3] = 255, 0, 200
+    return pixels[..., : 4 if alpha else 3].astype(np.uint8)
+
+
+def output_in_python(case, folder):
+    image = scene(case.width, case.height, case.alpha)
+    if case.operation == "dominant":
+        found = fewhue.dominant_colors(image, case.colors, space=case.space)
+        return b"".join(bytes([*color.rgb, int(color.share * 255)]) for color in found)
+    options = {
+        "space": case.space,
+        "dither": None if case.dither == "none" else case.dither,
+        "linear_light": bool(case.linear_light),
+        "threads": case.threads or None,
+    }
+    if case.operation in ("gif", "apng"):
+        frames = [scene(case.width, case.height, case.alpha, frame) for frame in range(3)]
+        path = folder / f"a.{case.operation}"
+        fewhue.save_animation(frames, path, colors=case.colors, **options)
+        return path.read_bytes()
+    if case.operation == "inks":
+        result = fewhue.remap(image, INKS[: case.colors], **options)
+    elif case.operation == "remap":
+        palette = scene(16, 16, case.alpha).reshape(256, -1)[-case.colors :]
+        result = fewhue.remap(image, palette, **options)
+    else:
+        if case.method != "auto" and "max_iterations" in fewhue.methods()[case.method]["options"]:
+            options["max_iterations"] = 4
+        result = fewhue.quantize(image, case.colors, method=case.method, **options)
+    if case.operation.startswith("save."):
+        return saved(result, folder / case.operation)
+    alphas = result.palette[:, 3].tobytes() if case.alpha else b"\xff" * len(result.palette)
+    return result.indices.tobytes() + result.palette[:, :3].tobytes() + alphas
+
+
+def saved(result, path):
+    result.save(path)
+    if path.suffix in (".png", ".gif", ".bmp"):
+        return path.read_bytes()
+    with Image.open(path) as image:  # Their bytes depend on Pillow's libraries.
+        return image.convert("RGBA").tobytes()
+
+
+def digest_of(case, folder):
+    return f"{zlib.crc32(output_in_python(case, folder)):08x}"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        cases = [case._replace(digest=digest_of(case, Path(scratch))) for case in frozen_cases()]
+    FROZEN.write_text("".join(" ".join(map(str, case)) + "\n" for case in cases))
