@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "color.hpp"
+#include "base/color.hpp"
 
 namespace fewhue {
 

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "animation/screen.hpp"
-#include "remap.hpp"
-#include "request.hpp"
-#include "util.hpp"
+#include "base/util.hpp"
+#include "map/remap.hpp"
+#include "palette/request.hpp"
 
 namespace fewhue {
 

@@ -4,7 +4,7 @@
 #include <fewhue/fewhue.hpp>
 
 #include "animation/screen.hpp"
-#include "design.hpp"
+#include "palette/design.hpp"
 
 namespace fewhue {
 

@@ -9,10 +9,10 @@
 #include <utility>
 
 #include "animation/frame_palettes.hpp"
-#include "animation/gif_format.hpp"
 #include "animation/screen.hpp"
-#include "remap.hpp"
-#include "util.hpp"
+#include "base/util.hpp"
+#include "formats/gif_format.hpp"
+#include "map/remap.hpp"
 
 namespace fewhue {
 namespace {

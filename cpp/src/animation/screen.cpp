@@ -9,12 +9,12 @@
 #include <string>
 #include <utility>
 
-#include "dither/dither.hpp"
-#include "exact_table.hpp"
-#include "remap.hpp"
-#include "request.hpp"
-#include "survey/color_set.hpp"
-#include "util.hpp"
+#include "base/color_set.hpp"
+#include "base/util.hpp"
+#include "map/dither/dither.hpp"
+#include "map/exact_table.hpp"
+#include "map/remap.hpp"
+#include "palette/request.hpp"
 
 namespace fewhue {
 namespace {

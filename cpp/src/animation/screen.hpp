@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "animation/backgrounds.hpp"
-#include "animation/rect.hpp"
-#include "image.hpp"
-#include "space.hpp"
+#include "base/rect.hpp"
+#include "image/image.hpp"
+#include "image/space.hpp"
 
 namespace fewhue {
 

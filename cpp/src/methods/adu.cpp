@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.hpp"
+#include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/training.hpp"
-#include "random.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

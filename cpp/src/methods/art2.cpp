@@ -4,12 +4,12 @@
 // The tolerance was chosen on their eight images.
 #include <cmath>
 
+#include "base/util.hpp"
 #include "methods/shared/histogram.hpp"
 #include "methods/shared/memberships.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

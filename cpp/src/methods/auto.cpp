@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "method.hpp"
+#include "base/util.hpp"
 #include "methods/auto/accents.hpp"
 #include "methods/auto/clustering.hpp"
 #include "methods/auto/hues.hpp"
-#include "util.hpp"
+#include "methods/method.hpp"
 
 namespace fewhue {
 namespace {

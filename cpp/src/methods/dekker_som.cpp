@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

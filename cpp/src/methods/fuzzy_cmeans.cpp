@@ -7,10 +7,10 @@
 #include <array>
 #include <memory>
 
+#include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

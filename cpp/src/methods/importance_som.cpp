@@ -8,12 +8,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/util.hpp"
 #include "methods/shared/histogram.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/portable_math.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

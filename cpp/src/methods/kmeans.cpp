@@ -6,11 +6,11 @@
 #include <numeric>
 #include <utility>
 
+#include "base/util.hpp"
 #include "methods/shared/memberships.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <map>
 
-#include "method.hpp"
+#include "base/util.hpp"
+#include "methods/method.hpp"
 #include "methods/shared/histogram.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

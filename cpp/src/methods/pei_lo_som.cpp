@@ -2,11 +2,11 @@
 // Kohonen map", IEEE Transactions on Circuits and Systems for Video Technology 8(2), 1998.
 //
 // The defaults were tuned on the eight images of Park, Kim and Cha.
+#include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

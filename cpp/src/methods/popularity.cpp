@@ -1,6 +1,6 @@
 // P. Heckbert, "Color image quantization for frame buffer display", Computer Graphics 16(3), 1982,
 // with the 4-bit histogram of Park, Kim and Cha. Nothing was tuned.
-#include "method.hpp"
+#include "methods/method.hpp"
 #include "methods/shared/histogram.hpp"
 
 namespace fewhue {

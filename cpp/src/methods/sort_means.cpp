@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/util.hpp"
 #include "methods/shared/memberships.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/util.hpp"
 #include "simd/kernels.hpp"
-#include "util.hpp"
 
 #if defined(FEWHUE_X86) && defined(_MSC_VER)
 #include <intrin.h>

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "image.hpp"
+#include "image/image.hpp"
 #include "survey/flats.hpp"
 
 namespace fewhue {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

@@ -2,7 +2,7 @@
 // programs rely on their exact value, however few their pixels are.
 #pragma once
 
-#include "image.hpp"
+#include "image/image.hpp"
 
 namespace fewhue {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "survey/color_set.hpp"
-#include "util.hpp"
+#include "base/color_set.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

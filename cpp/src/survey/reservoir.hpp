@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "color.hpp"
+#include "base/color.hpp"
 
 namespace fewhue {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

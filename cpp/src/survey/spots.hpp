@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "image.hpp"
-#include "random.hpp"
+#include "base/random.hpp"
+#include "image/image.hpp"
 
 namespace fewhue {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/util.hpp"
 #include "survey/marks.hpp"
 #include "survey/spots.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

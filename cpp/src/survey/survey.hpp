@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "image.hpp"
-#include "random.hpp"
+#include "base/color_set.hpp"
+#include "base/random.hpp"
+#include "image/image.hpp"
 #include "survey/census.hpp"
-#include "survey/color_set.hpp"
 #include "survey/flats.hpp"
 #include "survey/reservoir.hpp"
 

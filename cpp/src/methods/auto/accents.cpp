@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "color.hpp"
-#include "space.hpp"
+#include "base/color.hpp"
+#include "image/space.hpp"
 #include "survey/census.hpp"
 
 namespace fewhue {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/random.hpp"
+#include "image/space.hpp"
 #include "methods/auto/split.hpp"
-#include "random.hpp"
-#include "space.hpp"
 
 namespace fewhue {
 

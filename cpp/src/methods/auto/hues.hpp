@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "space.hpp"
+#include "image/space.hpp"
 #include "survey/census.hpp"
 
 namespace fewhue {

@@ -6,7 +6,7 @@
 #include <queue>
 #include <utility>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

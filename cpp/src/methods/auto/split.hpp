@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "space.hpp"
+#include "image/space.hpp"
 
 namespace fewhue {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "method.hpp"
+#include "methods/method.hpp"
 #include "methods/shared/histogram.hpp"
 
 namespace fewhue {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "util.hpp"
+#include "base/util.hpp"
 
 namespace fewhue {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "method.hpp"
+#include "base/util.hpp"
+#include "methods/method.hpp"
 #include "methods/shared/tally.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "image/space.hpp"
 #include "methods/shared/tally.hpp"
 #include "simd/kernels.hpp"
-#include "space.hpp"
 
 namespace fewhue {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "random.hpp"
+#include "base/random.hpp"
 
 namespace fewhue {
 namespace {

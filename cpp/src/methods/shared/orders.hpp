@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "space.hpp"
+#include "image/space.hpp"
 
 namespace fewhue {
 

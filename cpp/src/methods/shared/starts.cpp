@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <set>
 
+#include "base/random.hpp"
+#include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
-#include "random.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "method.hpp"
+#include "methods/method.hpp"
 #include "methods/shared/histogram.hpp"
 
 namespace fewhue {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "space.hpp"
+#include "image/space.hpp"
 
 namespace fewhue {
 

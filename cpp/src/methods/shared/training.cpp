@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/util.hpp"
 #include "methods/shared/tally.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {

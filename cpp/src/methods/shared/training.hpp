@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "method.hpp"
+#include "methods/method.hpp"
 
 namespace fewhue {
 

@@ -1,0 +1,157 @@
+// The public operations on still images: survey, design, map.
+#include <fewhue/fewhue.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <new>
+#include <string>
+
+#include "base/util.hpp"
+#include "image/metrics.hpp"
+#include "map/remap.hpp"
+#include "palette/design.hpp"
+
+namespace fewhue {
+namespace {
+
+std::uint8_t* output_for(const Image& image, Result& result, std::uint8_t* given) {
+  if (given != nullptr) return given;
+  if (static_cast<std::uint64_t>(image.size()) > result.indices.max_size()) throw std::bad_alloc();
+  result.indices.resize(static_cast<std::size_t>(image.size()));
+  return result.indices.data();
+}
+
+bool needs_alpha(const AlphaKinds& kinds, const Colors& palette) {
+  return kinds.clear || kinds.translucent ||
+         !std::all_of(palette.begin(), palette.end(), is_opaque);
+}
+
+void drop_unused_entries(Result& result, std::size_t kept, std::uint8_t* indices,
+                         std::int64_t pixels) {
+  std::array<std::uint8_t, kMaxColors> renumbered{};
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < result.palette.size(); ++i) {
+    if (i >= kept && result.counts[i] == 0) continue;
+    renumbered[i] = static_cast<std::uint8_t>(used);
+    result.palette[used] = result.palette[i];
+    result.counts[used++] = result.counts[i];
+  }
+  if (used == result.palette.size()) return;
+  result.palette.resize(used);
+  result.counts.resize(used);
+  for (std::int64_t i = 0; i < pixels; ++i) indices[i] = renumbered[indices[i]];
+}
+
+}  // namespace
+
+Result quantize(const ImageView& view, const Options& options, std::uint8_t* indices) {
+  const Request request(options);
+  Job job(options);
+  job.begin_stage(0.02);
+  const Image image(view, job);
+  Result result;
+  indices = output_for(image, result, indices);
+  job.begin_stage(0.2);
+  Survey survey(request.sampling(), request.seed);
+  survey.add(image, job);
+
+  // Fills the result, using the progress from `from` to `to`. Returns whether it meets the target.
+  const auto attempt = [&](int colors, double from, double to) {
+    job.begin_stage((from + to) / 2);
+    const Designed designed = design(survey, request, colors, job);
+    job.begin_stage(to);
+    const WorkingSpace space(request.space, needs_alpha(survey.alpha, designed.palette));
+    const bool fitted = request.leaves_palette_free(colors);
+    result.counts = map_image({image, designed.palette, space, options, job, indices, fitted},
+                              designed.lossless ? Dither::none : options.dither);
+    result.palette = public_palette(designed.palette, request);
+    result.iterations = designed.iterations;
+    result.converged = designed.converged;
+    return !options.target_psnr ||
+           reaches_psnr(image, designed.palette, indices, *options.target_psnr, job);
+  };
+
+  if (!options.target_psnr) {
+    attempt(request.colors, 0.2, 1);
+  } else if (!attempt(request.colors, 0.2, 0.28)) {
+    result.target_reached = false;
+  } else {
+    result.target_reached = true;
+    int low = fewest_colors(survey, request), enough = request.colors, latest = enough;
+    for (double done = 0.28; low < enough; done += 0.08) {
+      latest = (low + enough) / 2;
+      if (attempt(latest, done, done + 0.08)) {
+        enough = latest;
+      } else {
+        low = latest + 1;
+      }
+    }
+    if (latest != enough) attempt(enough, 0.92, 1);
+  }
+  drop_unused_entries(result, request.keep.size(), indices, image.size());
+  job.finish();
+  return result;
+}
+
+Palette design_palette(const ImageView& image, const Options& options) {
+  PaletteDesigner designer(options);
+  designer.add(image);
+  return designer.palette();
+}
+
+Result remap(const ImageView& view, const Palette& palette, const Options& options,
+             std::uint8_t* indices) {
+  const Space space = checked_mapping_space(options);
+  Job job(options);
+  job.begin_stage(0.1);
+  Image image(view, job);
+  Result result;
+  result.palette = palette;
+  const AlphaKinds kinds = fit_alpha_to_palette(image, result.palette, job);
+  indices = output_for(image, result, indices);
+  job.begin_stage(1);
+  const Colors colors = pack(result.palette);
+  const WorkingSpace working(space, needs_alpha(kinds, colors));
+  result.counts = map_image({image, colors, working, options, job, indices}, options.dither);
+  job.finish();
+  return result;
+}
+
+struct PaletteDesigner::State {
+  explicit State(const Options& given)
+      : options(given), request(given), survey(request.sampling(), request.seed) {
+    request.for_remap = true;
+  }
+
+  Options options;
+  Request request;
+  Survey survey;
+  bool empty = true;
+};
+
+PaletteDesigner::PaletteDesigner(const Options& options)
+    : state_(std::make_unique<State>(options)) {
+  if (options.target_psnr) reject("target_psnr needs the mapped image, so only quantize takes it");
+}
+PaletteDesigner::PaletteDesigner(PaletteDesigner&&) noexcept = default;
+PaletteDesigner& PaletteDesigner::operator=(PaletteDesigner&&) noexcept = default;
+PaletteDesigner::~PaletteDesigner() = default;
+
+void PaletteDesigner::add(const ImageView& image) {
+  Job job(state_->options);
+  job.begin_stage(0.3);
+  state_->survey.add(Image(image, job), job);
+  state_->empty = false;
+}
+
+Palette PaletteDesigner::palette() const {
+  if (state_->empty) reject("there are no images to design a palette for");
+  Job job(state_->options, 0.3);
+  const Request& request = state_->request;
+  Palette palette =
+      public_palette(design(state_->survey, request, request.colors, job).palette, request);
+  job.finish();
+  return palette;
+}
+
+}  // namespace fewhue

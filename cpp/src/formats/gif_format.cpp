@@ -1,0 +1,126 @@
+#include "formats/gif_format.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "base/util.hpp"
+#include "formats/lzw.hpp"
+
+namespace fewhue {
+namespace {
+
+void put(Bytes& out, std::initializer_list<int> bytes) {
+  for (const int byte : bytes) out.push_back(static_cast<std::uint8_t>(byte));
+}
+
+void put_words(Bytes& out, std::initializer_list<std::int64_t> words) {
+  for (const std::int64_t word : words)
+    put(out, {static_cast<int>(word & 255), static_cast<int>(word >> 8)});
+}
+
+void put_text(Bytes& out, std::string_view text) {
+  for (const char letter : text) put(out, {letter});
+}
+
+int table_bits(const Colors& palette) {
+  int bits = 1;
+  while (1 << bits < count_of(palette)) ++bits;
+  return bits;
+}
+
+void put_table(Bytes& out, Colors palette) {
+  palette.resize(std::size_t{1} << table_bits(palette));
+  // Pillow takes a table of 0, 1, 2... for a grey image, and then fails on the frames after it.
+  if (palette[0] == kClear && palette[1] == pack(1, 1, 1, 255)) palette[0] = pack(0, 0, 1, 0);
+  for (const Rgba color : palette)
+    put(out, {channel(color, 0), channel(color, 1), channel(color, 2)});
+}
+
+// Moves the pixels of the rarest entry to the entry nearest to it, and returns the freed index.
+std::uint8_t free_an_index(Bytes& indices, const Colors& palette) {
+  std::vector<std::int64_t> counts(palette.size());
+  for (const std::uint8_t index : indices) ++counts[index];
+  const auto rarest =
+      static_cast<std::uint8_t>(std::min_element(counts.begin(), counts.end()) - counts.begin());
+  std::vector<int> distances;
+  for (const Rgba color : palette) distances.push_back(squared_distance(color, palette[rarest]));
+  distances[rarest] = INT32_MAX;
+  const auto nearest = static_cast<std::uint8_t>(
+      std::min_element(distances.begin(), distances.end()) - distances.begin());
+  std::replace(indices.begin(), indices.end(), rarest, nearest);
+  return rarest;
+}
+
+}  // namespace
+
+void GifFrame::wipe_with(const Rect& more) {
+  wipe_after = true;
+  // Even at the same size: some players wipe a frame without a transparent index to a colour.
+  if (!transparent) transparent = free_an_index(indices, palette);
+  Rect larger = rect;
+  larger.include(more);
+  Bytes grown(static_cast<std::size_t>(larger.width() * larger.height()), *transparent);
+  for (std::int64_t y = rect.top; y < rect.bottom; ++y) {
+    std::copy_n(&indices[(y - rect.top) * rect.width()], rect.width(),
+                &grown[(y - larger.top) * larger.width() + rect.left - larger.left]);
+  }
+  rect = larger;
+  indices = std::move(grown);
+}
+
+void GifFrame::drop_unused_entries() {
+  std::array<bool, kMaxColors> used{};
+  for (const std::uint8_t index : indices) used[index] = true;
+  if (transparent) used[*transparent] = true;
+  std::array<std::uint8_t, kMaxColors> renumbered{};
+  Colors fewer;
+  for (int i = 0; i < count_of(palette); ++i) {
+    renumbered[i] = static_cast<std::uint8_t>(fewer.size());
+    if (used[i]) fewer.push_back(palette[i]);
+  }
+  if (table_bits(fewer) == table_bits(palette)) return;
+  for (std::uint8_t& index : indices) index = renumbered[index];
+  if (transparent) transparent = renumbered[*transparent];
+  palette = std::move(fewer);
+}
+
+void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
+                      std::optional<int> loop) {
+  constexpr int kGlobalTableOf8Bits = 0xF0;
+  put_text(out, "GIF89a");
+  put_words(out, {screen.width(), screen.height()});
+  put(out,
+      {kGlobalTableOf8Bits | (table_bits(first.palette) - 1), first.transparent.value_or(0), 0});
+  put_table(out, first.palette);
+  if (!loop) return;
+  put(out, {0x21, 0xFF, 11});
+  put_text(out, "NETSCAPE2.0");
+  put(out, {3, 1, *loop & 255, *loop >> 8, 0});
+}
+
+void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette) {
+  constexpr int kLocalTable = 0x80;
+  put(out, {0x21, 0xF9, 4, (frame.wipe_after ? 2 : 1) << 2 | (frame.transparent ? 1 : 0)});
+  put_words(out, {frame.centiseconds});
+  put(out, {frame.transparent.value_or(0), 0, 0x2C});
+  put_words(out, {frame.rect.left, frame.rect.top, frame.rect.width(), frame.rect.height()});
+  const int bits = table_bits(frame.palette);
+  const bool local = frame.palette != global_palette;
+  put(out, {local ? kLocalTable | (bits - 1) : 0});
+  if (local) put_table(out, frame.palette);
+
+  const int code_bits = std::max(bits, 2);
+  const Bytes data = lzw_compress(frame.indices, code_bits, frame.transparent.value_or(0));
+  put(out, {code_bits});
+  for (auto next = data.begin(); next != data.end();) {
+    const auto length = static_cast<int>(std::min<std::ptrdiff_t>(255, data.end() - next));
+    put(out, {length});
+    out.insert(out.end(), next, next + length);
+    next += length;
+  }
+  put(out, {0});
+}
+
+}  // namespace fewhue

@@ -1,0 +1,35 @@
+// The blocks of a GIF89a file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/color.hpp"
+#include "base/rect.hpp"
+
+namespace fewhue {
+
+using Bytes = std::vector<std::uint8_t>;
+
+struct GifFrame {
+  Rect rect;
+  Bytes indices;
+  Colors palette;
+  std::optional<std::uint8_t> transparent;
+  int centiseconds = 0;
+  bool wipe_after = false;  // disposal 2, not 1
+
+  // Has the frame wiped after its time, its rectangle enlarged with transparent pixels to take in
+  // `more`. A frame of 256 colours gives up its rarest for that.
+  void wipe_with(const Rect& more);
+  void drop_unused_entries();
+};
+
+// The first frame's palette becomes the global one.
+void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
+                      std::optional<int> loop);
+void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette);
+constexpr std::uint8_t kGifTrailer = 0x3B;
+
+}  // namespace fewhue

@@ -1,0 +1,131 @@
+#include "formats/lzw.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace fewhue {
+namespace {
+
+constexpr unsigned kCodeBits = 12, kCodes = 1U << kCodeBits;
+// A quarter full at most, so that nearly every search ends at its first slot.
+constexpr unsigned kSlots = 4 * kCodes;
+
+class BitWriter {
+ public:
+  explicit BitWriter(std::uint8_t* out) : out_(out) {}
+
+  void put(unsigned code, unsigned width) {
+    bits_ |= code << count_;
+    count_ += width;
+    for (unsigned byte = 0; byte < 4; ++byte)
+      out_[byte] = static_cast<std::uint8_t>(bits_ >> (8 * byte));
+    out_ += count_ / 8;
+    bits_ >>= count_ & ~7U;
+    count_ &= 7U;
+  }
+  std::uint8_t* end() const { return out_ + (count_ > 0 ? 1 : 0); }
+
+ private:
+  std::uint8_t* out_;
+  std::uint32_t bits_ = 0, count_ = 0;
+};
+
+std::size_t run_length(const std::uint8_t* from, std::size_t most, std::uint8_t symbol) {
+  std::size_t length = 0;
+  for (std::uint64_t word = 0; length + 8 <= most; length += 8) {
+    std::memcpy(&word, from + length, sizeof word);
+    if (word != symbol * 0x0101010101010101U) break;
+  }
+  while (length < most && from[length] == symbol) ++length;
+  return length;
+}
+
+// The strings that have codes. Each is an earlier string, its prefix, and one more symbol.
+class Dictionary {
+ public:
+  explicit Dictionary(std::uint8_t common) : common_(common) { runs_[1] = common; }
+
+  // Returns the code of the longest known string at `at`, and moves `at` past it.
+  unsigned match(const std::uint8_t*& at, const std::uint8_t* end) {
+    const std::uint8_t* next = at;
+    unsigned code = *next;
+    // Only long runs repay the search for their end.
+    if (end - next > kLongRun && run_length(next, kLongRun, common_) == kLongRun) {
+      const std::size_t length =
+          run_length(next, std::min<std::size_t>(longest_run_, end - next), common_);
+      code = runs_[length];
+      next += length;
+    } else {
+      ++next;
+    }
+    const std::uint32_t* const slots = slots_.data();
+    unsigned key = 0, slot = 0;
+    for (; next != end; ++next) {
+      key = code << 8 | *next;
+      slot = (code ^ (*next * 0x9E3779B1U >> 18)) % kSlots;
+      while (slots[slot] != 0 && slots[slot] >> kCodeBits != key)
+        slot = (slot + kProbeStep) % kSlots;
+      if (slots[slot] == 0) break;
+      code = slots[slot] % kCodes;
+    }
+    missing_key_ = key;
+    vacant_slot_ = slot;
+    at = next;
+    return code;
+  }
+
+  // Gives `code` to the string last matched, extended by the symbol that ended the match.
+  void extend_match(unsigned code) {
+    slots_[vacant_slot_] = missing_key_ << kCodeBits | code;
+    if (missing_key_ == (static_cast<unsigned>(runs_[longest_run_]) << 8 | common_))
+      runs_[++longest_run_] = static_cast<std::uint16_t>(code);
+  }
+
+  void clear() {
+    std::fill(slots_.begin(), slots_.end(), 0);
+    longest_run_ = 1;
+  }
+
+ private:
+  static constexpr int kLongRun = 8;
+  static constexpr unsigned kProbeStep = 4099;  // odd, so that it reaches every slot
+
+  const std::uint8_t common_;
+  // A hash table of (prefix << 8 | symbol) << 12 | code, with 0 for a vacant slot.
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(kSlots);
+  std::array<std::uint16_t, kCodes> runs_{};  // the code of each length of `common_`
+  unsigned longest_run_ = 1, missing_key_ = 0, vacant_slot_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols, int bits,
+                                       std::uint8_t common) {
+  const unsigned clear_code = 1U << bits, end_code = clear_code + 1, first_width = bits + 1;
+  // At worst each symbol takes a code of 12 bits, and some clear codes come between.
+  std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 + 16);
+  BitWriter writer(out.data());
+  Dictionary dictionary(common);
+  unsigned next_code = end_code + 1, width = first_width;
+
+  writer.put(clear_code, width);
+  const std::uint8_t *at = symbols.data(), *const end = at + symbols.size();
+  while (at != end) {
+    writer.put(dictionary.match(at, end), width);
+    if (next_code == kCodes) {
+      writer.put(clear_code, width);
+      dictionary.clear();
+      next_code = end_code + 1;
+      width = first_width;
+    } else {
+      if (at != end) dictionary.extend_match(next_code);
+      if (next_code++ == 1U << width) ++width;
+    }
+  }
+  writer.put(end_code, width);
+  out.resize(writer.end() - out.data());
+  return out;
+}
+
+}  // namespace fewhue

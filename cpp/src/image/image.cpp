@@ -1,0 +1,238 @@
+#include "image/image.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <sstream>
+#include <string>
+#include <type_traits>
+
+#include "base/util.hpp"
+
+namespace fewhue {
+namespace {
+
+constexpr std::int64_t kMaxPixels = std::int64_t{1} << 40;
+
+struct Layout {
+  int channels;
+  std::array<int, 3> rgb;  // which channel holds each
+  int alpha;               // -1 for none
+};
+
+Layout layout_of(Channels channels) {
+  switch (channels) {
+    case Channels::grey: return {1, {0, 0, 0}, -1};
+    case Channels::grey_alpha: return {2, {0, 0, 0}, 1};
+    case Channels::rgb: return {3, {0, 1, 2}, -1};
+    case Channels::rgba: return {4, {0, 1, 2}, 3};
+    case Channels::bgr: return {3, {2, 1, 0}, -1};
+    case Channels::bgra: return {4, {2, 1, 0}, 3};
+  }
+  reject("image channels must be grey, grey_alpha, rgb, rgba, bgr or bgra");
+}
+
+// Calls visit with a value of the depth's type.
+template <class Visit>
+auto with_sample_type(Depth depth, Visit visit) {
+  switch (depth) {
+    case Depth::uint8: return visit(std::uint8_t{});
+    case Depth::uint16: return visit(std::uint16_t{});
+    case Depth::float32: return visit(float{});
+    case Depth::float64: return visit(double{});
+  }
+  reject("image depth must be uint8, uint16, float32 or float64");
+}
+
+std::ptrdiff_t sample_bytes(Depth depth) {
+  return with_sample_type(depth,
+                          [](auto type) { return static_cast<std::ptrdiff_t>(sizeof type); });
+}
+
+template <class Sample>
+Sample load(const unsigned char* address) {
+  Sample value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <class Sample>
+int level_at(const unsigned char* address) {
+  const auto value = load<Sample>(address);
+  if constexpr (std::is_floating_point_v<Sample>) {
+    // Checked already, but another thread may have written since.
+    return value > 0 ? round_to_int(std::min<double>(value, 1) * 255) : 0;
+  } else {
+    return sizeof value == 1 ? value : (value + 128) / 257;
+  }
+}
+
+void check_size(std::int64_t width, std::int64_t height) {
+  if (width > 0 && height > 0 && width <= kMaxPixels / height) return;
+  const std::string size = std::to_string(width) + " wide and " + std::to_string(height) + " high";
+  if (width <= 0 || height <= 0) reject("image is empty: it is " + size);
+  reject("image has more than 2^40 pixels: it is " + size);
+}
+
+void check_stride(std::ptrdiff_t stride, std::int64_t steps) {
+  const std::int64_t limit =
+      std::numeric_limits<std::ptrdiff_t>::max() / 4 / std::max<std::int64_t>(steps - 1, 1);
+  if (stride > limit || stride < -limit) reject("image strides reach beyond the address space");
+}
+
+[[noreturn]] void reject_value(const char* rule, double value, std::int64_t x, std::int64_t y) {
+  std::ostringstream message;
+  message.precision(9);
+  message << rule << ", but row " << y << ", column " << x << " holds ";
+  if (value != value) {
+    message << "NaN";
+  } else {
+    message << value;
+  }
+  reject(message.str());
+}
+
+template <class Sample>
+void check_floats(const ImageView& view, Job& job) {
+  const int channels = layout_of(view.channels).channels;
+  RangeQueue(view.width * view.height, job).drain(kRun, [&](std::int64_t start, int count) {
+    std::int64_t y = start / view.width, x = start % view.width;
+    for (int i = 0; i < count; ++i) {
+      const auto* pixel = static_cast<const unsigned char*>(view.data) + y * view.row_stride +
+                          x * view.pixel_stride;
+      for (int c = 0; c < channels; ++c) {
+        const auto value = load<Sample>(pixel + c * view.channel_stride);
+        if (!(value >= 0 && value <= 1))
+          reject_value("a float image must lie in 0..1", value, x, y);
+      }
+      if (++x == view.width) x = 0, ++y;
+    }
+  });
+}
+
+double checked_weight_sum(const ImageView& view, Job& job) {
+  double total = 0;
+  RangeQueue(view.width * view.height, job).drain(kRun, [&](std::int64_t start, int count) {
+    for (std::int64_t i = start; i < start + count; ++i) {
+      const float weight = view.weights[i];
+      if (!(weight >= 0 && weight <= std::numeric_limits<float>::max())) {
+        reject_value("weights must be finite and not negative", weight, i % view.width,
+                     i / view.width);
+      }
+      total += weight;
+    }
+  });
+  if (total == 0) reject("weights are all zero: at least one pixel must count");
+  return total;
+}
+
+}  // namespace
+
+ImageView::ImageView(const void* pixels, std::int64_t columns, std::int64_t rows, Channels order,
+                     Depth sample)
+    : data(pixels), width(columns), height(rows), channels(order), depth(sample) {
+  check_size(width, height);
+  channel_stride = sample_bytes(depth);
+  pixel_stride = channel_stride * layout_of(channels).channels;
+  row_stride = static_cast<std::ptrdiff_t>(pixel_stride * width);
+}
+
+Image::Image(const ImageView& view, Job& job) : view_(view) {
+  check_size(view.width, view.height);
+  if (view.data == nullptr) reject("image data is null");
+  check_stride(view.row_stride, view.height);
+  check_stride(view.pixel_stride, view.width);
+  check_stride(view.channel_stride, layout_of(view.channels).channels);
+  with_sample_type(view.depth, [&](auto type) {
+    if constexpr (std::is_floating_point_v<decltype(type)>) check_floats<decltype(type)>(view, job);
+  });
+  if (view.weights != nullptr) total_weight_ = checked_weight_sum(view, job);
+}
+
+bool Image::is_grey() const { return layout_of(view_.channels).channels <= 2; }
+
+bool Image::has_alpha_channel() const { return layout_of(view_.channels).alpha >= 0; }
+
+AlphaKinds Image::alpha_kinds(Job& job) const {
+  if (!has_alpha_channel()) return {false, false, true};
+  std::atomic<int> found{0};
+  RangeQueue queue(size(), job);
+  job.run(job.workers_for(size()), [&](int) {
+    RunOf<Rgba> run;
+    int kinds = 0;
+    queue.drain(kRun, [&](std::int64_t start, int count) {
+      if (kinds == 7) return;
+      read(start, count, run.data());
+      kinds |= kernels().alpha_kinds(run.data(), count);
+    });
+    found |= kinds;
+  });
+  return {(found & 1) != 0, (found & 2) != 0, (found & 4) != 0};
+}
+
+template <class Offset>
+void Image::convert(Offset offset_of, int count, Rgba* out) const {
+  const Layout layout = layout_of(view_.channels);
+  const auto* base = static_cast<const unsigned char*>(view_.data);
+  const std::ptrdiff_t step = view_.channel_stride;
+  const std::ptrdiff_t r = layout.rgb[0] * step, g = layout.rgb[1] * step, b = layout.rgb[2] * step;
+  const std::ptrdiff_t a = layout.alpha * step;
+  with_sample_type(view_.depth, [=](auto type) {
+    using Sample = decltype(type);
+    for (int i = 0; i < count; ++i) {
+      const unsigned char* pixel = base + offset_of(i);
+      out[i] =
+          pack(level_at<Sample>(pixel + r), level_at<Sample>(pixel + g),
+               level_at<Sample>(pixel + b), layout.alpha < 0 ? 255 : level_at<Sample>(pixel + a));
+    }
+  });
+}
+
+void Image::settle_alpha(Rgba* pixels, int count) const {
+  if (has_alpha_channel()) kernels().settle_alpha(pixels, count, alpha_cut_);
+}
+
+void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
+  const Layout layout = layout_of(view_.channels);
+  const std::ptrdiff_t stride = view_.pixel_stride;
+  // The views array[..., ::-1] and array[..., :3] count as packed too.
+  const bool reversed = view_.channel_stride == -1 && layout.channels == 3;
+  const bool packed = layout.channels >= 3 && (stride == layout.channels || stride == 4) &&
+                      (view_.channel_stride == 1 || reversed);
+  if (view_.depth != Depth::uint8 || !packed) {
+    return convert([=](int i) { return first + i * stride; }, count, out);
+  }
+  const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first - (reversed ? 2 : 0);
+  const bool blue_first = (layout.rgb[0] == 2) != reversed;
+  kernels().unpack(bytes, count, {static_cast<int>(stride), layout.alpha >= 0, blue_first}, out);
+}
+
+void Image::read(std::int64_t start, int count, Rgba* out) const {
+  if (view_.row_stride == view_.width * view_.pixel_stride) {
+    read_row(offset(start, 0), count, out);
+  } else {
+    std::int64_t y = start / view_.width, x = start % view_.width;
+    for (int done = 0; done < count; x = 0, ++y) {
+      const int part = static_cast<int>(std::min<std::int64_t>(count - done, view_.width - x));
+      read_row(offset(x, y), part, out + done);
+      done += part;
+    }
+  }
+  settle_alpha(out, count);
+}
+
+void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
+  if (view_.depth == Depth::uint8 && view_.channels == Channels::rgb && view_.channel_stride == 1) {
+    const auto* base = static_cast<const std::uint8_t*>(view_.data);
+    for (int i = 0; i < count; ++i) {
+      const std::uint8_t* pixel = base + offsets[i];
+      const auto red_green = static_cast<std::uint16_t>(pixel[0] | pixel[1] << 8);  // one load
+      out[i] = red_green | pack(0, 0, pixel[2], 255);
+    }
+    return;
+  }
+  convert([offsets](int i) { return offsets[i]; }, count, out);
+  settle_alpha(out, count);
+}
+
+}  // namespace fewhue

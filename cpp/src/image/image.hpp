@@ -1,0 +1,62 @@
+// Reads any ImageView as Rgba words. Nothing else touches the caller's pixels.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/color.hpp"
+#include "base/job.hpp"
+#include "simd/kernels.hpp"
+
+namespace fewhue {
+
+// Pixels are handled in runs that stay in the first-level cache.
+constexpr int kRun = 1024;
+template <class T>
+using RunOf = std::array<T, kRun + kPad>;
+
+struct AlphaKinds {
+  bool clear = false, translucent = false, opaque = false;
+};
+
+class Image {
+ public:
+  // Checks the view, and every float and weight in it.
+  Image(const ImageView& view, Job& job);
+
+  // From now on alpha under `least` reads as 0, and all other alpha as 255.
+  void cut_alpha(int least) { alpha_cut_ = least; }
+
+  std::int64_t width() const { return view_.width; }
+  std::int64_t height() const { return view_.height; }
+  std::int64_t size() const { return view_.width * view_.height; }
+  const float* weights() const { return view_.weights; }
+  double total_weight() const { return total_weight_; }
+  bool is_grey() const;
+  bool has_alpha_channel() const;
+  AlphaKinds alpha_kinds(Job& job) const;
+
+  // `count` pixels in raster order, from pixel number `start`. Writes no padding.
+  void read(std::int64_t start, int count, Rgba* out) const;
+
+  // Scattered pixels, by byte offset.
+  std::ptrdiff_t offset(std::int64_t x, std::int64_t y) const {
+    return static_cast<std::ptrdiff_t>(y * view_.row_stride + x * view_.pixel_stride);
+  }
+  void gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const;
+
+ private:
+  template <class Offset>
+  void convert(Offset offset_of, int count, Rgba* out) const;
+  void read_row(std::ptrdiff_t first, int count, Rgba* out) const;
+  void settle_alpha(Rgba* pixels, int count) const;
+
+  ImageView view_;
+  double total_weight_ = 0;
+  int alpha_cut_ = 0;
+};
+
+}  // namespace fewhue

@@ -1,0 +1,117 @@
+#include "image/metrics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <string>
+
+#include "base/util.hpp"
+
+namespace fewhue {
+namespace {
+
+struct ErrorSums {
+  double absolute = 0, squared = 0;
+
+  void add(const Rgba* a, const Rgba* b, int count) {
+    Rgba common = kOpaqueBits;
+    for (int i = 0; i < count; ++i) common &= a[i] & b[i];
+    if (is_opaque(common)) {
+      add_opaque(a, b, count);
+    } else {
+      add_translucent(a, b, count);
+    }
+  }
+
+ private:
+  void add_opaque(const Rgba* a, const Rgba* b, int count) {
+    int distances = 0, squares = 0;
+    for (int i = 0; i < count; ++i) {
+      for (int c = 0; c < 3; ++c) {
+        const auto d = static_cast<std::int16_t>(channel(a[i], c) - channel(b[i], c));
+        distances += std::abs(d);
+        squares += d * d;
+      }
+    }
+    absolute += distances;
+    squared += squares;
+  }
+
+  void add_translucent(const Rgba* a, const Rgba* b, int count) {
+    std::int64_t distances = 0, squares = 0;  // of 255ths of a level, over both backgrounds
+    for (int i = 0; i < count; ++i) {
+      for (int c = 0; c < 3; ++c) {
+        const std::int64_t on_black =
+            channel(a[i], c) * alpha(a[i]) - channel(b[i], c) * alpha(b[i]);
+        const std::int64_t on_white = on_black - std::int64_t{255} * (alpha(a[i]) - alpha(b[i]));
+        distances += std::abs(on_black) + std::abs(on_white);
+        squares += on_black * on_black + on_white * on_white;
+      }
+    }
+    absolute += static_cast<double>(distances) / (2 * 255);
+    squared += static_cast<double>(squares) / (2 * 255 * 255);
+  }
+};
+
+// 10^(decibels / 10) by repeated square roots, which unlike pow() are the same everywhere.
+double power_ratio(double decibels) {
+  double exponent = std::min(decibels, 1000.0) / 10, ratio = 1, factor = 10;
+  for (; exponent >= 1; exponent -= 1) ratio *= 10;
+  for (int bit = 0; bit < 48; ++bit) {
+    factor = std::sqrt(factor);
+    exponent *= 2;
+    if (exponent >= 1) ratio *= factor, exponent -= 1;
+  }
+  return ratio;
+}
+
+}  // namespace
+
+bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t* indices,
+                  double psnr, Job& job) {
+  constexpr int kFlatRun = 8;  // equal pixels in a row
+  ErrorSums sums;
+  RunOf<Rgba> pixels, shown;
+  std::int64_t counted = 0, run = 0;
+  Rgba previous = kClear;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    image.read(start, count, pixels.data());
+    for (int i = 0; i < count; ++i) {
+      shown[i] = palette[indices[start + i]];
+      const bool exact = shown[i] == pixels[i];
+      run = exact ? (pixels[i] == previous ? run + 1 : 1) : 0;
+      previous = pixels[i];
+      counted += run < kFlatRun ? 1 : run == kFlatRun ? 1 - kFlatRun : 0;
+    }
+    sums.add(pixels.data(), shown.data(), count);
+  });
+  return sums.squared * power_ratio(psnr) <= 3.0 * 255 * 255 * static_cast<double>(counted);
+}
+
+Difference difference(const ImageView& a, const ImageView& b, const Options& options) {
+  Job job(options);
+  job.begin_stage(0.2);
+  const Image first(a, job), second(b, job);
+  job.begin_stage(1);
+  if (a.width != b.width || a.height != b.height) {
+    reject("the images differ in size: " + std::to_string(a.width) + "x" +
+           std::to_string(a.height) + " and " + std::to_string(b.width) + "x" +
+           std::to_string(b.height));
+  }
+  ErrorSums sums;
+  RunOf<Rgba> from, to;
+  RangeQueue(first.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    first.read(start, count, from.data());
+    second.read(start, count, to.data());
+    sums.add(from.data(), to.data(), count);
+  });
+  job.finish();
+  const auto pixels = static_cast<double>(first.size());
+  const double repeats = first.is_grey() && second.is_grey() ? 3 : 1;
+  const double psnr = sums.squared == 0 ? std::numeric_limits<double>::infinity()
+                                        : 10 * std::log10(3.0 * 255 * 255 * pixels / sums.squared);
+  return {sums.absolute / repeats / pixels, sums.squared / repeats / pixels, psnr};
+}
+
+}  // namespace fewhue

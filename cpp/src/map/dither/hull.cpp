@@ -1,0 +1,100 @@
+// Wolfe's method ("Finding the nearest point in a polytope", 1976). It adds a point that lies
+// beyond the blend so far, moves to the nearest point of their flat, and drops those whose share
+// runs out.
+#include "map/dither/hull.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace fewhue {
+namespace {
+
+constexpr int kMostRounds = 12;     // it seldom takes more than five
+constexpr double kNegligible = 1;   // a squared distance
+constexpr double kFlatness = 1e-9;  // below this, a new point adds no direction
+
+using Shares = std::array<double, 4>;
+
+// The shares, of any sign, that give the point of the blend's flat nearest to the origin.
+std::optional<Shares> nearest_on_flat(const Vector3* points, const Blend& blend) {
+  const int edges = blend.count - 1;
+  const Vector3& first = points[blend.points[0]];
+  std::array<Vector3, 3> edge{};
+  for (int i = 0; i < edges; ++i) edge[i] = minus(points[blend.points[i + 1]], first);
+  std::array<std::array<double, 4>, 3> rows{};
+  for (int i = 0; i < edges; ++i) {
+    for (int j = 0; j < edges; ++j) rows[i][j] = dot(edge[i], edge[j]);
+    rows[i][3] = -dot(edge[i], first);
+  }
+  for (int i = 0; i < edges; ++i) {  // Gauss-Jordan; the matrix is positive definite
+    if (rows[i][i] <= kFlatness * dot(edge[i], edge[i])) return std::nullopt;
+    for (int j = 0; j < edges; ++j) {
+      if (j == i) continue;
+      const double factor = rows[j][i] / rows[i][i];
+      for (int k = i; k < 4; ++k) rows[j][k] -= factor * rows[i][k];
+    }
+  }
+  Shares shares = {1};
+  for (int i = 0; i < edges; ++i) shares[0] -= shares[i + 1] = rows[i][3] / rows[i][i];
+  return shares;
+}
+
+// Moves the shares toward `goal` until they arrive, which it returns, or one runs out.
+bool move_shares(Blend& blend, const Shares& goal) {
+  double way = 1;
+  int spent = -1;
+  for (int i = 0; i < blend.count; ++i) {
+    if (goal[i] >= 0) continue;
+    const double reach = blend.shares[i] / (blend.shares[i] - goal[i]);
+    if (reach < way) way = reach, spent = i;
+  }
+  for (int i = 0; i < blend.count; ++i) blend.shares[i] += way * (goal[i] - blend.shares[i]);
+  if (spent < 0) return true;
+  --blend.count;
+  blend.points[spent] = blend.points[blend.count];
+  blend.shares[spent] = blend.shares[blend.count];
+  return false;
+}
+
+// The point that brings the blend at `at` most of the way for its own distance, or -1.
+int point_beyond(const Vector3* points, int count, const Vector3& at) {
+  const double squared = dot(at, at);
+  int best = -1;
+  double best_gain = 0, best_cost = 1;
+  for (int i = 0; i < count; ++i) {
+    const double gain = squared - dot(at, points[i]), cost = dot(points[i], points[i]);
+    if (gain > kNegligible && gain * best_cost > best_gain * cost) {
+      best = i, best_gain = gain, best_cost = cost;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Blend nearest_blend(const Vector3* points, int count) {
+  const auto nearer = [](const Vector3& a, const Vector3& b) { return dot(a, a) < dot(b, b); };
+  Blend blend = {
+      1, {static_cast<int>(std::min_element(points, points + count, nearer) - points)}, {1}};
+  for (int round = 0; round < kMostRounds && blend.count < 4; ++round) {
+    Vector3 at{};
+    for (int i = 0; i < blend.count; ++i) {
+      for (int c = 0; c < 3; ++c) at[c] += blend.shares[i] * points[blend.points[i]][c];
+    }
+    const int next = dot(at, at) > kNegligible ? point_beyond(points, count, at) : -1;
+    if (next < 0) break;
+    Blend wider = blend;
+    wider.points[wider.count] = next;
+    wider.shares[wider.count++] = 0;
+    for (bool arrived = false; !arrived;) {
+      const std::optional<Shares> goal = nearest_on_flat(points, wider);
+      if (!goal) return blend;
+      arrived = move_shares(wider, *goal);
+    }
+    blend = wider;
+  }
+  return blend;
+}
+
+}  // namespace fewhue
