@@ -228,6 +228,12 @@ void bind_stills(py::module_& m) {
         return std::tuple(d.mae, d.mse, d.psnr);
       },
       no_gil);
+  m.def(
+      "ssimulacra2",
+      [](const Pixels& a, const Pixels& b) {
+        return ssimulacra2(a.view, b.view, interruptible_options());
+      },
+      no_gil);
 }
 
 py::bytes to_bytes(const std::vector<std::uint8_t>& data) {

@@ -18,27 +18,32 @@ from ._files.srgb import to_srgb
 from ._images import ImageLike, is_file, load
 from ._result import Result
 
-__all__ = ["mae", "mse", "psnr"]
+__all__ = ["mae", "mse", "psnr", "ssimulacra2"]
 
 _color_tags = attrgetter("icc_profile", "gamma", "chromaticity", "cicp")
 
 
 def mae(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return the mean absolute error."""
-    return _difference(a, b)[0]
+    return _core.difference(*_comparable(a, b))[0]
 
 
 def mse(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return the mean squared error."""
-    return _difference(a, b)[1]
+    return _core.difference(*_comparable(a, b))[1]
 
 
 def psnr(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return 10 log10(channels x 255^2 / MSE) in dB, which is infinite for equal images."""
-    return _difference(a, b)[2]
+    return _core.difference(*_comparable(a, b))[2]
 
 
-def _difference(*images: Any) -> tuple[float, float, float]:
+def ssimulacra2(a: ImageLike | Result, b: ImageLike | Result) -> float:
+    """Return how good `b` looks beside the original `a`: 100 if equal, 70 high, 50 medium."""
+    return _core.ssimulacra2(*_comparable(a, b))
+
+
+def _comparable(*images: Any) -> tuple[_core.Pixels, _core.Pixels]:
     if all(is_file(image) or isinstance(image, Result) for image in images):
         tagged = all(image.from_file for image in images if isinstance(image, Result))
         images = tuple(_picture(image) for image in images)
@@ -46,7 +51,7 @@ def _difference(*images: Any) -> tuple[float, float, float]:
             seen = (to_srgb(Image.fromarray(image.pixels), image.metadata) for image in images)
             images = tuple(Picture(np.asarray(image)) for image in seen)
     a, b = (load(image.to_array() if isinstance(image, Result) else image) for image in images)
-    return _core.difference(a.pixels, b.pixels)
+    return a.pixels, b.pixels
 
 
 def _picture(image: Any) -> Picture:

@@ -272,6 +272,14 @@ struct Difference {
 FEWHUE_API Difference difference(const ImageView& a, const ImageView& b,
                                  const Options& options = {});
 
+// How good `shown` looks, by Jon Sneyers's SSIMULACRA2 2.1: 100 if it equals the original, 90 if it
+// cannot be told from it, 70 high, 50 medium, and no lower bound. An original with an alpha channel
+// gets the worse of its scores over a dark and a light grey; otherwise `shown` is seen over mid
+// grey. With a side under 8, only the full-size scale is measured. The score is the same on every
+// machine. Of the options, `threads` and `progress` count.
+FEWHUE_API double ssimulacra2(const ImageView& original, const ImageView& shown,
+                              const Options& options = {});
+
 // Introspection
 
 struct OptionInfo {

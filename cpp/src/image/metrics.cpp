@@ -89,16 +89,19 @@ bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t*
   return sums.squared * power_ratio(psnr) <= 3.0 * 255 * 255 * static_cast<double>(counted);
 }
 
+void require_same_size(const Image& a, const Image& b) {
+  if (a.width() == b.width() && a.height() == b.height()) return;
+  reject("the images differ in size: " + std::to_string(a.width()) + "x" +
+         std::to_string(a.height()) + " and " + std::to_string(b.width()) + "x" +
+         std::to_string(b.height()));
+}
+
 Difference difference(const ImageView& a, const ImageView& b, const Options& options) {
   Job job(options);
   job.begin_stage(0.2);
   const Image first(a, job), second(b, job);
   job.begin_stage(1);
-  if (a.width != b.width || a.height != b.height) {
-    reject("the images differ in size: " + std::to_string(a.width) + "x" +
-           std::to_string(a.height) + " and " + std::to_string(b.width) + "x" +
-           std::to_string(b.height));
-  }
+  require_same_size(first, second);
   ErrorSums sums;
   RunOf<Rgba> from, to;
   RangeQueue(first.size(), job).drain(kRun, [&](std::int64_t start, int count) {

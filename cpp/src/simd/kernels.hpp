@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "simd/learner_kernels.hpp"
+#include "simd/metric_kernels.hpp"
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define FEWHUE_X86 1
@@ -216,6 +217,7 @@ struct Kernels {
   void (*record_errors)(DiffusionState&, int step);
 
   LearnerKernels learner;
+  MetricKernels metric;
 };
 
 constexpr int kNeighbours = 16;

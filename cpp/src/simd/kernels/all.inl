@@ -7,6 +7,8 @@
 #include "simd/kernels/learners.inl"
 #include "simd/kernels/mapping.inl"
 #include "simd/kernels/pixels.inl"
+// Uses some of the above.
+#include "simd/kernels/metric.inl"
 
 constexpr Kernels make_kernels(const char* name) {
   Kernels k{};
@@ -35,5 +37,6 @@ constexpr Kernels make_kernels(const char* name) {
   k.add_errors = add_errors;
   k.record_errors = record_errors;
   k.learner = make_learner_kernels();
+  k.metric = make_metric_kernels();
   return k;
 }
