@@ -1,12 +1,19 @@
 """How good a picture looks."""
 
-import io
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from ssimulacra2.ssimulacra2 import compute_ssimulacra2
 
+import fewhue
 from common import Pixels
+
+REFERENCE = shutil.which("ssimulacra2")  # libjxl's program
 
 
 def over(rgba: Pixels, background: int) -> np.ndarray:
@@ -14,13 +21,19 @@ def over(rgba: Pixels, background: int) -> np.ndarray:
     return rgba[..., :3] * alpha + background * (1 - alpha)
 
 
+@contextmanager
+def reference_command(original: Pixels, shown: Pixels) -> Iterator[list[str]]:
+    """Yield the command that prints the reference program's score."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [str(Path(folder, name)) for name in ("original.png", "shown.png")]
+        for path, pixels in zip(paths, (original, shown), strict=True):
+            Image.fromarray(pixels).save(path, compress_level=0)
+        yield [REFERENCE, *paths]
+
+
 def ssimulacra2(original: Pixels, shown: Pixels) -> float:
-    """Score RGB pictures, or RGBA ones over white; the package itself would drop the alpha."""
-
-    def as_file(pixels: Pixels) -> io.BytesIO:
-        file = io.BytesIO()
-        rgb = pixels if pixels.shape[2] == 3 else over(pixels, 255).round().astype(np.uint8)
-        Image.fromarray(rgb).save(file, "PPM")
-        return file
-
-    return float(compute_ssimulacra2(as_file(original), as_file(shown)))
+    """Score by the reference program if it is installed, as it is the independent judge."""
+    if REFERENCE is None:
+        return fewhue.metrics.ssimulacra2(original, shown)
+    with reference_command(original, shown) as command:
+        return float(subprocess.check_output(command))

@@ -50,6 +50,8 @@ def scene(width, height, alpha, frame=0):
 
 def output_in_python(case, folder):
     image = scene(case.width, case.height, case.alpha)
+    if case.operation == "ssimulacra2":
+        return np.float64(fewhue.metrics.ssimulacra2(image, image & 0xFC)).tobytes()
     if case.operation == "dominant":
         found = fewhue.dominant_colors(image, case.colors, space=case.space)
         return b"".join(bytes([*color.rgb, int(color.share * 255)]) for color in found)

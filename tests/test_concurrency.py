@@ -170,6 +170,7 @@ except KeyboardInterrupt:
         "fewhue.design_palette(huge.view(np.uint8)[..., :4], threads=2)",
         "fewhue.dominant_colors(huge.view(np.uint8)[..., :4])",
         "fewhue.metrics.mse(*[huge.view(np.uint8)[..., :3]] * 2)",
+        "fewhue.metrics.ssimulacra2(*[huge.view(np.uint8)[:, :16000, :3]] * 2)",
     ],
 )
 def test_ctrl_c_stops_a_call_that_would_take_hours(call):

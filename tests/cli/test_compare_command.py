@@ -20,6 +20,7 @@ def test_every_method_and_count_is_scored_as_numpy_would():
         assert row["mae"] == pytest.approx(np.abs(error).sum(axis=2).mean())
         assert row["mse"] == pytest.approx((error**2).sum(axis=2).mean())
         assert row["milliseconds"] > 0
+        assert row["ssimulacra2"] == fewhue.metrics.ssimulacra2(photo(), result)
 
 
 def test_the_table_and_csv_show_the_same_figures():

@@ -31,6 +31,9 @@ add_executable(fuzz_api EXCLUDE_FROM_ALL ../fuzz/fuzz_api.cpp)
 target_include_directories(fuzz_api PRIVATE .)
 target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
 
+add_executable(subject_score EXCLUDE_FROM_ALL subject_score.cpp)
+target_include_directories(subject_score PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
+
 add_executable(digests_emulated_avx512 EXCLUDE_FROM_ALL digests.cpp emulated_avx512/dispatch.cpp)
 target_include_directories(digests_emulated_avx512 PRIVATE
   emulated_avx512 ${FEWHUE_CHECKOUT}/cpp/src)

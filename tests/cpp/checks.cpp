@@ -81,6 +81,7 @@ CHECK(bad_images_are_refused_by_cause) {
     REQUIRE_REFUSED(quantize(ImageView(&bad, 1, 1, Channels::grey, Depth::float32)), "0..1");
   }
   REQUIRE_REFUSED(difference(kSmall.view(), Scene(3, 3).view()), "size");
+  REQUIRE_REFUSED(ssimulacra2(kSmall.view(), Scene(3, 3).view()), "size");
 }
 
 CHECK(bad_options_are_refused_by_name) {
@@ -205,6 +206,7 @@ CHECK(every_operation_can_be_cancelled) {
   REQUIRE(!thrown<Cancelled>([&] { design_palette(view, options); }).empty());
   REQUIRE(!thrown<Cancelled>([&] { remap(view, options.palette, options); }).empty());
   REQUIRE(!thrown<Cancelled>([&] { difference(view, view, options); }).empty());
+  REQUIRE(!thrown<Cancelled>([&] { ssimulacra2(view, view, options); }).empty());
   REQUIRE(!thrown<Cancelled>([&] { ColorTally(options).add(view); }).empty());
   REQUIRE(!thrown<Cancelled>([&] { GifEncoder(options).add(view, 40); }).empty());
   REQUIRE(!thrown<Cancelled>([&] { FrameMapper(options).add(view); }).empty());

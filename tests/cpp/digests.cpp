@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <string>
 
 #include "scenes.hpp"
@@ -46,6 +47,14 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     return bytes_of(remap(scene.view(), inks, options));
   }
   Bytes bytes;
+  if (operation == "ssimulacra2") {
+    Scene shown = scene;
+    for (std::uint8_t& level : shown.bytes) level &= 0xFC;
+    const double score = ssimulacra2(scene.view(), shown.view(), options);
+    bytes.resize(sizeof score);
+    std::memcpy(bytes.data(), &score, sizeof score);
+    return bytes;
+  }
   if (operation == "dominant") {
     ColorTally tally(options);
     tally.add(scene.view());
@@ -110,6 +119,7 @@ void print_small_cases(bool alpha, Space space) {
     Case(tiny, 64, space).dither(dither).print("gif");
   }
   Case(small, 6, space).print("dominant");
+  Case(space == Space::rgb ? tiny : small, 0, space).print("ssimulacra2");
 }
 
 // Large enough for three workers.
@@ -120,6 +130,7 @@ void print_threaded_cases() {
     Case(opaque, 16, Space::rgb).dither(Dither::floyd_steinberg).threads(threads).print("quantize");
     Case(opaque, 8, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
     Case(translucent, 16, Space::rgb).threads(threads).print("quantize");
+    Case(opaque, 0, Space::rgb).threads(threads).print("ssimulacra2");
   }
   Case(opaque, 256, Space::perceptual).threads(2).print("quantize");
 }

@@ -22,6 +22,7 @@ STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 PUBLIC = {
     *("Cancelled", "ColorTally", "FrameMapper", "GifEncoder", "ImageView", "PaletteDesigner"),
     *("design_palette", "difference", "methods", "quantize", "remap", "simd_level"),
+    "ssimulacra2",
 }
 
 

@@ -139,6 +139,14 @@ void fuzz_difference(Choices& choose, AnimationOptions) {
   REQUIRE(std::abs(d.mse - sum / a.pixels.size()) <= 1e-9 * d.mse);
 }
 
+void fuzz_ssimulacra2(Choices& choose, AnimationOptions options) {
+  const Size size = fuzzed_size(choose);
+  const FuzzedImage a(choose, size.width, size.height), b(choose, size.width, size.height);
+  const double score = ssimulacra2(a.view, b.view, options);
+  REQUIRE(std::isfinite(score) && score <= 100 && score == ssimulacra2(a.view, b.view));
+  REQUIRE(ssimulacra2(a.view, a.view) == 100);
+}
+
 void fuzz_refusal(Choices& choose, AnimationOptions options) {
   const FuzzedImage image = fuzzed_image(choose);
   ImageView view = image.view;
@@ -173,9 +181,9 @@ void fuzz_refusal(Choices& choose, AnimationOptions options) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Choices choose(data, size);
-  const auto target = choose.PickValueInArray({fuzz_quantize, fuzz_quantize, fuzz_quantize,
-                                               fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
-                                               fuzz_frame_mapper, fuzz_difference, fuzz_refusal});
+  const auto target = choose.PickValueInArray(
+      {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
+       fuzz_frame_mapper, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

@@ -13,10 +13,10 @@
 #include <atomic>
 #include <vector>
 
+#include "base/util.hpp"
+#include "image/metrics.hpp"
 #include "image/ssimulacra2_scale.hpp"
 #include "image/ssimulacra2_score.hpp"
-#include "metrics.hpp"
-#include "util.hpp"
 
 namespace fewhue {
 namespace {
@@ -65,7 +65,7 @@ class Pictures {
   const Image* shown_ = nullptr;
   const std::uint8_t* indices_ = nullptr;
   std::array<Rgba, kMaxColors> palette_{};
-  const bool sideways_ = original_.width() > kRibbonWidth && original_.height() < kRibbonHeight;
+  const bool sideways_ = original_.width() > kRibbonWidth&& original_.height() < kRibbonHeight;
 };
 
 // What measuring over one background finds, in a tile or in all.
@@ -123,8 +123,9 @@ class TileMeter {
     left_ = x - columns_.first, top_ = y - rows_.first;
     const bool exact = is_exact();
     for (int scale = 0; scale < kTiledScales; ++scale) {
-      meters_[scale].start(columns_.at(scale), rows_.at(scale),
-                           exact || scale >= scales_ ? ChannelSet{} : channels_that_count(scale, scales_));
+      meters_[scale].start(
+          columns_.at(scale), rows_.at(scale),
+          exact || scale >= scales_ ? ChannelSet{} : channels_that_count(scale, scales_));
     }
     auto& [full, half] = meters_;
     Findings found;
@@ -133,14 +134,16 @@ class TileMeter {
       read(row);
       if (counts) found.plain_pixels += count_plain(row);
       for (int picture = 0; picture < 2; ++picture) {
-        found.opaque &= kernels().metric.to_cones(pixels_[picture].data(), width(), background_,
-                                                  full.next_row().plane(3 * picture), full.next_row().stride);
+        found.opaque &=
+            kernels().metric.to_cones(pixels_[picture].data(), width(), background_,
+                                      full.next_row().plane(3 * picture), full.next_row().stride);
       }
       if (!full.take_row()) continue;
       full.halve(half.next_row());
       if (half.take_row() && counts) half.halve_counted(band.at(x, top_ + row - band_top));
     }
-    for (int scale = 0; scale < kTiledScales; ++scale) found.errors[scale] = meters_[scale].errors();
+    for (int scale = 0; scale < kTiledScales; ++scale)
+      found.errors[scale] = meters_[scale].errors();
     return found;
   }
 
@@ -156,7 +159,8 @@ class TileMeter {
   bool is_exact() {
     for (int row = 0; row < rows_.length; ++row) {
       read(row);
-      if (!std::equal(pixels_[0].begin(), pixels_[0].begin() + width(), pixels_[1].begin())) return false;
+      if (!std::equal(pixels_[0].begin(), pixels_[0].begin() + width(), pixels_[1].begin()))
+        return false;
     }
     return true;
   }
@@ -167,7 +171,8 @@ class TileMeter {
     if (height == 1) {
       plain_.clear();
       for (auto x = static_cast<int>(columns_.first); x < columns_.end; x += kPlainBlock) {
-        plain_.push_back({x, std::min(kPlainBlock, static_cast<int>(columns_.end) - x), pixels_[0][x]});
+        plain_.push_back(
+            {x, std::min(kPlainBlock, static_cast<int>(columns_.end) - x), pixels_[0][x]});
       }
     }
     erase_where(plain_, [this](const PlainBlock& block) {
@@ -206,7 +211,8 @@ Findings measure_over(const Pictures& pictures, float background, int pass, int 
   const std::int64_t tiles_across = (width + kTileWidth - 1) / kTileWidth;
   // Enough for two whole tiles a worker.
   const std::int64_t band_height =
-      kTileHeight * (workers == 1 ? 1 : (std::int64_t{2} * workers * kTileWidth + width - 1) / width);
+      kTileHeight *
+      (workers == 1 ? 1 : (std::int64_t{2} * workers * kTileWidth + width - 1) / width);
   Band band(width, std::min(band_height, height));
   std::vector<TileMeter> tile_meters(workers, TileMeter(pictures, background));
   std::array<ScaleMeter, kMostScales> meters;
@@ -224,8 +230,8 @@ Findings measure_over(const Pictures& pictures, float background, int pass, int 
     job.run(std::min(workers, count_of(tiles)), [&](int worker) {
       for (int tile = next++; tile < count_of(tiles); tile = next++) {
         checkpoint();
-        tiles[tile] = tile_meters[worker].measure(tile % tiles_across * kTileWidth,
-                                                  top + tile / tiles_across * kTileHeight, band, top);
+        tiles[tile] = tile_meters[worker].measure(
+            tile % tiles_across * kTileWidth, top + tile / tiles_across * kTileHeight, band, top);
       }
     });
     for (const Findings& tile : tiles) total.add(tile);
@@ -238,7 +244,8 @@ Findings measure_over(const Pictures& pictures, float background, int pass, int 
       }
     }
   }
-  for (int scale = kTiledScales; scale < scales; ++scale) total.errors[scale] = meters[scale].errors();
+  for (int scale = kTiledScales; scale < scales; ++scale)
+    total.errors[scale] = meters[scale].errors();
   return total;
 }
 

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "color.hpp"
-#include "image.hpp"
-#include "job.hpp"
+#include "base/color.hpp"
+#include "base/job.hpp"
+#include "image/image.hpp"
 
 namespace fewhue {
 

@@ -45,7 +45,8 @@ bool ScaleMeter::take_row() {
   if (!blurs_[0].empty() || !blurs_[1].empty() || !blurs_[2].empty()) {
     add_strip_row(&cones, y);
     // Zeros push the last rows through the blur, and fill their strip.
-    for (std::int64_t below = y + 1; last && (below <= y + kBlurReach || below % kMetricBlock != 0); ++below) {
+    for (std::int64_t below = y + 1; last && (below <= y + kBlurReach || below % kMetricBlock != 0);
+         ++below) {
       add_strip_row(nullptr, below);
     }
   }
@@ -66,7 +67,8 @@ void ScaleMeter::add_strip_row(const ConeRow* cones, std::int64_t y) {
   for (int picture = 0; picture < 2; ++picture) {
     float* xyb[3] = {};
     for (int channel = 0; channel < 3; ++channel) {
-      if (float* strip = strips_[picture][channel]) xyb[channel] = strip + y % kMetricBlock * stride_;
+      if (float* strip = strips_[picture][channel])
+        xyb[channel] = strip + y % kMetricBlock * stride_;
     }
     if (cones != nullptr) kernels().metric.to_xyb(cones->plane(3 * picture), stride_, width, xyb);
     for (float* values : xyb) {
@@ -82,8 +84,13 @@ void ScaleMeter::measure_strip(std::int64_t top) {
   };
   for (int channel = 0; channel < 3; ++channel) {
     if (blurs_[channel].empty()) continue;
-    const MetricStrip strip = {strips_[0][channel], strips_[1][channel], static_cast<int>(stride_), blocks_,
-                               row_of_errors(rows_.first), row_of_errors(rows_.end), counted_.data()};
+    const MetricStrip strip = {strips_[0][channel],
+                               strips_[1][channel],
+                               static_cast<int>(stride_),
+                               blocks_,
+                               row_of_errors(rows_.first),
+                               row_of_errors(rows_.end),
+                               counted_.data()};
     ErrorLines lines{};
     kernels().metric.add_strip_errors(strip, blurs_[channel].data(), lines);
     for (int map = 0; map < kErrorMaps; ++map) {

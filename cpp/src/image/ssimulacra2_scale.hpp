@@ -43,7 +43,9 @@ class ScaleMeter {
   const ScaleErrors& errors() const { return errors_; }
 
  private:
-  ConeRow row(std::int64_t y) const { return {cones_ + (y & 1) * ConeRow::kPlanes * stride_, stride_}; }
+  ConeRow row(std::int64_t y) const {
+    return {cones_ + (y & 1) * ConeRow::kPlanes * stride_, stride_};
+  }
   void halve(std::int64_t first, std::int64_t end, ConeRow out) const;
   void add_strip_row(const ConeRow* cones, std::int64_t y);
   void measure_strip(std::int64_t top);

@@ -62,7 +62,8 @@ void ScaleErrors::add(const ScaleErrors& more) {
 int count_scales(std::int64_t width, std::int64_t height) {
   constexpr int kLeastSideToHalve = 8;
   int scales = 1;
-  while (scales < kMostScales && at_scale(std::min(width, height), scales - 1) >= kLeastSideToHalve) {
+  while (scales < kMostScales &&
+         at_scale(std::min(width, height), scales - 1) >= kLeastSideToHalve) {
     ++scales;
   }
   return scales;

@@ -42,7 +42,7 @@ struct alignas(64) ErrorLines {
 struct MetricStrip {
   const float *original, *shown;
   int stride, blocks;
-  int first_row, end_row;        // of the errors that count
+  int first_row, end_row;       // of the errors that count
   const std::int32_t* counted;  // for each column of errors, all ones or zero
 };
 

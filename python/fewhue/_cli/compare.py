@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 import fewhue
+from fewhue.metrics import mae, mse, psnr, ssimulacra2
 
 from .._files import is_animated, read_image
 from .._files.aliases import Uint8Array
@@ -36,6 +37,7 @@ class Score:
     mse: float
     psnr: float
     milliseconds: float
+    ssimulacra2: float
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,7 +107,8 @@ def run(arguments: argparse.Namespace) -> Exit:
                 milliseconds = 1000 * (time.perf_counter() - started)
                 pixels = result.to_array()
                 errors = mae(original, pixels), mse(original, pixels), psnr(original, pixels)
-                score = Score(method, colors, len(result.palette), *errors, milliseconds)
+                look = ssimulacra2(original, pixels)
+                score = Score(method, colors, len(result.palette), *errors, milliseconds, look)
                 scores.append(score)
                 if sheet:
                     figures = f"MSE {score.mse:.1f}    {score.psnr:.2f} dB    {milliseconds:.1f} ms"
@@ -143,7 +146,7 @@ def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
             for score in scores
         )
     else:
-        table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms"]]
+        table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms", "SSIMULACRA2"]]
         for score in sorted(scores, key=lambda score: (score.colors, score.mse)):
             table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in astuple(score)])
         print_table(table)

@@ -17,7 +17,8 @@ inline Floats unit_level(Ints word) {
 
 // The curved part of sRGB by least squares, highest power first, to within 0.01 of a level. Unlike
 // a table it needs no gather, and it serves the levels in between that alpha makes.
-constexpr float kSrgbCurve[] = {0.0888602294F, -0.36712701F, 0.662612763F, -0.741398029F, 0.831635339F, 0.489549096F, 0.0350220644F, 0.000861494418F};
+constexpr float kSrgbCurve[] = {0.0888602294F, -0.36712701F, 0.662612763F,  -0.741398029F,
+                                0.831635339F,  0.489549096F, 0.0350220644F, 0.000861494418F};
 inline Floats linear_light(Floats level) {
   Floats curved = splat_float(kSrgbCurve[0]);
   for (int i = 1; i < 8; ++i) curved = plus(mul(curved, level), kSrgbCurve[i]);
@@ -41,7 +42,8 @@ bool to_cones(const std::uint32_t* pixels, int count, float background, float* c
       opaque = false;
       const Floats cover = unit_level(alpha_of(words));
       const Floats behind = times(sub(splat_float(1), cover), background);
-      r = add(mul(r, cover), behind), g = add(mul(g, cover), behind), b = add(mul(b, cover), behind);
+      r = add(mul(r, cover), behind), g = add(mul(g, cover), behind),
+      b = add(mul(b, cover), behind);
     }
     r = linear_light(r), g = linear_light(g), b = linear_light(b);
     for (int cone = 0; cone < 3; ++cone) {
@@ -90,7 +92,7 @@ void halve(const float* upper, const float* lower, int count, float* out) {
 // Charalampidis's recursive Gaussian, for sigma 1.5, is the sum of three oscillators of 1, 3 and 5
 // twentieths of a turn a step. Each value excites them as it enters, and cancels that as it leaves.
 //
-// Their rounding errors never die away, and cost bright, smooth pictures up to three points in the
+// Their rounding errors never die away, and cost bright, smooth pictures up to five points in the
 // reference program. So the order of these operations matters: it makes errors of the same size.
 // Nine plain taps would be more exact, and further from the scores that everyone else gets.
 constexpr float kExcitation[3] = {0.055295236F, -0.058836687F, 0.012955819F};
@@ -237,4 +239,6 @@ void add_strip_errors(const MetricStrip& strip, BlurColumns* columns, ErrorLines
   }
 }
 
-constexpr MetricKernels make_metric_kernels() { return {to_cones, to_xyb, halve, add_strip_errors}; }
+constexpr MetricKernels make_metric_kernels() {
+  return {to_cones, to_xyb, halve, add_strip_errors};
+}
