@@ -30,6 +30,12 @@ add_executable(digests digests.cpp)
 add_executable(fuzz_api EXCLUDE_FROM_ALL ../fuzz/fuzz_api.cpp)
 target_include_directories(fuzz_api PRIVATE .)
 target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_api PRIVATE png z)
+
+# It takes the library's objects, as it also tests what a shared library hides.
+add_executable(writers EXCLUDE_FROM_ALL writers.cpp $<TARGET_OBJECTS:fewhue>)
+target_include_directories(writers PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
+target_link_libraries(writers PRIVATE png z)
 
 add_executable(subject_score EXCLUDE_FROM_ALL subject_score.cpp)
 target_include_directories(subject_score PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)

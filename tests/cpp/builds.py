@@ -77,6 +77,12 @@ def supports(compiler, source, *flags):
     )
 
 
+@cache
+def require_libpng():
+    source = "#include <png.h>\n#include <zlib.h>\nint main() {}"
+    require(supports("c++", source, "-lpng", "-lz"), "the headers of libpng and zlib")
+
+
 NATIVE = Build("native", shared=True)
 GCC_STATIC = Build("gcc-static", "g++")
 CLANG_STATIC = Build("clang-static", "clang++")

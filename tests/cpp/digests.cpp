@@ -46,6 +46,15 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     inks.resize(options.colors);
     return bytes_of(remap(scene.view(), inks, options));
   }
+  if (operation.rfind("encode", 0) == 0) {
+    const Result r = quantize(scene.view(), options);
+    if (operation == "encode-gif")
+      return encode_gif(r.palette, r.indices.data(), scene.width, scene.height);
+    PngOptions png;
+    png.effort = operation == "encode-best-png" ? Effort::best : Effort::normal;
+    png.threads = options.threads;
+    return encode_png(r.palette, r.indices.data(), scene.width, scene.height, png);
+  }
   Bytes bytes;
   if (operation == "ssimulacra2") {
     Scene shown = scene;
@@ -120,6 +129,9 @@ void print_small_cases(bool alpha, Space space) {
   }
   Case(small, 6, space).print("dominant");
   Case(space == Space::rgb ? tiny : small, 0, space).print("ssimulacra2");
+  for (const char* operation : {"encode-png", "encode-best-png", "encode-gif"}) {
+    Case(small, alpha ? 200 : 13, space).print(operation);
+  }
 }
 
 // Large enough for three workers.
@@ -129,6 +141,7 @@ void print_threaded_cases() {
     Case(opaque, 256, Space::perceptual).threads(threads).print("quantize");
     Case(opaque, 16, Space::rgb).dither(Dither::floyd_steinberg).threads(threads).print("quantize");
     Case(opaque, 8, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
+    Case(opaque, 16, Space::rgb).threads(threads).print("encode-png");
     Case(translucent, 16, Space::rgb).threads(threads).print("quantize");
     Case(opaque, 0, Space::rgb).threads(threads).print("ssimulacra2");
   }

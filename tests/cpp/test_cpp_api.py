@@ -1,16 +1,20 @@
-"""Runs each test in checks.cpp, plainly and under the sanitizers."""
+"""Runs each test in checks.cpp and writers.cpp, plainly and under the sanitizers."""
 
 import re
 from pathlib import Path
 
 import pytest
-from builds import ADDRESS, GCC_STATIC, NATIVE, THREAD, case
+from builds import ADDRESS, GCC_STATIC, NATIVE, THREAD, case, require_libpng
 
-CHECKS = re.findall(r"^CHECK\((\w+)\)", Path(__file__).with_name("checks.cpp").read_text(), re.M)
+BUILDS = [case(NATIVE), case(ADDRESS, "quick"), case(THREAD, "quick")]
 
 
-@pytest.mark.parametrize("name", CHECKS)
-@pytest.mark.parametrize("build", [case(NATIVE), case(ADDRESS, "quick"), case(THREAD, "quick")])
+def checks_in(source):
+    return re.findall(r"^CHECK\((\w+)\)", Path(__file__).with_name(source).read_text(), re.M)
+
+
+@pytest.mark.parametrize("name", checks_in("checks.cpp"))
+@pytest.mark.parametrize("build", BUILDS)
 def test_check(build, name):
     build.run("checks", name, timeout=600)
 
@@ -18,3 +22,10 @@ def test_check(build, name):
 @pytest.mark.parametrize("build", [case(ADDRESS, "quick"), case(GCC_STATIC, "long")])
 def test_a_plain_background_does_not_raise_the_subject_score(build):
     build.run("subject_score")
+
+
+@pytest.mark.parametrize("name", checks_in("writers.cpp"))
+@pytest.mark.parametrize("build", BUILDS[:2])
+def test_writer(build, name):
+    require_libpng()
+    build.run("writers", name, timeout=600)

@@ -21,6 +21,7 @@ BUILDS = [
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 PUBLIC = {
     *("Cancelled", "ColorTally", "FrameMapper", "GifEncoder", "ImageView", "PaletteDesigner"),
+    *("encode_gif", "encode_png"),
     *("design_palette", "difference", "methods", "quantize", "remap", "simd_level"),
     "ssimulacra2",
 }

@@ -4,7 +4,7 @@ import importlib.util
 import sys
 
 import pytest
-from builds import ADDRESS
+from builds import ADDRESS, require_libpng
 
 from proofs import ROOT, require, run
 
@@ -23,6 +23,7 @@ def arguments_for(target):
 
 @pytest.mark.parametrize("length", RUNS)
 def test_the_cpp_api(length):
+    require_libpng()
     tuning = ["-max_len=400", "-len_control=0", "-entropic_scale_per_exec_time=1"]
     ADDRESS.run("fuzz_api", *arguments_for("api"), *tuning, *length)
 

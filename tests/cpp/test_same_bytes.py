@@ -41,7 +41,9 @@ def reference():
 
 
 def test_the_core_gives_the_frozen_digests(reference):
-    assert set(reference) <= set(frozen_cases())
+    assert {one for one in reference if not one.operation.startswith("encode")} <= set(
+        frozen_cases()
+    )
 
 
 def test_thread_counts(reference):

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "arguments.hpp"
+#include "decoders.hpp"
 
 using namespace fewhue;
 
@@ -126,6 +127,28 @@ void fuzz_frame_mapper(Choices& choose, AnimationOptions options) {
   require_extended(options.palette, mapper.palette());
 }
 
+// Literals, runs and copies, as the fuzzer chooses them; then a pattern, once its bytes run out.
+void fuzz_png(Choices& choose, AnimationOptions options) {
+  const Palette palette = choose.palette(256);
+  const Size size = fuzzed_size(choose);
+  const int pixels = size.width * size.height, salt = choose.byte();
+  std::vector<std::uint8_t> indices;
+  for (int n = 0; n < pixels; n = static_cast<int>(indices.size())) {
+    const int distance = choose.between(0, std::min(n, 33000));
+    for (int left = std::min(choose.between(1, 600), pixels - n); left > 0; --left, ++n) {
+      const auto fresh = Scene::level((scramble(n * salt) >> 24) % palette.size());
+      indices.push_back(distance == 0 ? fresh : indices[n - distance]);
+    }
+  }
+  PngOptions png;
+  png.effort = choose.one_in(3) ? Effort::best : Effort::normal;
+  png.progress = options.progress;
+  const Decoded file =
+      decode_png(encode_png(palette, indices.data(), size.width, size.height, png));
+  REQUIRE(file.width == size.width && file.pixels == looked_up(palette, indices));
+  REQUIRE(encode_gif(palette, indices.data(), size.width, size.height).back() == ';');
+}
+
 void fuzz_difference(Choices& choose, AnimationOptions) {
   const Size size = fuzzed_size(choose);
   const FuzzedImage a(choose, size.width, size.height), b(choose, size.width, size.height);
@@ -183,7 +206,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Choices choose(data, size);
   const auto target = choose.PickValueInArray(
       {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
-       fuzz_frame_mapper, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
+       fuzz_frame_mapper, fuzz_png, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

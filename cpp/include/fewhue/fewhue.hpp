@@ -196,6 +196,34 @@ class FEWHUE_API ColorTally {
   std::unique_ptr<State> state_;
 };
 
+// Files
+
+// `best` takes several times as long, for a slightly smaller file.
+enum class Effort { normal, best };
+
+// An ancillary chunk, such as "iCCP" or "tEXt", without its length and checksum.
+struct PngChunk {
+  std::string type;
+  std::vector<std::uint8_t> data;
+};
+
+struct PngOptions {
+  Effort effort = Effort::normal;
+  std::vector<PngChunk> chunks;  // each is written where the format wants it, and else in order
+  int threads = 0;               // these two are as in Options
+  std::function<bool(double)> progress;
+};
+
+// An indexed PNG of width x height indices in packed rows. The palette is written as it is.
+FEWHUE_API std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t* indices,
+                                                std::int64_t width, std::int64_t height,
+                                                const PngOptions& options = {});
+
+// A still GIF, at most 65535 pixels a side. The palette keeps its order. Alpha is cut at 128, and
+// all clear pixels take the first clear entry.
+FEWHUE_API std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t* indices,
+                                                std::int64_t width, std::int64_t height);
+
 // Animation
 
 struct AnimationOptions : Options {

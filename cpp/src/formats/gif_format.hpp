@@ -7,10 +7,9 @@
 
 #include "base/color.hpp"
 #include "base/rect.hpp"
+#include "formats/bytes.hpp"
 
 namespace fewhue {
-
-using Bytes = std::vector<std::uint8_t>;
 
 struct GifFrame {
   Rect rect;
