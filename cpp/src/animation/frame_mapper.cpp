@@ -1,26 +1,9 @@
-#include <fewhue/fewhue.hpp>
+#include "animation/frame_mapper.hpp"
 
-#include <utility>
-
-#include "animation/screen.hpp"
 #include "base/util.hpp"
-#include "map/remap.hpp"
-#include "palette/request.hpp"
 
 namespace fewhue {
 
-struct FrameMapper::State {
-  explicit State(AnimationOptions given)
-      : options(std::move(given)), screen(options, Request(options).space) {
-    check_palette_size(options.palette);
-  }
-
-  AnimationOptions options;
-  Screen screen;
-};
-
-FrameMapper::FrameMapper(const AnimationOptions& options)
-    : state_(std::make_unique<State>(options)) {}
 FrameMapper::FrameMapper(FrameMapper&&) noexcept = default;
 FrameMapper& FrameMapper::operator=(FrameMapper&&) noexcept = default;
 FrameMapper::~FrameMapper() = default;

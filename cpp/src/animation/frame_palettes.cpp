@@ -25,7 +25,7 @@ void FramePalettes::keep_up_to(int most, const Colors& colors) {
   }
 }
 
-Designed FramePalettes::next(const Screen& screen, const Colors& restored, Job& job) {
+DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored, Job& job) {
   Survey survey(request_.sampling(), request_.seed);
   survey.add(Image(screen.stale_view(), job), job);
   survey.alpha.clear = true;  // for the pixels that are left alone
@@ -43,7 +43,7 @@ Designed FramePalettes::next(const Screen& screen, const Colors& restored, Job& 
     if (screen.has_clear() && restored.empty())
       colors = std::max(settled + 1, fewest_colors(survey, request_));
   }
-  Designed designed = design(survey, request_, colors, job);
+  DesignedPalette designed = design(survey, request_, colors, job);
   if (request_.method.info.warm_start) request_.start = designed.palette;
   return designed;
 }

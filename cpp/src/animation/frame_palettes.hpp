@@ -19,7 +19,7 @@ class FramePalettes {
 
   // A palette for the screen's stale pixels, with a clear entry for those left alone. `restored`
   // are colours that wiped pixels need back.
-  Designed next(const Screen& screen, const Colors& restored, Job& job);
+  DesignedPalette next(const Screen& screen, const Colors& restored, Job& job);
 
  private:
   void keep_up_to(int most, const Colors& colors);

@@ -81,7 +81,7 @@ GifFrame GifEncoder::State::paint(const Colors& restored, Job& job) {
   if (std::optional<GifFrame> full = paint_all_256()) return std::move(*full);
 
   job.begin_stage(0.6);
-  Designed designed = {shared.empty() ? Colors{kClear} : shared};
+  DesignedPalette designed = {shared.empty() ? Colors{kClear} : shared};
   if (shared.empty() && screen.has_stale()) designed = palettes.next(screen, restored, job);
 
   job.begin_stage(1);

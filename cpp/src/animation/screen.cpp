@@ -11,10 +11,9 @@
 
 #include "base/color_set.hpp"
 #include "base/util.hpp"
-#include "map/dither/dither.hpp"
+#include "map/dither/tiles.hpp"
 #include "map/exact_table.hpp"
 #include "map/remap.hpp"
-#include "palette/request.hpp"
 
 namespace fewhue {
 namespace {
@@ -74,7 +73,7 @@ void Screen::read(const Image& frame, bool allow_clear, Job& job) {
     Rgba *const fresh = run.data(), *const source = &source_[at];
     if (std::equal(fresh, fresh + count, source) && (allow_clear || !has_clear())) return;
     if (frame.has_alpha_channel()) {
-      const int kinds = kernels().alpha_kinds(fresh, count);
+      const int kinds = kernels().pixel.alpha_kinds(fresh, count);
       translucent_ |= (kinds & 2) != 0;
       // Another thread has written since the caller looked, and the palette has no clear entry.
       if ((kinds & 1) != 0 && !allow_clear) std::replace(fresh, fresh + count, kClear, kOpaqueBits);
@@ -97,7 +96,7 @@ void Screen::find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t
   } else {
     const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
                                   y + 1 < height_ ? row + width_ : row};
-    kernels().roughness(cross, count, out);
+    kernels().pixel.roughness(cross, count, out);
     for (int i = 0; i < count; ++i)
       out[i] = std::min(out[i] + kSmoothShare, kFullShare) * slack / kFullShare;
   }
@@ -151,10 +150,10 @@ void Screen::find_stale(int exact_colors, Job& job) {
     Rgba* stale = &stale_[at];
     if (std::equal(source, source + count, judged)) return;
     find_slack(at, y, count, slack.data());
-    kernels().distances(space.transform(), source, shown, count, error.data());
+    kernels().pixel.distances(space.transform(), source, shown, count, error.data());
     // A dithered pixel is wrong on purpose, so it also stays while its source has hardly moved.
     if (dithered) {
-      kernels().distances(space.transform(), source, judged, count, drift.data());
+      kernels().pixel.distances(space.transform(), source, judged, count, drift.data());
       for (int i = 0; i < count; ++i) error[i] = std::min(error[i], 2 * drift[i]);
     }
     for (int i = 0; i < count; ++i) {
@@ -248,8 +247,8 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
     std::uint8_t* repainted = &repainted_[at];
     for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
     find_slack(at, y, count, slack.data());
-    kernels().distances(space.transform(), source, shown, count, old_error.data());
-    kernels().distances(space.transform(), source, fresh.data(), count, new_error.data());
+    kernels().pixel.distances(space.transform(), source, shown, count, old_error.data());
+    kernels().pixel.distances(space.transform(), source, fresh.data(), count, new_error.data());
     for (int i = 0; i < count; ++i) {
       const bool broken = breaks_alpha(source[i], shown[i]);
       const bool gains =

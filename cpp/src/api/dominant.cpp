@@ -14,9 +14,9 @@ namespace {
 
 // The mass of each colour. When there are too many, colours that differ only in their low bits
 // share the count of the first; 6 bits a channel always fit.
-class Histogram {
+class Masses {
  public:
-  struct Bin {
+  struct Mass {
     Rgba color = kClear;  // opaque when in use
     double mass = 0;
   };
@@ -32,9 +32,9 @@ class Histogram {
     if (++used_ > bins_.size() / 2) make_room();
   }
 
-  std::vector<Bin> bins() const {
-    std::vector<Bin> used = bins_;
-    erase_where(used, [](const Bin& bin) { return bin.color == kClear; });
+  std::vector<Mass> bins() const {
+    std::vector<Mass> used = bins_;
+    erase_where(used, [](const Mass& bin) { return bin.color == kClear; });
     return used;
   }
 
@@ -42,7 +42,7 @@ class Histogram {
   static constexpr int kMostBits = 19;
 
   void make_room() {
-    const std::vector<Bin> old = bins();
+    const std::vector<Mass> old = bins();
     if (bits_ < kMostBits) {
       bits_ += 3;
     } else {
@@ -50,13 +50,13 @@ class Histogram {
     }
     bins_.assign(std::size_t{1} << bits_, {});
     used_ = 0;
-    for (const Bin& bin : old) add(bin.color, bin.mass);
+    for (const Mass& bin : old) add(bin.color, bin.mass);
   }
 
   int bits_ = 10;
   Rgba compared_ = 0xFFFFFF;
   std::size_t used_ = 0;
-  std::vector<Bin> bins_ = std::vector<Bin>(std::size_t{1} << bits_);
+  std::vector<Mass> bins_ = std::vector<Mass>(std::size_t{1} << bits_);
 };
 
 Options relevant(const Options& given) {
@@ -76,7 +76,7 @@ struct ColorTally::State {
 
   Options options;
   Request request;
-  Histogram histogram;
+  Masses histogram;
 };
 
 ColorTally::ColorTally(const Options& options) : state_(std::make_unique<State>(options)) {}
@@ -101,7 +101,7 @@ void ColorTally::add(const ImageView& view) {
 
 std::vector<DominantColor> ColorTally::dominant_colors() const {
   const Request& request = state_->request;
-  const std::vector<Histogram::Bin> bins = state_->histogram.bins();
+  const std::vector<Masses::Mass> bins = state_->histogram.bins();
   if (bins.empty()) return {};
   double total = 0;
   for (const auto& bin : bins) total += bin.mass;
@@ -121,7 +121,7 @@ std::vector<DominantColor> ColorTally::dominant_colors() const {
   } else {
     Job job(state_->options);
     const Survey plain({}, request.seed);
-    const Design design = request.method.design(
+    const Proposal design = request.method.design(
         {sample, 1, space, request.colors, none, request.settings, request.seed, job, none, plain});
     for (const Vec4& centre : design.centres) entries.push_back(space.color_at(centre));
     editor.tidy(entries);

@@ -14,7 +14,6 @@ namespace fewhue {
 namespace {
 
 constexpr std::int64_t kLargestGifSide = 65535;
-constexpr int kLeastOpaqueAlpha = 128;
 
 void check_indices(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
                    std::int64_t height, Job& job) {
@@ -70,7 +69,7 @@ std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t*
     const Color c = palette[i];
     frame.palette.push_back(pack(c.r, c.g, c.b, 255));
     written[i] = static_cast<std::uint8_t>(i);
-    if (c.a >= kLeastOpaqueAlpha) continue;
+    if (c.a >= kAlphaCut) continue;
     frame.transparent = written[i] = frame.transparent.value_or(written[i]);
   }
   frame.indices.assign(indices, indices + width * height);

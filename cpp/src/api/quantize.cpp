@@ -58,7 +58,7 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
   // Fills the result, using the progress from `from` to `to`. Returns whether it meets the target.
   const auto attempt = [&](int colors, double from, double to) {
     job.begin_stage((from + to) / 2);
-    const Designed designed = design(survey, request, colors, job);
+    const DesignedPalette designed = design(survey, request, colors, job);
     job.begin_stage(to);
     const WorkingSpace space(request.space, needs_alpha(survey.alpha, designed.palette));
     const bool fitted = request.leaves_palette_free(colors);

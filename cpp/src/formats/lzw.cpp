@@ -11,9 +11,9 @@ constexpr unsigned kCodeBits = 12, kCodes = 1U << kCodeBits;
 // A quarter full at most, so that nearly every search ends at its first slot.
 constexpr unsigned kSlots = 4 * kCodes;
 
-class BitWriter {
+class CodeWriter {
  public:
-  explicit BitWriter(std::uint8_t* out) : out_(out) {}
+  explicit CodeWriter(std::uint8_t* out) : out_(out) {}
 
   void put(unsigned code, unsigned width) {
     bits_ |= code << count_;
@@ -105,7 +105,7 @@ std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols,
   const unsigned clear_code = 1U << bits, end_code = clear_code + 1, first_width = bits + 1;
   // At worst each symbol takes a code of 12 bits, and some clear codes come between.
   std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 + 16);
-  BitWriter writer(out.data());
+  CodeWriter writer(out.data());
   Dictionary dictionary(common);
   unsigned next_code = end_code + 1, width = first_width;
 

@@ -163,7 +163,7 @@ AlphaKinds Image::alpha_kinds(Job& job) const {
     queue.drain(kRun, [&](std::int64_t start, int count) {
       if (kinds == 7) return;
       read(start, count, run.data());
-      kinds |= kernels().alpha_kinds(run.data(), count);
+      kinds |= kernels().pixel.alpha_kinds(run.data(), count);
     });
     found |= kinds;
   });
@@ -189,7 +189,7 @@ void Image::convert(Offset offset_of, int count, Rgba* out) const {
 }
 
 void Image::settle_alpha(Rgba* pixels, int count) const {
-  if (has_alpha_channel()) kernels().settle_alpha(pixels, count, alpha_cut_);
+  if (has_alpha_channel()) kernels().pixel.settle_alpha(pixels, count, alpha_cut_);
 }
 
 void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
@@ -204,7 +204,8 @@ void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
   }
   const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first - (reversed ? 2 : 0);
   const bool blue_first = (layout.rgb[0] == 2) != reversed;
-  kernels().unpack(bytes, count, {static_cast<int>(stride), layout.alpha >= 0, blue_first}, out);
+  kernels().pixel.unpack(bytes, count, {static_cast<int>(stride), layout.alpha >= 0, blue_first},
+                         out);
 }
 
 void Image::read(std::int64_t start, int count, Rgba* out) const {

@@ -85,7 +85,7 @@ Points WorkingSpace::points(const Colors& colors) const {
   // Converted in place, as `colors` has no padding.
   auto* padded = reinterpret_cast<Rgba*>(points.xy.data());
   std::copy(colors.begin(), colors.end(), padded);
-  kernels().to_points(transform_, padded, points.size(), points.xy.data(), points.zw.data());
+  kernels().pixel.to_points(transform_, padded, points.size(), points.xy.data(), points.zw.data());
   return points;
 }
 

@@ -40,8 +40,8 @@ GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) : palette
     entries[i] = is_opaque(palette[i]) ? entries[i] : kNoEntry;
   std::vector<std::int32_t> keys(points.xy.size());
   pure_ = true;
-  kernels().nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                         keys.data());
+  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
+                                 keys.data());
   for (int i = 0; i < points.size(); ++i) {
     const int nearest = keys[i] & 255, chosen = entry_for_level(i * kProbeStep, nearest);
     shows_greys_[chosen] = true;

@@ -108,8 +108,8 @@ void Mapper::build_list(int cell, const Point& inside) {
     centre[axis] = high - half[axis];
   }
   const EntryBlock* entries = inside[3] == 0 ? opaque_.data() : all_.data();
-  const int length =
-      kernels_.select_entries(entries, palette_blocks_, centre, half, &blocks_[blocks_used_]);
+  const int length = kernels_.mapping.select_entries(entries, palette_blocks_, centre, half,
+                                                     &blocks_[blocks_used_]);
   lists_[cell] = static_cast<std::uint32_t>(blocks_used_ << kListLengthBits | length);
   blocks_used_ += length;
 }
@@ -119,11 +119,13 @@ void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   const Misses misses = {s.colors.data(), s.positions.data(), s.xy.data(),
                          s.zw.data(),     s.cells.data(),     s.slots.data()};
   const int mask = count_of(cache_) - 1;
-  const int missed = kernels_.probe_cache(cache_.data(), mask, pixels, count, indices, misses);
+  const int missed =
+      kernels_.mapping.probe_cache(cache_.data(), mask, pixels, count, indices, misses);
   if (missed == 0) return;
-  kernels_.locate(space_.transform(), grid_, mask, misses, missed);
-  for (int i = 0; (i = kernels_.search_lists(misses, i, missed, lists_.data(), blocks_.get(),
-                                             cache_.data(), indices)) < missed;) {
+  kernels_.mapping.locate(space_.transform(), grid_, mask, misses, missed);
+  for (int i = 0;
+       (i = kernels_.mapping.search_lists(misses, i, missed, lists_.data(), blocks_.get(),
+                                          cache_.data(), indices)) < missed;) {
     if (lists_[s.cells[i]] != 0) continue;
     build_list(s.cells[i], {low_half(s.xy[i]) / 32, high_half(s.xy[i]) / 32, low_half(s.zw[i]) / 32,
                             high_half(s.zw[i]) / 32});

@@ -6,22 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/color.hpp"
-#include "base/job.hpp"
-#include "image/image.hpp"
-#include "image/space.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
-
-struct Mapping {
-  const Image& image;
-  const Colors& palette;
-  const WorkingSpace& space;  // translucent if the image or the palette is
-  const Options& options;
-  Job& job;
-  std::uint8_t* indices;  // one for each pixel, without padding
-  bool fitted = false;    // whether the palette was designed for this image
-};
 
 void check_palette_size(const Palette& palette);
 

@@ -11,7 +11,7 @@
 namespace fewhue {
 namespace {
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   const auto rate = static_cast<float>(problem.settings.number("rate"));
   const auto wins_to_split =

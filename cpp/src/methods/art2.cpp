@@ -81,7 +81,7 @@ double search_vigilance(const Problem& problem, const Bins& colors, Training& tr
   return narrow;
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   // In raster order a cluster would drift along each gradient.
   const Bins in_raster_order = histogram(problem, 8);
   Bins colors(in_raster_order.size());
@@ -94,7 +94,7 @@ Design design(const Problem& problem) {
                       vigilance ? *vigilance : search_vigilance(problem, colors, training));
   while (training.goes_on(resonance.centres().weights())) resonance.pass(training);
 
-  Design result = training.result();
+  Proposal result = training.result();
   result.centres = fullest_means(resonance.members().tallies(), problem.colors);
   return result;
 }

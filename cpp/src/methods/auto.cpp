@@ -81,7 +81,7 @@ class Learner {
     effort_.last_steps = std::min(effort_.last_steps, budget_);
   }
 
-  Design learn() {
+  Proposal learn() {
     if (!problem_.start.empty()) adopt_start();
     const int main_budget = budget_ - effort_.last_steps;
     for (int round = 0; design_.iterations < main_budget && !settled_; ++round) {
@@ -224,10 +224,10 @@ class Learner {
   int accent_room_ = (problem_.colors + 4) / 8;
   int boldness_ = std::max(problem_.colors / 8, 2);  // the most centres in one try
   Colors spare_accents_;                             // for entries that the sample had no use for
-  Design design_;
+  Proposal design_;
 };
 
-Design design(const Problem& problem) { return Learner(problem).learn(); }
+Proposal design(const Problem& problem) { return Learner(problem).learn(); }
 
 }  // namespace
 

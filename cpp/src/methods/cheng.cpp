@@ -9,7 +9,7 @@ namespace fewhue {
 namespace {
 
 // The mean projection on a line is the projection of the mean, so the cut passes through the mean.
-Bin* split_towards_farthest(const Cluster& cluster) {
+Bin* split_towards_farthest(const Part& cluster) {
   // From the mean, times the count: whole numbers, so that the side of each colour is exact.
   using Offset = std::array<std::int64_t, 4>;
   const auto offset_of = [&](const Bin& color) {
@@ -37,7 +37,7 @@ Bin* split_towards_farthest(const Cluster& cluster) {
                         [&](const Bin& color) { return dot(offset_of(color), line) <= 0; });
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   return divide(problem, 8, error_of, split_towards_farthest);
 }
 

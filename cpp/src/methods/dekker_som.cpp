@@ -53,7 +53,7 @@ Neighbourhood parabola(int radius) {
   return {radius - 1, [radius](int d) { return 1 - 1.0 * d * d / (radius * radius); }};
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const int pixels = count_of(problem.sample);
   const int visits = pixels / problem.settings.integer("sampling");
   const bool warm = start_is_close(problem);

@@ -19,7 +19,7 @@ namespace {
 // The neurons of a close start count as having shared the wins of this many sweeps.
 constexpr double kOrderingSweeps = 30;
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const Settings& settings = problem.settings;
   const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   const bool warm = start_is_close(problem);

@@ -42,7 +42,7 @@ void iterate(const Bins& colors, float fuzzifier, Network& centres, const Traini
   }
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const Bins colors = histogram(problem, 8);
   const auto fuzzifier = static_cast<float>(problem.settings.number("fuzzifier"));
   Network centres(problem.space, spread_colors(problem, colors, Spread::farthest));

@@ -69,7 +69,7 @@ Colors subset(const Colors& sample, int first, int interval) {
   return taken;
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const int interval = interval_for(problem);
   const bool warm = start_is_close(problem);
   Network network(problem.space, random_colors(problem));

@@ -91,7 +91,7 @@ class Lloyd {
 };
 
 // An iteration that moves no centre is the last, so there is always a rival.
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   Training training(problem);
   Lloyd lloyd(problem, training);
   while (training.goes_on(lloyd.centres())) lloyd.iterate();

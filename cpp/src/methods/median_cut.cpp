@@ -7,9 +7,9 @@
 namespace fewhue {
 namespace {
 
-double population(const Cluster& box) { return box.tally.count; }
+double population(const Part& box) { return box.tally.count; }
 
-Bin* split_at_median(const Cluster& box) {
+Bin* split_at_median(const Part& box) {
   std::array<int, 4> low = {kSlices, kSlices, kSlices, kSlices}, high{};
   for (const Bin& bin : box) {
     for (int c = 0; c < 4; ++c) {
@@ -31,7 +31,7 @@ Bin* split_at_median(const Cluster& box) {
   return cut_after(box, axis, slice);
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   return divide(problem, kBoxBits, population, split_at_median);
 }
 

@@ -53,7 +53,7 @@ struct Problem {
   const Survey& survey;
 };
 
-struct Design {
+struct Proposal {
   std::vector<Vec4> centres;  // finite, in byte units; at least one. Duplicates are dropped later
   int iterations = 0;
   bool converged = true;
@@ -69,7 +69,7 @@ struct Policy {
 
 struct Method {
   MethodInfo info;
-  Design (*design)(const Problem&);
+  Proposal (*design)(const Problem&);
   Policy policy = {};
 };
 

@@ -55,7 +55,7 @@ std::vector<Vec4> prune(const Level& parents, int surplus) {
   return means;
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   // Four levels nearly always have more nodes than a palette has entries.
   int depth = 4;
   Bins leaves = histogram(problem, depth);

@@ -14,7 +14,7 @@ namespace {
 // A close start skips this many sweeps.
 constexpr int kOrderingSweeps = 30;
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const Settings& settings = problem.settings;
   const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   Network network(problem.space, grey_diagonal(problem, 0));

@@ -6,7 +6,7 @@
 namespace fewhue {
 namespace {
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   std::vector<Tally> tallies;
   for (const Bin& bin : histogram(problem, problem.settings.integer("histogram_bits"))) {
     tallies.push_back(bin.tally);

@@ -62,7 +62,7 @@ void reassign(const Bins& colors, const std::vector<Vec4>& centres, Memberships&
   }
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const Bins colors = histogram(problem, 8);
   std::vector<Vec4> centres = spread_colors(problem, colors, Spread::drawn);
   Memberships members(count_of(colors), count_of(centres));

@@ -129,7 +129,7 @@ class TimeAdaptiveMap {
   const float rate_step_, rate_scale_, width_step_, width_scale_;
 };
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   Butterfly order(count_of(pixels), problem.width);
   TimeAdaptiveMap map(problem, Butterfly(order).sweep(pixels), start_is_close(problem));

@@ -8,7 +8,7 @@
 namespace fewhue {
 namespace {
 
-Bin* split_for_least_error(const Cluster& box) {
+Bin* split_for_least_error(const Part& box) {
   int best_axis = 0, best_slice = 0;
   double most_explained = -1;
   for (int axis = 0; axis < 4; ++axis) {
@@ -31,7 +31,7 @@ Bin* split_for_least_error(const Cluster& box) {
   return cut_after(box, best_axis, best_slice);
 }
 
-Design design(const Problem& problem) {
+Proposal design(const Problem& problem) {
   return divide(problem, kBoxBits, error_of, split_for_least_error);
 }
 

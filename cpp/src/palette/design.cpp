@@ -72,8 +72,8 @@ void polish(Colors& entries, const Survey& survey, const Request& request,
 }
 
 // Runs the method for `room` entries besides `fixed`.
-Designed run_method(const Survey& survey, const Request& request, const Colors& sample,
-                    Colors fixed, int room, Job& job) {
+DesignedPalette run_method(const Survey& survey, const Request& request, const Colors& sample,
+                           Colors fixed, int room, Job& job) {
   const WorkingSpace space(
       request.space, survey.alpha.translucent,
       request.method.policy.stress_hue ? hue_stress(room + count_of(fixed)) : 0);
@@ -82,8 +82,8 @@ Designed run_method(const Survey& survey, const Request& request, const Colors& 
 
   // 1. The method proposes centres.
   const Colors start = fitted_start(request, space, editor, room);
-  Design result = request.method.design({sample, row_length(survey, sample), space, room, start,
-                                         request.settings, request.seed, job, fixed, survey});
+  Proposal result = request.method.design({sample, row_length(survey, sample), space, room, start,
+                                           request.settings, request.seed, job, fixed, survey});
 
   // 2. They become entries: opaque where opaque pixels need it, on the grid, and distinct.
   if (space.translucent() && survey.alpha.opaque) editor.make_opaque(result.centres);
@@ -105,7 +105,8 @@ Designed run_method(const Survey& survey, const Request& request, const Colors& 
   return {entries, false, result.iterations, result.converged};
 }
 
-Designed design_in_any_order(const Survey& survey, const Request& request, int colors, Job& job) {
+DesignedPalette design_in_any_order(const Survey& survey, const Request& request, int colors,
+                                    Job& job) {
   Colors palette = pack(request.keep);
   if (!survey.distinct.overflowed()) {
     Colors own = survey.distinct.colors();
@@ -147,7 +148,7 @@ Designed design_in_any_order(const Survey& survey, const Request& request, int c
   erase_where(sample, [](Rgba color) { return color == kClear; });
   if (sample.empty()) sample = {kOpaqueBits};  // another thread is rewriting the image
 
-  Designed designed = run_method(survey, request, sample, palette, room, job);
+  DesignedPalette designed = run_method(survey, request, sample, palette, room, job);
   erase_where(designed.palette, [&](Rgba color) { return contains(palette, color); });
   designed.palette.insert(designed.palette.begin(), palette.begin(), palette.end());
   return designed;
@@ -155,8 +156,8 @@ Designed design_in_any_order(const Survey& survey, const Request& request, int c
 
 }  // namespace
 
-Designed design(const Survey& survey, const Request& request, int colors, Job& job) {
-  Designed designed = design_in_any_order(survey, request, colors, job);
+DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job) {
+  DesignedPalette designed = design_in_any_order(survey, request, colors, job);
   // With an opaque palette, remap() cuts faint pixels to clear, for which it must add an entry.
   const bool can_spare =
       colors > fewest_colors(survey, request) && (request.for_remap || colors >= kEntryToSpareFrom);

@@ -8,14 +8,14 @@
 
 namespace fewhue {
 
-struct Designed {
+struct DesignedPalette {
   Colors palette;  // the kept entries, then the clear one, the translucent ones and the opaque ones
   bool lossless = false;
   int iterations = 0;
   bool converged = true;
 };
 
-Designed design(const Survey& survey, const Request& request, int colors, Job& job);
+DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job);
 
 // The least `colors` that leaves room for the kept entries and for alpha's ends.
 int fewest_colors(const Survey& survey, const Request& request);

@@ -39,8 +39,8 @@ void EntryEditor::make_opaque(std::vector<Vec4>& centres) const {
   }
   const Points points = space_.points(thinned(sample_, 8192));
   std::vector<std::int32_t> keys(points.size() + kPad);
-  kernels().nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                         keys.data());
+  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
+                                 keys.data());
   std::array<std::int64_t, kMaxColors> members{}, opaque_members{};
   for (int i = 0; i < points.size(); ++i) {
     ++members[keys[i] & 255];
@@ -118,8 +118,8 @@ void EntryEditor::top_up(Colors& entries, int count, const Colors& more, std::ui
   std::vector<std::int32_t> keys(points.xy.size());
   const auto account_for = [&](const Colors& colors) {
     const std::vector<Entry> searched = entries_for(space_.points(colors));
-    kernels().nearest_keys(points.span(), points.size(), searched.data(), count_of(searched),
-                           keys.data());
+    kernels().mapping.nearest_keys(points.span(), points.size(), searched.data(),
+                                   count_of(searched), keys.data());
     ColorSet present;
     present.add(colors.data(), count_of(colors));
     for (int i = 0; i < points.size(); ++i) {

@@ -7,7 +7,7 @@
 
 #include "base/color.hpp"
 #include "image/space.hpp"
-#include "palette/request.hpp"
+#include "palette/grid.hpp"
 
 namespace fewhue {
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/util.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
 namespace {
@@ -34,38 +35,6 @@ Palette checked_keep(const Options& options, const Grid& grid) {
 }
 
 }  // namespace
-
-Grid::Grid(const std::array<int, 4>& bits) {
-  for (int c = 0; c < 4; ++c) {
-    if (bits[c] < 1 || bits[c] > 8)
-      reject("bits must be from 1 to 8, not " + std::to_string(bits[c]));
-    steps_[c] = (1 << bits[c]) - 1;
-    coarse_ = coarse_ || bits[c] < 8;
-  }
-}
-
-Rgba Grid::snap(Rgba color) const {
-  if (!coarse_) return color;
-  const auto snapped = [&](int c) {
-    const int step = (channel(color, c) * steps_[c] + 127) / 255;
-    return (step * 255 + steps_[c] / 2) / steps_[c];
-  };
-  return without_hidden_color(pack(snapped(0), snapped(1), snapped(2), snapped(3)));
-}
-
-Space checked_mapping_space(const Options& options, Space usual) {
-  if (options.dither < Dither::none || options.dither > Dither::blue_noise) {
-    reject("dither must be none, floyd_steinberg, atkinson, bayer or blue_noise");
-  }
-  if (options.dither_strength &&
-      !(*options.dither_strength >= 0 && *options.dither_strength <= 1)) {
-    reject("dither_strength must be from 0 to 1, not " + std::to_string(*options.dither_strength));
-  }
-  if (options.threads < 0) reject("threads must not be negative");
-  const Space space = options.space.value_or(usual);
-  if (space != Space::rgb && space != Space::perceptual) reject("space must be rgb or perceptual");
-  return space;
-}
 
 Request::Request(const Options& options)
     : method(find_method(options.method)),

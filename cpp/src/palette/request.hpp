@@ -3,29 +3,11 @@
 
 #include <fewhue/fewhue.hpp>
 
-#include <array>
-
 #include "base/color.hpp"
 #include "methods/method.hpp"
+#include "palette/grid.hpp"
 
 namespace fewhue {
-
-// The colours that Options::bits allows.
-class Grid {
- public:
-  explicit Grid(const std::array<int, 4>& bits);
-
-  int fewest_steps() const { return std::min({steps_[0], steps_[1], steps_[2]}); }
-  bool is_coarse() const { return coarse_; }
-  Rgba snap(Rgba color) const;
-
- private:
-  std::array<int, 4> steps_{};
-  bool coarse_ = false;
-};
-
-// Checks the options that mapping reads. The result is the space to map in.
-Space checked_mapping_space(const Options& options, Space usual = Space::perceptual);
 
 struct Request {
   explicit Request(const Options& options);

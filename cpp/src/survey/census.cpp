@@ -17,17 +17,17 @@ int cell_of(Rgba color) {
 
 }  // namespace
 
-Census::Tally& Census::tally(int cell) {
+Census::CellSums& Census::sums_of(int cell) {
   if (slots_[cell] == 0) {
-    slots_[cell] = static_cast<std::uint16_t>(tallies_.size());
-    tallies_.emplace_back();
+    slots_[cell] = static_cast<std::uint16_t>(sums_.size());
+    sums_.emplace_back();
   }
-  return tallies_[slots_[cell]];
+  return sums_[slots_[cell]];
 }
 
 void Census::add(Rgba color, std::int64_t pixels) {
   if (alpha(color) < 128) return;
-  Tally& sums = tally(cell_of(color));
+  CellSums& sums = sums_of(cell_of(color));
   sums.count += pixels;
   sums.squares += pixels * squared_distance(color, 0);
   for (int c = 0; c < 4; ++c) sums.sum[c] += pixels * channel(color, c);
@@ -68,15 +68,16 @@ void Census::add(const Image& image, const Colors& sample, double pixels_each,
         }
         done += length;
       }
-      const int rare_count = kernels().find_rare(pixels.data(), count, rare.data(), found.data());
+      const int rare_count =
+          kernels().pixel.find_rare(pixels.data(), count, rare.data(), found.data());
       for (int i = 0; i < rare_count; ++i) part.add(found[i], row_step);
     });
   });
   for (const Census& part : parts) {
     for (int cell = 0; cell < kCells; ++cell) {
       if (part.slots_[cell] == 0) continue;
-      const Tally& theirs = part.tallies_[part.slots_[cell]];
-      Tally& ours = tally(cell);
+      const CellSums& theirs = part.sums_[part.slots_[cell]];
+      CellSums& ours = sums_of(cell);
       ours.count += theirs.count;
       ours.squares += theirs.squares;
       for (int c = 0; c < 4; ++c) ours.sum[c] += theirs.sum[c];
@@ -88,7 +89,7 @@ Census::Means Census::means() const {
   Means means;
   for (int cell = 0; cell < kCells; ++cell) {
     if (slots_[cell] == 0) continue;
-    const Tally& sums = tallies_[slots_[cell]];
+    const CellSums& sums = sums_[slots_[cell]];
     const auto mean = [&](int c) {
       return static_cast<int>((sums.sum[c] + sums.count / 2) / sums.count);
     };
@@ -99,7 +100,7 @@ Census::Means Census::means() const {
 }
 
 bool Census::is_solid(int cell) const {
-  const Tally& sums = tallies_[slots_[cell]];
+  const CellSums& sums = sums_[slots_[cell]];
   const auto mean = [&](std::int64_t sum) {
     return static_cast<double>(sum) / static_cast<double>(sums.count);
   };

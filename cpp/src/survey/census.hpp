@@ -19,7 +19,7 @@ class Census {
   void add(const Image& image, const Colors& sample, double pixels_each, const Flats& unsampled,
            int row_step, Job& job);
 
-  bool empty() const { return tallies_.size() == 1; }
+  bool empty() const { return sums_.size() == 1; }
 
   // The mean colour of each cell in use, and its number.
   struct Means {
@@ -27,7 +27,7 @@ class Census {
     std::vector<int> cells;
   };
   Means means() const;
-  std::int64_t count(int cell) const { return tallies_[slots_[cell]].count; }
+  std::int64_t count(int cell) const { return sums_[slots_[cell]].count; }
   // Whether it holds one colour with little else near it, as an ink of a drawing does.
   bool is_solid(int cell) const;
 
@@ -37,15 +37,15 @@ class Census {
   Surroundings around(int cell) const;
 
  private:
-  struct Tally {
+  struct CellSums {
     std::int64_t count = 0, squares = 0;
     std::array<std::int64_t, 4> sum{};
   };
-  Tally& tally(int cell);
+  CellSums& sums_of(int cell);
   void add(Rgba color, std::int64_t pixels);
 
   std::array<std::uint16_t, kCells> slots_{};  // slot 0 stays empty
-  std::vector<Tally> tallies_ = std::vector<Tally>(1);
+  std::vector<CellSums> sums_ = std::vector<CellSums>(1);
 };
 
 }  // namespace fewhue

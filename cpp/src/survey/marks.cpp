@@ -82,9 +82,9 @@ void find_marks(const Image& image, int row_step, Colors& marks, Job& job) {
       const auto count = static_cast<int>(std::min<std::int64_t>(kRun, image.width() - x));
       pixels[0] = pixels[kRun];
       image.read(y * image.width() + x, count, &pixels[1]);
-      const int found =
-          kernels().find_run_starts(&pixels[1], count, kPure[evidence[0].is_certain() ? 1 : 0],
-                                    kPure[evidence[1].is_certain() ? 0 : 1], starts.data());
+      const int found = kernels().pixel.find_run_starts(
+          &pixels[1], count, kPure[evidence[0].is_certain() ? 1 : 0],
+          kPure[evidence[1].is_certain() ? 0 : 1], starts.data());
       for (int i = 0; i < found; ++i) {
         const Rgba before = pixels[starts[i]], pure = pixels[starts[i] + 1];
         Evidence& own = evidence[pure == kPure[0] ? 0 : 1];

@@ -98,7 +98,8 @@ Spots foreground_spots(const Image& image, const std::array<Rgba, 4>& background
   const auto find = [&](std::int64_t start) {
     const auto length = static_cast<int>(std::min<std::int64_t>(kRun, image.size() - start));
     image.read(start, length, pixels.data());
-    return kernels().find_foreground(pixels.data(), length, background.data(), positions.data());
+    return kernels().pixel.find_foreground(pixels.data(), length, background.data(),
+                                           positions.data());
   };
   std::vector<std::uint16_t> run_counts;
   RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int) {
@@ -165,7 +166,7 @@ Probes probe(const Image& image, const std::vector<std::int64_t>& at, bool with_
   for_each_cross<3>(image, at, 1, [&](int first, int count, const Rgba* const* cross) {
     keep(first, count, cross);
     const Rgba* const along_row[5] = {cross[0], cross[1], cross[2], cross[1], cross[2]};
-    kernels().roughness(along_row, count, &probes.roughness[first]);
+    kernels().pixel.roughness(along_row, count, &probes.roughness[first]);
   });
   probes.roughness.resize(at.size());
   return probes;

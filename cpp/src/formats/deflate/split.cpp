@@ -49,37 +49,37 @@ std::vector<Block> split_into_blocks(const std::vector<Token>& tokens, bool thor
     cells.push_back({static_cast<int>(last - first), Histogram(first, last)});
   }
 
-  struct Group {
+  struct Span {
     Block* block;
-    std::int64_t bits, gain;  // of joining the next group
+    std::int64_t bits, gain;  // of joining the next span
   };
-  std::vector<Group> groups;
-  groups.reserve(count);
-  for (Block& cell : cells) groups.push_back({&cell, bits_of(cell.histogram), 0});
+  std::vector<Span> spans;
+  spans.reserve(count);
+  for (Block& cell : cells) spans.push_back({&cell, bits_of(cell.histogram), 0});
   const auto weigh = [&](int i) {
-    if (i < 0 || i + 1 >= count_of(groups)) return;
-    Histogram both = groups[i].block->histogram;
-    both += groups[i + 1].block->histogram;
-    groups[i].gain = groups[i].bits + groups[i + 1].bits - bits_of(both);
+    if (i < 0 || i + 1 >= count_of(spans)) return;
+    Histogram both = spans[i].block->histogram;
+    both += spans[i + 1].block->histogram;
+    spans[i].gain = spans[i].bits + spans[i + 1].bits - bits_of(both);
   };
   for (int i = 0; i < count; ++i) weigh(i);
-  while (groups.size() > 1) {
+  while (spans.size() > 1) {
     const auto best =
-        std::max_element(groups.begin(), groups.end() - 1,
-                         [](const Group& a, const Group& b) { return a.gain < b.gain; });
+        std::max_element(spans.begin(), spans.end() - 1,
+                         [](const Span& a, const Span& b) { return a.gain < b.gain; });
     if (best->gain < 0) break;
     best->block->tokens += best[1].block->tokens;
     best->block->histogram += best[1].block->histogram;
     best->bits += best[1].bits - best->gain;
-    const auto i = static_cast<int>(best - groups.begin());
-    groups.erase(best + 1);
+    const auto i = static_cast<int>(best - spans.begin());
+    spans.erase(best + 1);
     weigh(i - 1);
     weigh(i);
   }
 
   std::vector<Block> blocks;
-  blocks.reserve(groups.size());
-  for (const Group& group : groups) blocks.push_back(*group.block);
+  blocks.reserve(spans.size());
+  for (const Span& span : spans) blocks.push_back(*span.block);
   return blocks;
 }
 

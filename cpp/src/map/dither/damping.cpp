@@ -66,7 +66,8 @@ bool are_inks(const Mapping& m) {
   const Points points = m.space.points(probes);
   const std::vector<Entry> entries = entries_for(m.space.points(m.palette));
   std::vector<std::int32_t> keys(points.xy.size());
-  kernels().nearest_keys(points.span(), kProbes, entries.data(), count_of(entries), keys.data());
+  kernels().mapping.nearest_keys(points.span(), kProbes, entries.data(), count_of(entries),
+                                 keys.data());
   int lacking = 0, error = 0;
   for (int i = 0; i < kProbes; ++i) {
     const int own = squared_distance(probes[i], m.palette[keys[i] & 255]);
@@ -104,8 +105,8 @@ DampingPlanner::DampingPlanner(const Mapping& mapping, const GreyGuard& guard)
 void DampingPlanner::plan(const Rgba* above, const Rgba* row, const Rgba* below, int count,
                           std::int32_t* out) const {
   const Rgba* const cross[5] = {row, row - 1, row + 1, above, below};
-  kernels().roughness(cross, count, out);
-  kernels().plan_damping(row, out, count, damping_, exact_.lookup(), out);
+  kernels().pixel.roughness(cross, count, out);
+  kernels().dither.plan_damping(row, out, count, damping_, exact_.lookup(), out);
 }
 
 }  // namespace fewhue

@@ -6,7 +6,7 @@
 
 #include "map/exact_table.hpp"
 #include "map/grey_guard.hpp"
-#include "map/remap.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
 

@@ -15,6 +15,8 @@
 #include "map/dither/dither.hpp"
 #include "map/dither/gamut.hpp"
 #include "map/dither/gaps.hpp"
+#include "map/dither/light.hpp"
+#include "map/dither/tiles.hpp"
 #include "map/nearest.hpp"
 
 namespace fewhue {
@@ -182,10 +184,10 @@ class BandDiffuser {
         std::fill_n(&damping_[row * kTileStride + from], to - from, kDropAllError);
       }
     }
-    kernels().transpose(tile_row(top), kTileStride, bottom - top, count, &step_pixels_[top],
-                        kStepStride);
-    kernels().transpose(&damping_[top * kTileStride], kTileStride, bottom - top, count,
-                        &step_damping_[top], kStepStride);
+    kernels().dither.transpose(tile_row(top), kTileStride, bottom - top, count, &step_pixels_[top],
+                               kStepStride);
+    kernels().dither.transpose(&damping_[top * kTileStride], kTileStride, bottom - top, count,
+                               &step_damping_[top], kStepStride);
   }
 
   // The row `up` rows above the band is at this column when the band is at `step`.
@@ -222,9 +224,10 @@ class BandDiffuser {
       const auto [lane, end] = busy_lanes(step, 1);
       state_.first_lane = lane;
       state_.end_lane = end;
-      k.add_errors(state_, phase, &step_pixels_[i * kStepStride], &step_damping_[i * kStepStride]);
+      k.dither.add_errors(state_, phase, &step_pixels_[i * kStepStride],
+                          &step_damping_[i * kStepStride]);
       mapper_.map(state_.targets + lane, end - lane, state_.indices + lane);
-      k.record_errors(state_, phase);
+      k.dither.record_errors(state_, phase);
       std::copy_n(state_.indices, kBand, chosen_[i].data());
       if (leads) carry(step);
     }
@@ -232,7 +235,7 @@ class BandDiffuser {
 
   void store_tile(std::int64_t first, int count) {
     std::array<std::array<std::uint8_t, 4 * kSteps>, kBand / 4> fours;  // rows, interleaved
-    kernels().transpose(chosen_.data(), kBand / 4, count, kBand / 4, fours.data(), kSteps);
+    kernels().dither.transpose(chosen_.data(), kBand / 4, count, kBand / 4, fours.data(), kSteps);
     for (int row = 0; row < rows_; ++row) {
       const auto [begin, end] = live_steps(row, first, count);
       if (begin == end) continue;

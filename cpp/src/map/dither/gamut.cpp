@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "base/util.hpp"
-#include "map/dither/dither.hpp"
 #include "map/dither/gaps.hpp"
+#include "map/dither/light.hpp"
+#include "simd/kernels.hpp"
 
 namespace fewhue {
 namespace {
@@ -75,8 +76,8 @@ void Gamut::solve_cell_of(Rgba color) {
 
 void Gamut::fit(Rgba* pixels, const std::int32_t* plans, int count) {
   if (entries_.empty()) return;
-  for (int done = 0; (done = kernels().shift_colors(pixels, plans, done, count, shifts_.data(),
-                                                    keep_greys_)) < count;) {
+  for (int done = 0; (done = kernels().dither.shift_colors(pixels, plans, done, count,
+                                                           shifts_.data(), keep_greys_)) < count;) {
     for (int i = done; i < std::min(done + kPad, count); ++i) solve_cell_of(pixels[i]);
   }
 }

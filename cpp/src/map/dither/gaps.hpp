@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/color.hpp"
+#include "map/dither/light.hpp"
 
 namespace fewhue {
 

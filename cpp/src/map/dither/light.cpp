@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/util.hpp"
-#include "map/dither/dither.hpp"
+#include "map/dither/light.hpp"
 
 namespace fewhue {
 namespace {

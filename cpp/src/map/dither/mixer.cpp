@@ -7,6 +7,8 @@
 #include "base/util.hpp"
 #include "map/dither/gaps.hpp"
 #include "map/dither/hull.hpp"
+#include "map/dither/light.hpp"
+#include "map/dither/tiles.hpp"
 
 namespace fewhue {
 namespace {

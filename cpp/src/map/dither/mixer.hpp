@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "map/dither/damping.hpp"
-#include "map/dither/dither.hpp"
+#include "map/dither/light.hpp"
 #include "map/nearest.hpp"
 
 namespace fewhue {

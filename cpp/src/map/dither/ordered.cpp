@@ -10,6 +10,7 @@
 #include "map/dither/dither.hpp"
 #include "map/dither/gamut.hpp"
 #include "map/dither/mixer.hpp"
+#include "map/dither/tiles.hpp"
 
 namespace fewhue {
 namespace {

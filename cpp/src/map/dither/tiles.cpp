@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "map/dither/dither.hpp"
+#include "map/dither/tiles.hpp"
 
 namespace fewhue {
 namespace {

@@ -44,8 +44,8 @@ Colors find_accents(const Census& census, const Colors& palette, const WorkingSp
   const Points points = space.points(means.colors);
   const std::vector<Entry> entries = entries_for(space.points(palette));
   std::vector<std::int32_t> keys(points.xy.size());
-  kernels().nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                         keys.data());
+  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
+                                 keys.data());
 
   std::vector<int> errors(means.colors.size());
   double total = 0, pixels = 0;

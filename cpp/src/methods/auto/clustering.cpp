@@ -32,14 +32,13 @@ Clustering::Clustering(Points points, int most, const Points& fixed, int neighbo
     : points_(std::move(points)),
       space_(space),
       groups_(split_into_groups(points_, most, space.translucent())),
-      count_of_groups_(count_of(groups_)),
       neighbours_(neighbours),
-      group_means_(count_of_groups_),
+      group_means_(count_of(groups_)),
       ranked_(kNeighbours * group_means_.xy.size()),
       moves_(points_.xy.size()) {
   state.labels.resize(points_.xy.size());
   state.clusters.resize(groups_.size() + fixed.size());
-  for (int g = 0; g < count_of_groups_; ++g) {
+  for (int g = 0; g < free_count(); ++g) {
     const Moments& m = groups_[g].moments;
     Cluster& cluster = state.clusters[g];
     cluster.count = m.count;
@@ -51,7 +50,7 @@ Clustering::Clustering(Points points, int most, const Points& fixed, int neighbo
     group_means_.set(g, cluster.point());
     std::fill_n(&state.labels[groups_[g].first], m.count, g);
   }
-  for (int i = 0; i < fixed.size(); ++i) state.clusters[count_of_groups_ + i].pin_at(fixed[i]);
+  for (int i = 0; i < fixed.size(); ++i) state.clusters[free_count() + i].pin_at(fixed[i]);
 }
 
 double Clustering::error() const {
@@ -68,8 +67,8 @@ std::vector<Entry> Clustering::entries() const {
 
 void Clustering::find_neighbours() {
   const std::vector<Entry> all = entries();
-  kernels().rank_entries(group_means_.span(), count_of_groups_, all.data(), count_of(all),
-                         neighbours_, ranked_.data(), count_of(group_means_.xy));
+  kernels().clustering.rank_entries(group_means_.span(), free_count(), all.data(), count_of(all),
+                                    neighbours_, ranked_.data(), count_of(group_means_.xy));
 }
 
 void Clustering::assign() {
@@ -78,10 +77,10 @@ void Clustering::assign() {
   const int searched = std::min(neighbours_, count_of(all));
   std::array<Entry, kNeighbours> near{};
   int moved = 0;
-  for (int g = 0; g < count_of_groups_; ++g) {
+  for (int g = 0; g < free_count(); ++g) {
     for (int r = 0; r < searched; ++r) near[r] = all[ranked_[r * group_means_.xy.size() + g] & 255];
-    moved += k.find_moves(points_.span(), state.labels.data(), groups_[g].first, groups_[g].count(),
-                          near.data(), searched, &moves_[moved]);
+    moved += k.clustering.find_moves(points_.span(), state.labels.data(), groups_[g].first,
+                                     groups_[g].count(), near.data(), searched, &moves_[moved]);
   }
   Cluster* const clusters = state.clusters.data();
   for (int m = 0; m < moved; ++m) {
@@ -112,22 +111,22 @@ double Clustering::move(double rate) {
     }
     travelled += std::sqrt(squares);
   }
-  return travelled / count_of_groups_;
+  return travelled / free_count();
 }
 
 // Ward's cost: n m / (n + m) times the squared distance between the centres.
 std::vector<Clustering::Merge> Clustering::cheapest_merges() const {
   const std::vector<Cluster>& all = state.clusters;
   if (all.size() < 2) return {};
-  Points centres(count_of_groups_);
-  for (int i = 0; i < count_of_groups_; ++i) centres.set(i, all[i].point());
+  Points centres(free_count());
+  for (int i = 0; i < free_count(); ++i) centres.set(i, all[i].point());
   const int stride = count_of(centres.xy);
   std::vector<std::int32_t> ranked(ranked_.size());
-  kernels().rank_entries(centres.span(), count_of_groups_, entries().data(), count_of(all), 2,
-                         ranked.data(), stride);
+  kernels().clustering.rank_entries(centres.span(), free_count(), entries().data(), count_of(all),
+                                    2, ranked.data(), stride);
 
   std::vector<Merge> merges;
-  for (int i = 0; i < count_of_groups_; ++i) {
+  for (int i = 0; i < free_count(); ++i) {
     if (all[i].pinned) continue;
     const int other = (ranked[i] & 255) == i ? ranked[stride + i] & 255 : ranked[i] & 255;
     const auto n = static_cast<double>(all[i].count), m = static_cast<double>(all[other].count);
@@ -195,7 +194,7 @@ void Clustering::snap_to_majorities() {
   }
   for (int i = 0; i < points_.size(); ++i)
     votes[state.labels[i]] += same(i, candidate[state.labels[i]]) ? 1 : 0;
-  for (int i = 0; i < count_of_groups_; ++i) {
+  for (int i = 0; i < free_count(); ++i) {
     Cluster& cluster = state.clusters[i];
     if (cluster.pinned || votes[i] <= cluster.count / 2) continue;
     for (int c = 0; c < 4; ++c) cluster.centre[c] = points_[candidate[i]][c];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/random.hpp"
+#include "base/util.hpp"
 #include "image/space.hpp"
 #include "methods/auto/split.hpp"
 
@@ -37,7 +38,7 @@ class Clustering {
              const WorkingSpace& space);
 
   std::vector<Cluster>& clusters() { return state.clusters; }
-  int free_count() const { return count_of_groups_; }
+  int free_count() const { return count_of(groups_); }
   double error() const;
   std::vector<Entry> entries() const;
 
@@ -72,7 +73,7 @@ class Clustering {
   Points points_;
   const WorkingSpace& space_;
   std::vector<Group> groups_;
-  int count_of_groups_, neighbours_;
+  int neighbours_;
   Points group_means_;
   std::vector<std::int32_t> ranked_, moves_;
 };

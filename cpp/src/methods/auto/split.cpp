@@ -12,13 +12,13 @@ namespace fewhue {
 namespace {
 
 // A group's principal axis, and the sum of squares along it: what a split can gain.
-struct Spread {
+struct Elongation {
   std::array<int, 4> axis{};  // the largest component is +-kAxisScale
   float squares = 0;
 };
 constexpr float kAxisScale = 256;
 
-Spread spread_of(const Moments& m) {
+Elongation elongation_of(const Moments& m) {
   // Count times the scatter matrix, which is exact in integers.
   std::array<std::array<float, 4>, 4> scatter{};
   int widest = 0;
@@ -44,10 +44,10 @@ Spread spread_of(const Moments& m) {
                        std::max(std::abs(next[2]), std::abs(next[3])));
     for (int a = 0; a < 4; ++a) axis[a] = next[a] / stretch;
   }
-  Spread spread;
-  for (int a = 0; a < 4; ++a) spread.axis[a] = static_cast<int>(axis[a] * kAxisScale);
-  spread.squares = stretch / static_cast<float>(m.count);
-  return spread;
+  Elongation elongation;
+  for (int a = 0; a < 4; ++a) elongation.axis[a] = static_cast<int>(axis[a] * kAxisScale);
+  elongation.squares = stretch / static_cast<float>(m.count);
+  return elongation;
 }
 
 Moments minus(Moments whole, const Moments& part) {
@@ -66,32 +66,33 @@ std::vector<Group> split_into_groups(Points& points, int most, bool translucent)
   const std::unique_ptr<std::int32_t[]> spare(new std::int32_t[2 * points.xy.size()]);
   std::vector<Group> groups;
   groups.reserve(most);
-  std::vector<Spread> spreads(most);
+  std::vector<Elongation> elongations(most);
   std::priority_queue<std::pair<float, int>> worst;
   const auto enqueue = [&](int g) {
-    spreads[g] = spread_of(groups[g].moments);
-    if (spreads[g].squares > 0) worst.emplace(spreads[g].squares, g);
+    elongations[g] = elongation_of(groups[g].moments);
+    if (elongations[g].squares > 0) worst.emplace(elongations[g].squares, g);
   };
-  groups.push_back({0, k.moments(points.span(), points.size(), translucent)});
+  groups.push_back({0, k.clustering.moments(points.span(), points.size(), translucent)});
   enqueue(0);
 
   while (count_of(groups) < most && !worst.empty()) {
     const int g = worst.top().second;
     worst.pop();
     const Group whole = groups[g];
-    const std::array<int, 4>& axis = spreads[g].axis;
+    const std::array<int, 4>& axis = elongations[g].axis;
     std::int64_t projected = 0;
     for (int a = 0; a < 4; ++a) projected += axis[a] * whole.moments.sum[a];
     const auto threshold =
         static_cast<int>(std::ceil(static_cast<double>(projected) / whole.count()));
-    const int low = k.partition(&points.xy[whole.first], &points.zw[whole.first], whole.count(),
-                                axis.data(), threshold, spare.get());
+    const int low = k.clustering.partition(&points.xy[whole.first], &points.zw[whole.first],
+                                           whole.count(), axis.data(), threshold, spare.get());
     const int high = whole.count() - low;
     if (low == 0 || high == 0) continue;
 
     // Measure the smaller side; the other is what remains.
-    const Moments part = low < high ? k.moments(points.span(whole.first), low, translucent)
-                                    : k.moments(points.span(whole.first + low), high, translucent);
+    const Moments part =
+        low < high ? k.clustering.moments(points.span(whole.first), low, translucent)
+                   : k.clustering.moments(points.span(whole.first + low), high, translucent);
     const Moments rest = minus(whole.moments, part);
     groups[g].moments = low < high ? part : rest;
     groups.push_back({whole.first + low, low < high ? rest : part});

@@ -9,8 +9,8 @@
 namespace fewhue {
 
 // A run of bins, whose order is unspecified.
-struct Cluster {
-  Cluster(Bin* from, Bin* to);
+struct Part {
+  Part(Bin* from, Bin* to);
 
   Bin* begin() const { return first; }
   Bin* end() const { return last; }
@@ -20,17 +20,17 @@ struct Cluster {
   double error;  // squared, about the mean
 };
 
-// Splits the most urgent cluster of two bins or more until there are enough, and gives their means.
-// `split` reorders a cluster's bins and returns the first of the second part; neither is empty.
-Design divide(const Problem& problem, int bits, double (*urgency)(const Cluster&),
-              Bin* (*split)(const Cluster&));
+// Splits the most urgent part of two bins or more until there are enough, and gives their means.
+// `split` reorders a part's bins and returns the first of the second part; neither is empty.
+Proposal divide(const Problem& problem, int bits, double (*urgency)(const Part&),
+                Bin* (*split)(const Part&));
 
-inline double error_of(const Cluster& cluster) { return cluster.error; }
+inline double error_of(const Part& part) { return part.error; }
 
 // Median cut and Wu's method cut boxes of a 5-bit grid between its slices.
 constexpr int kBoxBits = 5, kSlices = 1 << kBoxBits;
 inline int slice_of(const Bin& bin, int axis) { return bin.corner[axis] >> (8 - kBoxBits); }
-std::array<Tally, kSlices> slices_of(const Cluster& box, int axis);
-Bin* cut_after(const Cluster& box, int axis, int slice);
+std::array<Tally, kSlices> slices_of(const Part& box, int axis);
+Bin* cut_after(const Part& box, int axis, int slice);
 
 }  // namespace fewhue

@@ -33,14 +33,14 @@ class Training {
   }
   void checkpoint() const { job_.checkpoint(std::max(iteration(), 0), limit_); }
 
-  const Design& result() const { return design_; }
+  const Proposal& result() const { return design_; }
 
  private:
   Job& job_;
   const double tolerance_;
   const int schedule_, limit_;
   unsigned ticks_ = 0;
-  Design design_;
+  Proposal design_;
 };
 
 }  // namespace fewhue

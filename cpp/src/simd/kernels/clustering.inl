@@ -114,3 +114,12 @@ int find_moves(PointSpan points, const std::int32_t* labels, int first, int coun
   }
   return found;
 }
+
+constexpr ClusteringKernels make_clustering_kernels() {
+  ClusteringKernels k{};
+  k.moments = moments;
+  k.partition = partition;
+  k.rank_entries = rank_entries;
+  k.find_moves = find_moves;
+  return k;
+}

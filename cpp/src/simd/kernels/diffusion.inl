@@ -220,3 +220,13 @@ void record_errors(DiffusionState& s, int step) {
     store(s.history[step & 7][1] + kAbove + lane, ga);
   }
 }
+
+constexpr DitherKernels make_dither_kernels() {
+  DitherKernels k{};
+  k.plan_damping = plan_damping;
+  k.shift_colors = shift_colors;
+  k.transpose = transpose_words;
+  k.add_errors = add_errors;
+  k.record_errors = record_errors;
+  return k;
+}

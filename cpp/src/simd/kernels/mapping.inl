@@ -136,3 +136,13 @@ void nearest_keys(PointSpan points, int count, const Entry* entries, int entry_c
     store(keys + next, least.second);
   }
 }
+
+constexpr MappingKernels make_mapping_kernels() {
+  MappingKernels k{};
+  k.probe_cache = probe_cache;
+  k.locate = locate;
+  k.search_lists = search_lists;
+  k.select_entries = select_entries;
+  k.nearest_keys = nearest_keys;
+  return k;
+}

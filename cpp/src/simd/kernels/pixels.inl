@@ -154,3 +154,17 @@ int find_rare(const std::uint32_t* pixels, int count, const std::int32_t* rare,
   }
   return found;
 }
+
+constexpr PixelKernels make_pixel_kernels() {
+  PixelKernels k{};
+  k.unpack = unpack;
+  k.settle_alpha = settle_alpha;
+  k.alpha_kinds = alpha_kinds;
+  k.to_points = to_points;
+  k.distances = distances;
+  k.roughness = roughness;
+  k.find_foreground = find_foreground;
+  k.find_run_starts = find_run_starts;
+  k.find_rare = find_rare;
+  return k;
+}

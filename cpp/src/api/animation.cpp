@@ -1,0 +1,12 @@
+// Mapping frames designs no palette, but its caller's design options are checked all the same.
+#include <fewhue/fewhue.hpp>
+
+#include "animation/frame_mapper.hpp"
+#include "palette/request.hpp"
+
+namespace fewhue {
+
+FrameMapper::FrameMapper(const AnimationOptions& options)
+    : state_(std::make_unique<State>(options, Request(options).space)) {}
+
+}  // namespace fewhue

@@ -1,0 +1,28 @@
+// What every way of choosing indices is given.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <cstdint>
+
+#include "base/color.hpp"
+#include "base/job.hpp"
+#include "image/image.hpp"
+#include "image/space.hpp"
+
+namespace fewhue {
+
+struct Mapping {
+  const Image& image;
+  const Colors& palette;
+  const WorkingSpace& space;  // translucent if the image or the palette is
+  const Options& options;
+  Job& job;
+  std::uint8_t* indices;  // one for each pixel, without padding
+  bool fitted = false;    // whether the palette was designed for this image
+};
+
+// Checks the options that mapping reads. The result is the space to map in.
+Space checked_mapping_space(const Options& options, Space usual = Space::perceptual);
+
+}  // namespace fewhue
