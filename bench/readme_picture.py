@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import fewhue
 from common import fast_octree
-from fewhue._sample import sample_image
+from fewhue._cli.sample_picture import sample_image
 
 COLORS = 64
 CAPTION, GAP = 30, 6

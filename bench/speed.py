@@ -29,7 +29,8 @@ from common import (
     print_table,
     run_sections,
 )
-from fewhue import _arguments, _core, _images
+from fewhue import _core
+from fewhue._api import arguments, images
 
 HEADER = ["work", "figure", "target"]
 DIFFUSION = "floyd-steinberg"
@@ -197,7 +198,7 @@ def stages() -> None:
     plain_pass.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p]
 
     def calls(pixels: Pixels) -> list[Call]:
-        options, borrowed = _arguments.core_options({"threads": 1}), _images.load(pixels).pixels
+        options, borrowed = arguments.core_options({"threads": 1}), images.load(pixels).pixels
         surveyed = _core.PaletteDesigner(options)
         surveyed.add(borrowed)
         remap = partial(fewhue.remap, pixels, surveyed.palette()[:, :3], threads=1)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fewhue
-from fewhue._animation import write_animation
+from fewhue._api.animation import write_animation
 from pictures import distinct, gradient, noise, soft_disc, squared_error, with_alpha
 
 DITHERS = [None, "floyd-steinberg", "blue-noise"]

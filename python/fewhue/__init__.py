@@ -1,12 +1,12 @@
 """Reduce an image to at most 256 colours."""
 
 from . import metrics
-from ._animation import save_animation
-from ._api import TargetNotReachedWarning, design_palette, methods, quantize, remap
+from ._api.animation import save_animation
+from ._api.dominant import DominantColor, dominant_colors
+from ._api.result import Result
+from ._api.stills import TargetNotReachedWarning, design_palette, methods, quantize, remap
 from ._core import __version__, simd_level
-from ._dominant import DominantColor, dominant_colors
-from ._files import load_palette, save_palette
-from ._result import Result
+from ._files.palette.files import load_palette, save_palette
 
 __all__ = [
     "DominantColor",

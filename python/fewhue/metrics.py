@@ -13,10 +13,10 @@ import numpy as np
 from PIL import Image
 
 from . import _core
-from ._files import Picture, read_image
-from ._files.srgb import to_srgb
-from ._images import ImageLike, is_file, load
-from ._result import Result
+from ._api.images import ImageLike, is_file, load
+from ._api.result import Result
+from ._files.color.srgb import to_srgb
+from ._files.image.read import Picture, read_image
 
 __all__ = ["mae", "mse", "psnr", "ssimulacra2"]
 

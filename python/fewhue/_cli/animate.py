@@ -6,12 +6,14 @@ import os
 import re
 from collections.abc import Iterator
 
-from .._files import Metadata, is_animated, natural_key, read_image
-from .._files.aliases import Uint8Array
-from .._files.names import extension_of
-from .._files.source import name_of
-from .._files.text import text_for_output
-from .._files.write import Tagging
+from .._files.base.aliases import Uint8Array
+from .._files.base.names import extension_of, natural_key
+from .._files.base.source import name_of
+from .._files.color.metadata import Metadata
+from .._files.image.header import is_animated
+from .._files.image.read import read_image
+from .._files.image.text import text_for_output
+from .._files.image.write import Tagging
 from . import options
 from .console import Exit, UsageError, progress, size_text
 from .inputs import STANDARD_STREAM, expanded, is_stream, sources_for
@@ -67,7 +69,7 @@ def _loop(text: str) -> int | None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from .._animation import write_animation
+    from .._api.animation import write_animation
 
     output = arguments.output
     format = "gif" if is_stream(output) else _FORMATS.get(extension_of(output))

@@ -14,10 +14,10 @@ from PIL import Image
 import fewhue
 from fewhue.metrics import mae, mse, psnr, ssimulacra2
 
-from .._files import is_animated, read_image
-from .._files.aliases import Uint8Array
-from .._files.names import extension_of
-from ..metrics import mae, mse, psnr
+from .._files.base.aliases import Uint8Array
+from .._files.base.names import extension_of
+from .._files.image.header import is_animated
+from .._files.image.read import read_image
 from . import options
 from .console import Exit, UsageError, print_table, progress
 from .inputs import source_for

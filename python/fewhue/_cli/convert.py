@@ -10,12 +10,12 @@ from PIL import Image
 
 import fewhue
 
-from .._files import Metadata, Picture, encode_image, read_image
-from .._files.aliases import Uint8Array
-from .._files.metadata import Note, metadata_of
-from .._files.opening import opened
-from .._files.png import image_chunks_of
-from .._files.write import Tagging, with_metadata
+from .._files.base.aliases import Uint8Array
+from .._files.color.metadata import Metadata, Note, metadata_of
+from .._files.image.opening import opened
+from .._files.image.png import image_chunks_of
+from .._files.image.read import Picture, read_image
+from .._files.image.write import Tagging, encode_image, with_metadata
 from .deliver import Converted, open_source
 from .inputs import frames_of
 from .options import Keywords
@@ -97,7 +97,7 @@ class Settings:
         )
 
     def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
-        from .._animation import write_animation
+        from .._api.animation import write_animation
 
         if "target_psnr" in keywords:
             raise ValueError("it is an animation, and --target-psnr is for still images")

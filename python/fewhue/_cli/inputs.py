@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from .._files import is_image_name, natural_key, read_animation
-from .._files.aliases import Uint8Array
-from .._files.source import in_memory, name_of
+from .._files.animation.read import read_animation
+from .._files.base.aliases import Uint8Array
+from .._files.base.names import is_image_name, natural_key
+from .._files.base.source import in_memory, name_of
 from .console import UsageError
 
 STANDARD_STREAM = "-"

@@ -10,7 +10,9 @@ import numpy as np
 
 import fewhue
 
-from .._files import MAX_PIXELS, load_palette, parse_color
+from .._files.base.source import MAX_PIXELS
+from .._files.color.color_text import parse_color
+from .._files.palette.files import load_palette
 from .console import UsageError, checking_arguments
 
 Keywords = dict[str, Any]

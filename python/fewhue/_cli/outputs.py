@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from .._files import atomic_output
+from .._files.base.atomic import atomic_output
 from .console import UsageError
 from .inputs import STANDARD_STREAM
 

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 import fewhue
 
-from .._files import save_palette
-from .._files.aliases import Uint8Array
-from .._files.palette_files import palette_extension
+from .._files.base.aliases import Uint8Array
+from .._files.palette.files import palette_extension, save_palette
 from . import options
 from .console import Exit, checking_arguments
 from .inputs import expanded, frames_of, source_for

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from .._files.metadata import Note
-from .._files.source import name_of
-from .._files.text import text_for_output
-from .._files.write import FORMATS
+from .._files.base.source import name_of
+from .._files.color.metadata import Note
+from .._files.image.text import text_for_output
+from .._files.image.write import FORMATS
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress

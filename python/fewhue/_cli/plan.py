@@ -15,11 +15,10 @@ from typing import IO, NamedTuple
 
 from PIL import Image
 
-from .._files import format_for, is_image_name
-from .._files.header import Header, read_header
-from .._files.names import extension_of
-from .._files.replaceable import check_replaceable
-from .._files.write import FORMATS
+from .._files.base.names import extension_of, is_image_name
+from .._files.image.header import Header, read_header
+from .._files.image.replaceable import check_replaceable
+from .._files.image.write import FORMATS, format_for
 from .console import UsageError, checking_arguments, describe
 from .inputs import STANDARD_STREAM, images_in, is_stream, source_for
 from .outputs import check_output

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import fewhue
 
-from .._files import read_image
-from .._files.aliases import Uint8Array
-from .._files.metadata import Note
+from .._files.base.aliases import Uint8Array
+from .._files.color.metadata import Note
+from .._files.image.read import read_image
 from . import options, pipeline
 from .console import Exit, UsageError, describe
 from .convert import Settings, check_alpha_fits

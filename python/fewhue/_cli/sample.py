@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from .._files.names import extension_of
+from .._files.base.names import extension_of
 from .console import Exit, UsageError
 from .inputs import STANDARD_STREAM
 from .outputs import add_force, check_output, open_output
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from .._sample import HEIGHT, WIDTH, sample_image
+    from .sample_picture import HEIGHT, WIDTH, sample_image
 
     output = arguments.output
     if output != STANDARD_STREAM and extension_of(output) != ".png":

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from .._files.aliases import Uint8Array
+from .._files.base.aliases import Uint8Array
 from .console import UsageError
 
 _TILE = 240

@@ -1,0 +1,103 @@
+"""Reading an animation one frame at a time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+from PIL import Image
+
+from ..base.aliases import Source, Uint8Array
+from ..base.source import (
+    MAX_PIXELS,
+    UnusableImageError,
+    check_max_pixels,
+    check_size,
+    pixel_limit,
+    rewindable,
+)
+from ..color.metadata import tags_of
+from ..image.canvas import play
+from ..image.gif_frames import gif_patches, stored_frames
+from ..image.header import has_animation
+from ..image.opening import identify, opened
+from ..image.read import decode, read_image
+from .apng_frames import apng_patches, apng_sizes
+
+# The limit on frames x pixels is this many of the largest image: over 5 minutes of 1080p at 30 fps.
+_LARGEST_IMAGES = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    """Whole sRGB frames with their durations in milliseconds, decoded as they are asked for.
+
+    A frame may be drawn over by the next, so copy it to keep it.
+    `loop` has GIF's meaning: 0 is for ever, None plays once, and N repeats N more times.
+    """
+
+    frames: Iterator[tuple[Uint8Array, float]]
+    loop: int | None
+
+
+def shown_for(milliseconds: float) -> float:
+    """Return how long browsers show a frame that has this delay in its file."""
+    return float(milliseconds) if milliseconds > 10 else 100.0
+
+
+def read_animation(source: Source, *, max_pixels: int = MAX_PIXELS) -> Animation:
+    """Open an animation. A still image gives one frame."""
+    check_max_pixels(max_pixels)
+    source = rewindable(source)
+    with opened(source, max_pixels) as (image, file):
+        if has_animation(image):
+            _check_length(image, file, max_pixels)
+            return Animation(_frames(source, max_pixels), _loop(image))
+    pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
+    return Animation(iter([(pixels, shown_for(0))]), None)
+
+
+def _check_length(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
+    if file and image.format in ("GIF", "PNG"):
+        sizes = apng_sizes(file) if image.format == "PNG" else [f.size for f in stored_frames(file)]
+        largest = max(image.size, *sizes, key=math.prod)
+        count = len(sizes)
+        check_size(largest, max_pixels)
+    else:
+        count, largest = image.n_frames, image.size
+    limit = _LARGEST_IMAGES * max(max_pixels, MAX_PIXELS)
+    if count * math.prod(largest) > limit:
+        raise UnusableImageError(
+            f"{count:,} frames of {largest[0]}x{largest[1]} are over the limit of {limit:,} pixels "
+            f"in all; it is {_LARGEST_IMAGES} times max_pixels (--max-pixels), which can be raised"
+        )
+
+
+def _loop(image: Image.Image) -> int | None:
+    if image.format == "GIF":
+        return image.info.get("loop")
+    plays = int(tags_of(image).get("loop", 0))  # The other formats count plays, not repeats.
+    return None if plays == 1 else max(plays - 1, 0)
+
+
+def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Uint8Array, float]]:
+    with opened(source, max_pixels) as (image, file):
+        if file and image.format in ("GIF", "PNG"):
+            patches = gif_patches if image.format == "GIF" else apng_patches
+            frames = play(image.size, patches(file))
+        else:
+            fresh = identify(file) if file and image is source else image
+            frames = _frames_from_pillow(fresh, file)
+        for pixels, delay in frames:
+            with pixel_limit(None):  # The caller's code runs during a yield.
+                yield pixels, shown_for(delay)
+
+
+def _frames_from_pillow(image: Any, file: IO[bytes] | None) -> Iterator[tuple[Uint8Array, float]]:
+    current = image.tell()
+    try:
+        for frame in range(image.n_frames):
+            image.seek(frame)
+            yield decode(image, file, srgb=True).pixels, tags_of(image).get("duration", 0)
+    finally:
+        image.seek(current)

@@ -1,0 +1,1 @@
+"""Paths, sources and outputs, whatever they hold."""

@@ -1,0 +1,1 @@
+"""Colour tags, conversion to sRGB, and colours as text."""

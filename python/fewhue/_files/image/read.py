@@ -1,0 +1,116 @@
+"""Reading a still image so that its pixels are what a viewer shows."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from ..base.aliases import Source, Uint8Array
+from ..base.source import MAX_PIXELS, AnimatedImageError, check_max_pixels, name_of
+from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
+from ..color.srgb import profile_space, to_srgb
+from .header import has_animation, page_count
+from .modes import to_8_bit, to_array
+from .opening import identify, opened
+from .repairs import LOADERS, check_loaded
+from .text import copyright_notice
+
+_UPRIGHT: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_QUARTER_TURNS = (5, 6, 7, 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Upright uint8 pixels (HxW, HxWx2, HxWx3 or HxWx4; straight alpha) and their tags."""
+
+    pixels: Uint8Array
+    metadata: Metadata = field(default_factory=Metadata)
+    indexed: tuple[Uint8Array, Uint8Array] | None = None  # its own RGBA palette and its indices
+
+
+def read_image(
+    source: Source, *, srgb: bool = False, max_pixels: int = MAX_PIXELS, current_frame: bool = False
+) -> Picture:
+    """Read a path, a binary file or a Pillow image.
+
+    With `srgb`, tagged pixels are converted to sRGB and no colour tags are returned. With
+    `current_frame`, an animated Pillow image stands for the frame that it is on.
+    """
+    check_max_pixels(max_pixels)
+    with opened(source, max_pixels) as (image, file):
+        if not (image is source and current_frame) and has_animation(image):
+            raise AnimatedImageError(
+                f"{name_of(source)} is an animation; use fewhue.save_animation to keep its frames"
+            )
+        pages = 1 if image is source else page_count(image)
+        if image is source and file and _is_better_read_again(image):
+            original, image = image, identify(file)
+            image.seek(original.tell())
+            image.info.update(tags_of(original))
+        file = None if image is source else file
+        picture, text = decode(image, file, srgb=srgb), copyright_notice(image, file)
+    if pages > 1:
+        warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
+    return replace(picture, metadata=replace(picture.metadata, text=text))
+
+
+def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture:
+    """Decode the current frame. `file` is given only for an image that we opened from it."""
+    # Pillow turns a TIFF upright as it loads it, and forgets that it did.
+    turned = exif_value(image, ExifTags.Base.Orientation) if image.format == "TIFF" else None
+    check_loaded(image)
+    decoded = LOADERS[image.format](image, file) if file and image.format in LOADERS else image
+    decoded.load()
+    orientation = exif_value(image, ExifTags.Base.Orientation)
+    metadata = metadata_of(image)
+    if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
+        metadata = replace(metadata, dpi=(metadata.dpi[1], metadata.dpi[0]))
+
+    indexed = decoded if decoded.mode == "P" and not srgb else None
+    image, metadata = _to_grey_or_rgb(decoded, metadata, srgb)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+        indexed = indexed and indexed.transpose(_UPRIGHT[orientation])
+    own = (_palette_of(indexed), to_array(indexed)) if indexed else None
+    return Picture(to_array(image), metadata, own)
+
+
+def _palette_of(image: Image.Image) -> Uint8Array:
+    """Return the entries of a mode P image as RGBA, with whatever transparency it has."""
+    entries = image.crop((0, 0, 1, 1)).resize((256, 1))
+    entries.putdata(range(256))
+    return np.array(entries.convert("RGBA"))[0, : len(image.getpalette() or ()) // 3]
+
+
+def _to_grey_or_rgb(
+    image: Image.Image, metadata: Metadata, srgb: bool
+) -> tuple[Image.Image, Metadata]:
+    untagged = Metadata(dpi=metadata.dpi)
+    space = profile_space(metadata)
+    if image.mode == "CMYK":
+        return to_8_bit(to_srgb(image, metadata) if space == b"CMYK" else image), untagged
+    if image.mode == "LAB":
+        return image.convert("RGB"), untagged
+    image = to_8_bit(image)
+    # A palette is RGB, so a grey profile cannot travel with it.
+    if space == b"GRAY" and image.mode in ("L", "LA"):
+        return to_srgb(image, metadata), untagged
+    if space != b"RGB ":
+        metadata = replace(metadata, icc_profile=None)
+    return (to_srgb(image, metadata), untagged) if srgb else (image, metadata)
+
+
+def _is_better_read_again(image: Image.Image) -> bool:
+    """Tell whether a caller's image is an undecoded still, of a format that Pillow can misread."""
+    undecoded = getattr(image, "tile", None) and not getattr(image, "_reduce", 0)
+    return bool(undecoded) and image.format in LOADERS and not has_animation(image)

@@ -1,0 +1,215 @@
+"""The text in an image file: reading it without camera and location data, and writing it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from PIL import ExifTags, Image
+
+from ..base.aliases import Source
+from ..base.source import UnusableImageError
+from ..color.metadata import Note
+from .gif_frames import extensions
+from .opening import opened
+from .png import TEXT_CHUNKS, chunk, read_chunks
+from .png_repairs import unpacked
+
+COPYRIGHT = "Copyright"
+XMP = "XML:com.adobe.xmp"
+GIF_XMP = b"!\xff\x0bXMP DataXMP"
+# The text tags of TIFF and EXIF, by their PNG keywords. Those from Windows are in UTF-16.
+ASCII_TAGS = {
+    269: "Document",
+    270: "Description",
+    285: "Page",
+    305: "Software",
+    306: "Modification Time",
+    315: "Author",
+    316: "Host",
+    33432: COPYRIGHT,
+}
+WINDOWS_TAGS = {
+    40091: "Title",
+    40092: "Comment",
+    40093: "Artist",
+    40094: "Keywords",
+    40095: "Subject",
+}
+
+_EXIF = "Raw profile type exif"
+# ImageMagick and ExifTool store EXIF's fields as PNG text under keywords like these.
+_PRIVATE_KEYWORD = re.compile(
+    r"(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
+    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model|exif|xmp)$",
+    re.IGNORECASE,
+)
+# XMP may hold anything, so only the properties that describe and credit the picture are kept.
+_PUBLIC_PROPERTY = re.compile(
+    r"\{http://(purl\.org/dc/elements/1\.1/\}(?!coverage)|creativecommons\.org/ns#\}"
+    r"|ns\.adobe\.com/(xap/1\.0/(rights/\}|\}(CreatorTool|Label|Rating)$)"
+    r"|photoshop/1\.0/\}(AuthorsPosition|CaptionWriter|Credit|Headline|Instructions|Source)$)"
+    r"|iptc\.org/std/Iptc4xmpCore/1\.0/xmlns/\}(AltText|ExtDescr)|ns\.useplus\.org/)"
+)
+_NOTICE = re.compile(rb"(?i)copyright|\(c\)|(^|[\s\xc2])\xa9")
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+# tifffile's record of the array's shape, which a palette image would contradict.
+_ARRAY_SHAPE = re.compile(rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}')
+
+
+def text_for_output(source: Source, *, replaced: bool = False) -> tuple[Note, ...]:
+    """A replaced file keeps its text, and a new one gets the copyright notice alone."""
+    with opened(source) as (image, file):
+        return (_all_text if replaced else copyright_notice)(image, file)
+
+
+def _all_text(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, ...]:
+    """Return the text that a replaced file keeps, or refuse if some of it cannot be understood."""
+    notes: dict[Note, None] = {}
+    for record in _records(image, file):
+        try:
+            notes.update(dict.fromkeys(_public_notes(record)))
+        except Exception as error:  # Three parsers, of which EXIF's has no error type.
+            raise UnusableImageError(
+                f'its text "{record.keyword}" is not understood, so replacing it would lose that; '
+                "use -o or --strip"
+            ) from error
+    return tuple(notes)
+
+
+def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, ...]:
+    """Return the text that a new file gets. Damaged text does not make a picture unreadable."""
+    notes: list[Note] = []
+    for record in _records(image, file):
+        with suppress(Exception):
+            notes += _public_notes(record)
+    notices = [note for note in notes if note.keyword.lower() == COPYRIGHT.lower() and note.value]
+    if image.format == "GIF":  # Its comments have no keywords.
+        comments = (note.value for note in notes if note.keyword != XMP)
+        notices += [Note(COPYRIGHT, text) for text in comments if _NOTICE.search(text)]
+    for note in notes:
+        if note.keyword == XMP and not notices:
+            rights = _parse_xml(note.value).iterfind(".//{*}rights")
+            texts = [text.strip() for element in rights for text in element.itertext()]
+            notices = [Note(COPYRIGHT, text.encode()) for text in texts if text]
+    return tuple({note.value: note for note in notices}.values())
+
+
+def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
+    """Yield whatever may hold text, still packed."""
+    if file and image.format == "PNG":
+        for kind, data in read_chunks(file):
+            if kind in TEXT_CHUNKS:
+                yield Note(data.partition(b"\0")[0].decode("latin-1"), b"", chunk(kind, data))
+            elif kind == b"eXIf":
+                yield Note(_EXIF, data)
+    elif file and image.format == "GIF":
+        for block in extensions(file):
+            if block.startswith(b"!\xfe"):
+                yield Note("Comment", _joined_sub_blocks(block[2:]))
+            elif block.startswith(GIF_XMP):
+                yield Note(XMP, block[len(GIF_XMP) :].partition(b"\x01\xff")[0])
+    else:
+        tags = getattr(image, "tag_v2", {})
+        if tags:
+            with suppress(Exception):  # The tags were understood when the file was opened.
+                yield from _exif_notes(image.getexif())
+        found = {
+            COPYRIGHT: image.info.get(COPYRIGHT),
+            _EXIF: image.info.get("exif"),
+            XMP: tags.get(ExifTags.Base.XMLPacket) or image.info.get("xmp"),
+        }
+        for keyword, value in found.items():
+            if value and isinstance(value, str | bytes):
+                yield Note(keyword, value if isinstance(value, bytes) else value.encode())
+
+
+def _public_notes(record: Note) -> Iterator[Note]:
+    keyword, value, stored = record
+    profile = keyword.lower().partition("raw profile type ")[2]
+    if stored and (profile or keyword.lower() in (XMP.lower(), COPYRIGHT.lower())):
+        value = unpacked(stored[4:8], stored[8:-4])
+        value = value if stored[4:8] == b"iTXt" else value.decode("latin-1").encode()
+        if profile:  # a name, a length and then hexadecimal
+            value = bytes.fromhex(value.split(maxsplit=2)[2].decode())
+    if profile in ("exif", "app1"):
+        exif = Image.Exif()
+        exif.load(value)
+        yield from _exif_notes(exif)
+    elif profile == "xmp" or keyword.lower() == XMP.lower():
+        yield from _xmp_notes(value)
+    elif profile:
+        raise ValueError(profile)
+    elif not _PRIVATE_KEYWORD.search(keyword):
+        yield Note(keyword, value, stored)
+
+
+def _exif_notes(exif: Image.Exif) -> Iterator[Note]:
+    for tag, keyword in (ASCII_TAGS | WINDOWS_TAGS).items():
+        value = exif.get(tag, b"")
+        value = value.encode("latin-1") if isinstance(value, str) else bytes(value)
+        if tag in WINDOWS_TAGS:
+            value = value.decode("utf-16-le", "replace").encode()
+        value = value.strip(b"\0").replace(b"\0", b"\n")
+        names_camera = keyword == "Host" and ExifTags.Base.Make in exif  # as phones use it
+        if value.strip() and not names_camera and not _ARRAY_SHAPE.fullmatch(value):
+            yield Note(keyword, value)
+    comment = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.UserComment)
+    if isinstance(comment, bytes) and (text := comment[8:]).strip(b"\0 "):
+        if comment.startswith(b"UNICODE"):
+            text = text.decode("utf-16-le" if exif.endian == "<" else "utf-16-be").encode()
+        yield Note("Comment", text.strip(b"\0"))
+
+
+def _xmp_notes(packet: bytes) -> Iterator[Note]:
+    from xml.etree.ElementTree import Element, SubElement, tostring
+
+    root = Element("{adobe:ns:meta/}xmpmeta")
+    public = SubElement(SubElement(root, _RDF + "RDF"), _RDF + "Description", {_RDF + "about": ""})
+    whole = _parse_xml(packet)
+    for description in (child for rdf in whole.iter(_RDF + "RDF") for child in rdf):
+        for name, value in description.items():
+            if _PUBLIC_PROPERTY.match(name):
+                SubElement(public, name).text = value
+        public.extend([child for child in description if _PUBLIC_PROPERTY.match(child.tag)])
+    if len(public):
+        xml = tostring(root, "utf-8")
+        # Some readers know the outer element only by its usual prefix.
+        xml = re.sub(rb"(</?|xmlns:)ns0\b", rb"\1x", xml)
+        yield Note(XMP, xml)
+
+
+def _parse_xml(packet: bytes) -> Any:
+    from xml.etree.ElementTree import fromstring  # Most runs never need it.
+
+    return fromstring(packet.strip(b"\0 \r\n"))
+
+
+def _joined_sub_blocks(blocks: bytes) -> bytes:
+    parts, start = [], 0
+    while length := blocks[start]:
+        parts.append(blocks[start + 1 : start + 1 + length])
+        start += 1 + length
+    return b"".join(parts)
+
+
+def gif_extensions(notes: Sequence[Note]) -> bytes:
+    """Return text as GIF comments, and XMP with the trailer that lets decoders skip it."""
+    blocks = []
+    for keyword, value, _ in notes:
+        if keyword == XMP:
+            blocks += [GIF_XMP, value, b"\x01", bytes(range(255, -1, -1)), b"\0"]
+        else:
+            parts = (value[start : start + 255] for start in range(0, len(value), 255))
+            blocks += [b"!\xfe", *(bytes([len(part)]) + part for part in parts), b"\0"]
+    return b"".join(blocks)
+
+
+def text_tags(notes: Sequence[Note]) -> dict[int, bytes]:
+    """Return text as TIFF or EXIF tags."""
+    tags = {}
+    for tag, keyword in (ASCII_TAGS | WINDOWS_TAGS | {ExifTags.Base.XMLPacket: XMP}).items():
+        if text := b"\n".join(n.value for n in notes if n.keyword.lower() == keyword.lower()):
+            wide = (text.decode(errors="replace") + "\0").encode("utf-16-le")
+            tags[tag] = wide if tag in WINDOWS_TAGS else text
+    return tags

@@ -1,0 +1,50 @@
+"""Pillow's TIFF reader, made to read each layout rightly or to name it as unsupported."""
+
+import re
+from typing import Any
+
+from PIL.ExifTags import Base as Tag
+from PIL.TiffImagePlugin import TiffImageFile
+
+from ..base.source import UnusableImageError
+
+_RAW, _LZW, _SIGNED, _SEPARATE_PLANES = 1, 5, 2, 2
+
+
+class TiffFile(TiffImageFile):
+    def _setup(self) -> None:
+        tags = self.tag_v2
+        planar = tags.get(Tag.PlanarConfiguration) == _SEPARATE_PLANES
+        compression = tags.get(Tag.Compression, _RAW)
+        try:
+            # Pillow takes every raw plane for plain bytes. It leaves compressed files to libtiff,
+            # which reads the true tags for itself.
+            tags[Tag.Compression] = _LZW if planar and compression == _RAW else compression
+            super()._setup()
+        except (SyntaxError, KeyError):  # Pillow's tables lack the layout or the compression.
+            tags[Tag.Compression] = compression
+            raise self._unsupported() from None
+        tags[Tag.Compression] = compression
+        first: Any = self.tile[0]
+        signed_bytes = self.mode == "L" and _SIGNED in tags.get(Tag.SampleFormat, ())
+        if signed_bytes or (planar and re.fullmatch("[LP][Aa]|.*X", first.args[0])):
+            raise self._unsupported()
+        if self.use_load_libtiff:  # It gives signed and floating-point samples in native order.
+            layout = re.sub(r"(?<=\d\d)B?(?=[SF]$)", "N", first.args[0])
+            self.tile = [first._replace(args=(layout, *first.args[1:]))]
+
+    def _load_libtiff(self) -> Any:
+        try:
+            return super()._load_libtiff()
+        except OSError as error:  # Pillow's own builds of libtiff lack this codec.
+            raise (self._unsupported() if self._compression == "webp" else error) from None
+
+    def _unsupported(self) -> UnusableImageError:
+        tag = self.tag_v2.get
+        kind = {2: "signed", 3: "floating-point"}.get(tag(Tag.SampleFormat, (1,))[0], "integer")
+        planes = " in separate planes" * (tag(Tag.PlanarConfiguration) == _SEPARATE_PLANES)
+        return UnusableImageError(
+            f"unsupported kind of TIFF file ({tag(Tag.SamplesPerPixel, 1)} x "
+            f"{tag(Tag.BitsPerSample, (1,))[0]}-bit {kind} samples{planes}, photometric type "
+            f"{tag(Tag.PhotometricInterpretation)}, compression {tag(Tag.Compression)})"
+        )

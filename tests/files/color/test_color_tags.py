@@ -1,0 +1,107 @@
+import io
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+
+import plain_png
+from fewhue._files.color.metadata import Metadata
+from fewhue._files.image.read import read_image
+from fewhue._files.image.write import encode_image, to_pil
+
+PIXELS = np.random.default_rng(1).integers(20, 256, (5, 7, 4), dtype=np.uint8)
+LINEAR_GAMMA = struct.pack(">I", 100000)
+P3_POINTS = struct.pack(">8I", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000)
+SRGB_POINTS = struct.pack(">8I", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000)
+
+
+def tagged(pixels, format="png", **options):
+    file = io.BytesIO()
+    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(
+        file, format, **options
+    )
+    return file
+
+
+def with_chunks(pixels, **chunks):
+    return io.BytesIO(plain_png.encode(pixels, **chunks))
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("tag", ["gAMA", "cICP", "iCCP"])
+def test_linear_pixels_are_converted_to_srgb_and_alpha_is_left_alone(tag, channels):
+    pixels = PIXELS[..., :channels].squeeze()
+    source = {
+        "gAMA": with_chunks(pixels, gAMA=LINEAR_GAMMA),
+        "cICP": with_chunks(pixels, cICP=bytes([1, 8, 0, 1])),
+        "iCCP": tagged(
+            pixels, icc_profile=plain_png.linear_profile(b"RGB " if channels > 2 else b"GRAY")
+        ),
+    }[tag]
+    picture = read_image(source, srgb=True)
+    before, after = plain_png.as_rgba(pixels), plain_png.as_rgba(picture.pixels)
+    assert np.abs(after[..., :3] - plain_png.srgb_from_linear(before[..., :3])).max() <= 1
+    assert np.array_equal(after[..., 3], before[..., 3])
+    assert picture.metadata == Metadata()
+
+
+@pytest.mark.parametrize("chunks", [{"cHRM": P3_POINTS}, {"cICP": bytes([12, 13, 0, 1])}])
+def test_wide_gamut_primaries_are_converted(chunks):
+    # CSS Color 4 gives sRGB red as display-p3 0.9175 0.2003 0.1386.
+    source = with_chunks(np.array([[[234, 51, 35], [128, 128, 128]]]), **chunks)
+    converted = read_image(source, srgb=True).pixels.astype(int)
+    assert np.abs(converted - [[[255, 0, 0], [128, 128, 128]]]).max() <= 1
+
+
+def test_srgb_pixels_stay_identical_however_they_are_tagged():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    for source in [
+        with_chunks(PIXELS),
+        with_chunks(PIXELS, sRGB=b"\0", gAMA=LINEAR_GAMMA),
+        with_chunks(PIXELS, gAMA=struct.pack(">I", 45455), cHRM=SRGB_POINTS),
+        with_chunks(PIXELS, cICP=bytes([1, 13, 0, 1]), gAMA=LINEAR_GAMMA),
+        tagged(PIXELS, icc_profile=profile),
+        tagged(PIXELS, icc_profile=plain_png.linear_profile()[:140]),
+    ]:
+        assert np.array_equal(read_image(source, srgb=True).pixels, PIXELS)
+
+
+def test_hdr_is_not_passed_off_as_srgb():
+    with pytest.raises(ValueError, match="HDR"):
+        read_image(with_chunks(PIXELS, cICP=bytes([9, 16, 0, 1])), srgb=True)
+
+
+def test_grey_and_cmyk_profiles_are_applied_as_they_cannot_travel_with_a_palette():
+    grey = read_image(tagged(np.uint8([[55]]), icc_profile=plain_png.linear_profile(b"GRAY")))
+    assert (grey.pixels[0, 0], grey.metadata) == (128, Metadata())
+    ink = Image.new("CMYK", (1, 1), (0, 0, 0, 255))
+    printed = read_image(tagged(ink, "tiff", icc_profile=plain_png.inverting_cmyk_profile()))
+    assert printed.pixels.min() >= 254
+    assert printed.metadata == Metadata()
+
+
+def test_png_output_carries_the_colour_chunks_unchanged():
+    chunks = {"gAMA": LINEAR_GAMMA, "cHRM": P3_POINTS, "sRGB": b"\1", "cICP": bytes([9, 16, 0, 1])}
+    chunks["pHYs"] = struct.pack(">IIB", 11811, 2835, 1)
+    picture = read_image(with_chunks(PIXELS, **chunks))
+    assert np.array_equal(picture.pixels, PIXELS)
+    data = encode_image("png", PIXELS[0], np.uint8([[0]]), picture.metadata)
+    written = dict(plain_png.chunks(data))
+    assert {kind: written[kind.encode()] for kind in chunks} == chunks
+    assert (
+        read_image(to_pil(PIXELS[0], np.uint8([[0]]), picture.metadata)).metadata
+        == picture.metadata
+    )
+
+
+@pytest.mark.parametrize("format", ["png", "gif", "bmp", "tiff", "webp"])
+@pytest.mark.parametrize(
+    "metadata",
+    [Metadata(plain_png.linear_profile()), Metadata(gamma=1.0)],
+    ids=["profile", "gamma"],
+)
+def test_every_format_looks_like_the_tagged_input(format, metadata):
+    palette, indices = PIXELS[0, :, :3], np.arange(7, dtype=np.uint8)[np.newaxis]
+    shown = read_image(io.BytesIO(encode_image(format, palette, indices, metadata)), srgb=True)
+    assert np.abs(shown.pixels[0] - plain_png.srgb_from_linear(palette)).max() <= 1

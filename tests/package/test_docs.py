@@ -1,0 +1,47 @@
+"""Every Python and shell example in the manual runs, in order, and every link leads somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=lambda p: p.name
+)
+def test_the_examples_run(page, photo, tmp_path, monkeypatch):
+    if os.name == "nt" or not shutil.which("sh"):
+        pytest.skip("the examples need a POSIX shell")
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(photo[::2, ::2]).save("photo.png")
+    command = f'fewhue() {{ "{sys.executable}" -m fewhue "$@"; }}\n'
+    names = {}
+    for language, code in EXAMPLE.findall(text_of(page)):
+        if language == "python":
+            exec(code, names)
+        else:
+            done = subprocess.run(["sh", "-ec", command + code], capture_output=True, text=True)
+            assert done.returncode == 0, code + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_the_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", text_of(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
