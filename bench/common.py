@@ -1,13 +1,17 @@
 """What the benchmarks share: the corpus, timing, the peers and tables."""
 
 import csv
+import multiprocessing
 import os
 import platform
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +21,11 @@ import fewhue
 
 Pixels = NDArray[np.uint8]
 Call = Callable[[], object]
+PILLOW = {
+    "Pillow fast octree": Image.Quantize.FASTOCTREE,
+    "Pillow median cut": Image.Quantize.MEDIANCUT,
+}
+PEERS = [*PILLOW, "libimagequant"]
 
 
 def corpus() -> Path:
@@ -58,6 +67,13 @@ def least_times(
     return least
 
 
+def in_new_process(function: Callable[..., float], *arguments: Any, simd: str = "") -> float:
+    """The instruction set and the peak of memory are fixed for the life of a process."""
+    context = multiprocessing.get_context("spawn")
+    with mock.patch.dict(os.environ, FEWHUE_SIMD=simd), ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, *arguments).result()
+
+
 def geomean(values: Iterable[float]) -> float:
     return statistics.geometric_mean(values)
 
@@ -89,6 +105,16 @@ def libimagequant_picture(pixels: Pixels, colors: int) -> Pixels:
     indices, palette = libimagequant(pixels, colors)()
     entries = np.array(palette, np.uint8).reshape(-1, 4)[:, :3]
     return entries[np.frombuffer(indices, np.uint8).reshape(pixels.shape[:2])]
+
+
+def peer_call(name: str, pixels: Pixels, colors: int = 256) -> Call:
+    return pillow(pixels, colors, PILLOW[name]) if name in PILLOW else libimagequant(pixels, colors)
+
+
+def peer_picture(name: str, pixels: Pixels, colors: int) -> Pixels:
+    if name in PILLOW:
+        return np.asarray(pillow(pixels, colors, PILLOW[name])().convert("RGB"))
+    return libimagequant_picture(pixels, colors)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

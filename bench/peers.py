@@ -3,18 +3,17 @@
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 import fewhue
 from common import (
+    PEERS,
     Call,
     Pixels,
     geomean,
     least_times,
-    libimagequant,
-    libimagequant_picture,
     load_folder,
-    pillow,
+    peer_call,
+    peer_picture,
     print_table,
     published_mse,
     run_sections,
@@ -28,29 +27,23 @@ OURS = {
     'fewhue, `space="rgb", effort="fast"`': {"space": "rgb", "effort": "fast"},
     'fewhue, `space="rgb", effort="best"`': {"space": "rgb", "effort": "best"},
 }
-PILLOW = {
-    "Pillow, fast octree": Image.Quantize.FASTOCTREE,
-    "Pillow, median cut": Image.Quantize.MEDIANCUT,
-}
 
 
 def error_of(name: str, pixels: Pixels, colors: int) -> float:
     if name in OURS:
         results = (fewhue.quantize(pixels, colors, seed=seed, **OURS[name]) for seed in SEEDS)
         return float(np.mean([fewhue.metrics.mse(pixels, result) for result in results]))
-    if name in PILLOW:
-        return fewhue.metrics.mse(pixels, pillow(pixels, colors, PILLOW[name])())
-    return fewhue.metrics.mse(pixels, libimagequant_picture(pixels, colors))
+    return fewhue.metrics.mse(pixels, peer_picture(name, pixels, colors))
 
 
 def call_of(name: str, pixels: Pixels) -> Call:
     if name in OURS:
         return partial(fewhue.quantize, pixels, threads=1, **OURS[name])
-    return pillow(pixels, 256, PILLOW[name]) if name in PILLOW else libimagequant(pixels)
+    return peer_call(name, pixels)
 
 
 def peers() -> None:
-    names = [*OURS, *PILLOW, "libimagequant"]
+    names = [*OURS, *PEERS]
     paper = load_folder("paper")
     photos = load_folder("kodak").values()
     each = [least_times([call_of(name, pixels) for name in names], 3) for pixels in photos]
@@ -63,7 +56,7 @@ def peers() -> None:
         )
         time = times[name]
         versus = (
-            f"{time / times['Pillow, fast octree']:.2f}",
+            f"{time / times['Pillow fast octree']:.2f}",
             f"{times['libimagequant'] / time:.1f}",
         )
         return [name, f"{error:.4f}", f"{time * 1e3:.1f}", *versus]

@@ -2,16 +2,14 @@
 
 import ctypes
 import hashlib
-import multiprocessing
 import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -22,6 +20,7 @@ from common import (
     Pixels,
     corpus,
     fast_octree,
+    in_new_process,
     least_times,
     libimagequant,
     load,
@@ -62,12 +61,6 @@ def icons(mode: str) -> list[Pixels]:
         np.asarray(i if mode == "RGBA" else Image.alpha_composite(white, i).convert(mode))
         for i in shrunk
     ]
-
-
-def in_new_process(function: Callable[..., float], *arguments: Any, simd: str = "") -> float:
-    context = multiprocessing.get_context("spawn")
-    with mock.patch.dict(os.environ, FEWHUE_SIMD=simd), ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def octree() -> None:

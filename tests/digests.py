@@ -1,9 +1,11 @@
 """Checksums of every method, dither and writer on generated images.
 
 `frozen_digests.txt` holds a case on each line. After a change that is meant to alter results, run
-this file to write their checksums anew, and say why in the commit.
+this file to write their checksums anew, and say why in the commit. It also takes up the cases that
+are new in `cpp/digests.cpp`, each of which needs its operation in `output_in_python`.
 """
 
+import sys
 import tempfile
 import zlib
 from collections import namedtuple
@@ -72,6 +74,7 @@ def output_in_python(case, folder):
         palette = scene(16, 16, case.alpha).reshape(256, -1)[-case.colors :]
         result = fewhue.remap(image, palette, **options)
     else:
+        assert case.operation.partition(".")[0] in ("quantize", "save"), case.operation
         if case.method != "auto" and "max_iterations" in fewhue.methods()[case.method]["options"]:
             options["max_iterations"] = 4
         result = fewhue.quantize(image, case.colors, method=case.method, **options)
@@ -93,7 +96,26 @@ def digest_of(case, folder):
     return f"{zlib.crc32(output_in_python(case, folder)):08x}"
 
 
-if __name__ == "__main__":
+def is_shared(case):
+    """Tell whether Python can repeat a case of the C++ program."""
+    return not case.operation.startswith("encode")
+
+
+def with_new_cases(frozen, printed):
+    """Return each case once, without its digest: the frozen ones, and then the new ones."""
+    cases = [*frozen, *filter(is_shared, printed)]
+    return list(dict.fromkeys(case._replace(digest=None) for case in cases))
+
+
+def refreeze():
+    sys.path.insert(0, str(Path(__file__).with_name("cpp")))
+    from builds import NATIVE
+
+    cases = with_new_cases(frozen_cases(), map(parse_case, NATIVE.run("digests").splitlines()[1:]))
     with tempfile.TemporaryDirectory() as scratch:
-        cases = [case._replace(digest=digest_of(case, Path(scratch))) for case in frozen_cases()]
+        cases = [case._replace(digest=digest_of(case, Path(scratch))) for case in cases]
     FROZEN.write_text("".join(" ".join(map(str, case)) + "\n" for case in cases))
+
+
+if __name__ == "__main__":
+    refreeze()

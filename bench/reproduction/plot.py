@@ -3,17 +3,16 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 import fewhue
 from common import (
+    PEERS,
     Call,
     Pixels,
     geomean,
-    libimagequant,
-    libimagequant_picture,
     load_folder,
-    pillow,
+    peer_call,
+    peer_picture,
     print_table,
     published_mse,
 )
@@ -22,11 +21,6 @@ from .measure import cpu_times
 
 COLORS = 256
 OUTPUT = Path(__file__).parents[2] / "docs" / "images" / "error-against-time.png"
-PILLOW = {
-    "Pillow median cut": Image.Quantize.MEDIANCUT,
-    "Pillow fast octree": Image.Quantize.FASTOCTREE,
-}
-PEERS = [*PILLOW, "libimagequant"]
 # Labels that would collide if they stood to the right: the offset in points, and the alignment.
 LEFT, ABOVE = ((-6, -3), "right"), ((0, 6), "center")
 LABEL_PLACES = dict.fromkeys(["importance-som", "median-cut", "fuzzy-cmeans"], ABOVE)
@@ -35,11 +29,8 @@ LABEL_PLACES |= dict.fromkeys(["pei-lo-som", "Pillow median cut"], LEFT)
 
 def call_and_picture(name: str, image: Pixels) -> tuple[Call, Pixels]:
     """The peers cannot design a palette alone, so every time here includes the mapping."""
-    if name in PILLOW:
-        call = pillow(image, COLORS, PILLOW[name])
-        return call, np.asarray(call().convert("RGB"))
-    if name == "libimagequant":
-        return libimagequant(image, COLORS), libimagequant_picture(image, COLORS)
+    if name in PEERS:
+        return peer_call(name, image, COLORS), peer_picture(name, image, COLORS)
 
     def quantize() -> fewhue.Result:
         return fewhue.quantize(image, COLORS, method=name, space="rgb", threads=1)

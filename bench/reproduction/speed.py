@@ -1,11 +1,7 @@
 """The speed targets of the published methods."""
 
-import json
-import os
 import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -15,6 +11,7 @@ from common import (
     Pixels,
     corpus,
     fast_octree,
+    in_new_process,
     libimagequant,
     load_folder,
     print_table,
@@ -37,11 +34,7 @@ def importance_som_seconds() -> float:
 
 
 def seconds_on(level: str) -> float:
-    """The instruction set is fixed for the life of a process."""
-    code = "from reproduction import speed; print(speed.importance_som_seconds())"
-    search = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
-    environment = os.environ | {"FEWHUE_SIMD": level, "PYTHONPATH": search}
-    return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment))
+    return in_new_process(importance_som_seconds, simd=level)
 
 
 def print_targets() -> None:

@@ -37,8 +37,10 @@ add_executable(writers EXCLUDE_FROM_ALL writers.cpp $<TARGET_OBJECTS:fewhue>)
 target_include_directories(writers PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
 target_link_libraries(writers PRIVATE png z)
 
-add_executable(subject_score EXCLUDE_FROM_ALL subject_score.cpp)
-target_include_directories(subject_score PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
+foreach(program subject_score broken_precondition)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  target_include_directories(${program} PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
+endforeach()
 
 add_executable(digests_emulated_avx512 EXCLUDE_FROM_ALL digests.cpp emulated_avx512/dispatch.cpp)
 target_include_directories(digests_emulated_avx512 PRIVATE

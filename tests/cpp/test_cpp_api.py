@@ -1,10 +1,14 @@
 """Runs each test in checks.cpp and writers.cpp, plainly and under the sanitizers."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from builds import ADDRESS, GCC_STATIC, NATIVE, THREAD, case, require_libpng
+
+from fewhue import _core
 
 BUILDS = [case(NATIVE), case(ADDRESS, "quick"), case(THREAD, "quick")]
 
@@ -29,3 +33,17 @@ def test_a_plain_background_does_not_raise_the_subject_score(build):
 def test_writer(build, name):
     require_libpng()
     build.run("writers", name, timeout=600)
+
+
+@pytest.mark.parametrize("build", BUILDS[1:])
+def test_the_sanitizer_builds_check_preconditions(build):
+    done = subprocess.run([build.program("broken_precondition")], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert re.search(r"Assertion.*hue_stress <= 1", done.stderr)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names a function of Linux's C libraries")
+def test_the_extension_has_no_assertions():
+    NATIVE.program("fewhue")
+    assert b"__assert_fail" in next(NATIVE.folder.rglob("libfewhue.so")).read_bytes()
+    assert b"__assert_fail" not in Path(_core.__file__).read_bytes()

@@ -18,7 +18,7 @@ from builds import (
 )
 
 import fewhue
-from digests import frozen_cases, parse_case
+from digests import frozen_cases, is_shared, parse_case, with_new_cases
 from proofs import require, run
 
 LEVELS = ["scalar", "sse2", "avx2", "avx512"]
@@ -41,9 +41,14 @@ def reference():
 
 
 def test_the_core_gives_the_frozen_digests(reference):
-    assert {one for one in reference if not one.operation.startswith("encode")} <= set(
-        frozen_cases()
-    )
+    assert set(filter(is_shared, reference)) <= set(frozen_cases())
+
+
+def test_freezing_again_takes_up_new_cases(reference):
+    frozen = frozen_cases()
+    known = with_new_cases(frozen, [])
+    assert with_new_cases(frozen, reference) == known
+    assert with_new_cases(frozen[1:], reference) == [*known[1:], known[0]]
 
 
 def test_thread_counts(reference):

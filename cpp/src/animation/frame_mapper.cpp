@@ -1,6 +1,7 @@
 #include "animation/frame_mapper.hpp"
 
 #include "base/util.hpp"
+#include "map/alpha.hpp"
 
 namespace fewhue {
 
@@ -13,9 +14,7 @@ Patch FrameMapper::add(const ImageView& frame) {
   Job job(options);
   job.begin_stage(0.3);
   Image image(frame, job);
-  cut_alpha_for_palette(image, options.palette);
-  // Only a palette without a clear entry needs a pass over the frame's alpha.
-  if (!contains(pack(options.palette), kClear)) fit_alpha_to_palette(image, options.palette, job);
+  fit_frame_to_palette(image, options.palette, job);
   const Colors palette = pack(options.palette);
   screen.read(image, contains(palette, kClear), job);
   screen.find_stale(static_cast<int>(palette.size()), job);

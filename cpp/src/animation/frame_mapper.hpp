@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "animation/screen.hpp"
-#include "map/remap.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
 

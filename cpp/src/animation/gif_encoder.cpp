@@ -12,24 +12,25 @@
 #include "animation/screen.hpp"
 #include "base/util.hpp"
 #include "formats/gif_format.hpp"
-#include "map/remap.hpp"
+#include "map/alpha.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
 namespace {
 
-constexpr int kLargestField = 65535;
-constexpr int kShortestDelay = 2;          // centiseconds; players replace less by 10
-constexpr double kUnstatedDuration = 100;  // what players make of a duration of 0
+constexpr int kMostLoops = 65535;
+constexpr int kShortestDelay = 2;             // centiseconds; players replace less by 10
+constexpr double kUnstatedDuration = 100;     // what players make of a duration of 0
+constexpr double kLongestDuration = 655'000;  // milliseconds; a delay has 16 bits
 constexpr std::size_t kPixelsWorthAThread = 50'000;
 
 // The caller's palette with its alpha cut, as the frames' is, and a clear entry if there is room.
-Colors shared_palette(const Palette& given) {
-  if (given.empty()) return {};
-  check_palette_size(given);
-  Colors palette = pack(given);
-  for (Rgba& color : palette) color = alpha(color) < kAlphaCut ? kClear : color | kOpaqueBits;
-  if (!contains(palette, kClear) && count_of(palette) < kMaxColors) palette.push_back(kClear);
-  return palette;
+Colors shared_palette(Palette palette) {
+  if (palette.empty()) return {};
+  check_palette_size(palette);
+  for (Color& color : palette) color.a = color.a < kAlphaCut ? 0 : 255;
+  ensure_clear_entry(palette);
+  return pack(palette);
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ struct GifEncoder::State {
         palettes(options),
         screen(options, palettes.space()),
         shared(shared_palette(options.palette)) {
-    if (options.loop && (*options.loop < 0 || *options.loop > kLargestField)) {
+    if (options.loop && (*options.loop < 0 || *options.loop > kMostLoops)) {
       reject("loop must be from 0 to 65535, not " + std::to_string(*options.loop));
     }
   }
@@ -147,22 +148,16 @@ GifEncoder::~GifEncoder() = default;
 std::vector<std::uint8_t> GifEncoder::add(const ImageView& frame, double milliseconds) {
   State& s = *state_;
   if (s.finished) reject("the GIF is finished, and takes no more frames");
-  if (!(milliseconds >= 0 && milliseconds <= 655'000)) {
+  if (!(milliseconds >= 0 && milliseconds <= kLongestDuration)) {
     reject("duration must be from 0 to 655000 ms in a GIF, not " + std::to_string(milliseconds));
   }
-  if (frame.width > kLargestField || frame.height > kLargestField) {
-    reject("a GIF is at most 65535 pixels a side, not " + std::to_string(frame.width) + "x" +
-           std::to_string(frame.height));
-  }
+  check_gif_size(frame.width, frame.height);
   Job job(s.options);
   job.begin_stage(0.3);
   Image image(frame, job);
-  image.cut_alpha(kAlphaCut);
-  const bool allow_clear = s.shared.empty() || contains(s.shared, kClear);
-  if (!allow_clear && image.alpha_kinds(job).clear) {
-    reject("a frame has clear pixels, but palette has no clear entry and no room for one");
-  }
-  s.screen.read(image, allow_clear, job);
+  Palette entries = s.shared.empty() ? Palette{unpack(kClear)} : unpack(s.shared);
+  fit_frame_to_palette(image, entries, job);
+  s.screen.read(image, contains(entries, unpack(kClear)), job);
 
   s.milliseconds += milliseconds == 0 ? kUnstatedDuration : milliseconds;
   const auto due = static_cast<int>(std::llround(s.milliseconds / 10) - s.centiseconds_used);

@@ -3,6 +3,7 @@
 #include "animation/screen.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -132,6 +133,7 @@ void Screen::forget_stale() {
 }
 
 void Screen::find_stale(int exact_colors, Job& job) {
+  assert(frames_read_ > 0);
   forget_stale();
   changed_ = std::exchange(unseen_, {});
   if (changed_.empty()) return;
@@ -172,6 +174,7 @@ void Screen::find_stale(int exact_colors, Job& job) {
 }
 
 ImageView Screen::view_of(const Colors& pixels) const {
+  assert(has_stale());
   // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
   const Rgba one = 1;
   const bool little = *reinterpret_cast<const unsigned char*>(&one) == 1;
@@ -223,6 +226,7 @@ Colors Screen::wipe(const Rect& rect) {
 }
 
 Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
+  assert(frames_read_ > 0 && is_palette(palette));
   if (!has_stale()) return {};
   if (dither == Dither::bayer || dither == Dither::blue_noise) {  // the tile stays where it was
     stale_bounds_.left -= stale_bounds_.left % kTileSide;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/util.hpp"
 #include "map/nearest.hpp"
 #include "palette/entries.hpp"
@@ -22,10 +23,9 @@ class Masses {
   };
 
   void add(Rgba color, double mass) {
-    std::size_t at = (color & compared_) * 0x9E3779B1U >> (32 - bits_);
-    while (bins_[at].color != kClear && ((bins_[at].color ^ color) & compared_) != 0) {
-      at = (at + 1) & (bins_.size() - 1);
-    }
+    const std::uint32_t at = find_slot(color & compared_, bits_, [&](auto slot) {
+      return bins_[slot].color == kClear || ((bins_[slot].color ^ color) & compared_) == 0;
+    });
     bins_[at].mass += mass;
     if (bins_[at].color != kClear) return;
     bins_[at].color = color;
@@ -120,9 +120,9 @@ std::vector<DominantColor> ColorTally::dominant_colors() const {
     entries = colors;
   } else {
     Job job(state_->options);
-    const Survey plain({}, request.seed);
-    const Proposal design = request.method.design(
-        {sample, 1, space, request.colors, none, request.settings, request.seed, job, none, plain});
+    const Proposal design =
+        request.method.design({sample, 1, space, request.colors, none, request.settings,
+                               request.seed, job, none, nullptr});
     for (const Vec4& centre : design.centres) entries.push_back(space.color_at(centre));
     editor.tidy(entries);
   }

@@ -8,12 +8,10 @@
 #include "base/util.hpp"
 #include "formats/gif_format.hpp"
 #include "formats/png.hpp"
-#include "map/remap.hpp"
+#include "map/mapping.hpp"
 
 namespace fewhue {
 namespace {
-
-constexpr std::int64_t kLargestGifSide = 65535;
 
 void check_indices(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
                    std::int64_t height, Job& job) {
@@ -54,10 +52,7 @@ std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t*
 
 std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t* indices,
                                      std::int64_t width, std::int64_t height) {
-  if (std::min(width, height) < 1 || std::max(width, height) > kLargestGifSide) {
-    reject("a GIF has from 1 to 65535 pixels a side, not " + std::to_string(width) + "x" +
-           std::to_string(height));
-  }
+  check_gif_size(width, height);
   const Options defaults;
   Job job(defaults);
   check_indices(palette, indices, width, height, job);

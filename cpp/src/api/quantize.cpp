@@ -8,6 +8,7 @@
 
 #include "base/util.hpp"
 #include "image/metrics.hpp"
+#include "map/alpha.hpp"
 #include "map/remap.hpp"
 #include "palette/design.hpp"
 

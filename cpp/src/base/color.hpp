@@ -56,6 +56,10 @@ inline Palette unpack(const Colors& colors) {
   return palette;
 }
 
+inline bool is_palette(const Colors& colors) {
+  return !colors.empty() && colors.size() <= kMaxColors;
+}
+
 // Squared distance over the four stored channels.
 constexpr int squared_distance(Rgba x, Rgba y) {
   int sum = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 
 #include "base/color.hpp"
+#include "base/hash.hpp"
 #include "base/util.hpp"
 
 namespace fewhue {
@@ -18,6 +20,7 @@ class ColorSet {
 
   // Returns whether the colour is new.
   bool add(Rgba color) {
+    assert(color != kVacant);
     Rgba& slot = slots_[slot_of(color)];
     if (slot == color || overflowed()) return false;
     slot = color;
@@ -45,9 +48,8 @@ class ColorSet {
   static constexpr int kBits = 12;
 
   std::uint32_t slot_of(Rgba color) const {
-    std::uint32_t at = color * 0x9E3779B1U >> (32 - kBits);
-    while (slots_[at] != color && slots_[at] != kVacant) at = (at + 1) % (1U << kBits);
-    return at;
+    return find_slot(color, kBits,
+                     [&](auto at) { return slots_[at] == color || slots_[at] == kVacant; });
   }
 
   std::array<Rgba, 1 << kBits> slots_;

@@ -1,6 +1,7 @@
 #include "base/job.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <exception>
 #include <vector>
 
@@ -57,6 +58,7 @@ int Job::workers_for(std::int64_t pixels) const {
 }
 
 void Job::run(int workers, const std::function<void(int)>& work) {
+  assert(workers >= 1);
   std::exception_ptr failure;
   std::atomic<bool> failed{false};  // not stopping_, which a run within this one may have set
   const auto guarded = [&](int worker) {

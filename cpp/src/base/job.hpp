@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <cstdint>
 #include <functional>
 #include <thread>
@@ -22,6 +23,7 @@ class Job {
   // may call it; long loops must, every few milliseconds.
   void checkpoint(double done);
   void checkpoint(std::int64_t done, std::int64_t total) {
+    assert(total > 0);
     checkpoint(static_cast<double>(done) / static_cast<double>(total));
   }
 
@@ -50,6 +52,7 @@ class RangeQueue {
   // Calls visit(start, count), with count <= step, a power of two, until no pixels are left.
   template <class Visit>
   void drain(int step, Visit visit) {
+    assert(step > 0 && kLeastRange % step == 0);
     for (std::int64_t start = 0, end = claim(start); start < end; end = claim(start)) {
       for (; start < end; start += step) {
         if (start % kLeastRange == 0) job_.checkpoint(start, total_);

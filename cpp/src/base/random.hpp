@@ -1,6 +1,7 @@
 // SplitMix64 (Steele, Lea and Flood, 2014). The standard distributions differ between libraries.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 
 namespace fewhue {
@@ -18,6 +19,7 @@ class Random {
 
   // In 0..limit-1.
   int below(int limit) {
+    assert(limit > 0);
     return static_cast<int>(((next() >> 32) * static_cast<std::uint64_t>(limit)) >> 32);
   }
 

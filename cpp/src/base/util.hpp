@@ -1,16 +1,20 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
+#include <climits>
 #include <stdexcept>
 #include <string>
 
 namespace fewhue {
 
+// Refuses what a caller of the public API gave. Within the core, preconditions are assert()ed.
 [[noreturn]] inline void reject(const std::string& cause) { throw std::invalid_argument(cause); }
 
 // For containers whose size is bounded far below 2^31: palettes and samples.
 template <class Container>
 int count_of(const Container& items) {
+  assert(items.size() <= INT_MAX);
   return static_cast<int>(items.size());
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -86,6 +88,13 @@ void GifFrame::drop_unused_entries() {
   palette = std::move(fewer);
 }
 
+void check_gif_size(std::int64_t width, std::int64_t height) {
+  constexpr std::int64_t kLargestSide = 65535;
+  if (std::min(width, height) >= 1 && std::max(width, height) <= kLargestSide) return;
+  reject("a GIF has from 1 to 65535 pixels a side, not " + std::to_string(width) + "x" +
+         std::to_string(height));
+}
+
 void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
                       std::optional<int> loop) {
   constexpr int kGlobalTableOf8Bits = 0xF0;
@@ -101,6 +110,9 @@ void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
 }
 
 void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette) {
+  assert(is_palette(frame.palette));
+  assert(static_cast<std::int64_t>(frame.indices.size()) ==
+         frame.rect.width() * frame.rect.height());
   constexpr int kLocalTable = 0x80;
   put(out, {0x21, 0xF9, 4, (frame.wipe_after ? 2 : 1) << 2 | (frame.transparent ? 1 : 0)});
   put_words(out, {frame.centiseconds});

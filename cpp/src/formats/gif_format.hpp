@@ -25,6 +25,8 @@ struct GifFrame {
   void drop_unused_entries();
 };
 
+void check_gif_size(std::int64_t width, std::int64_t height);
+
 // The first frame's palette becomes the global one.
 void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
                       std::optional<int> loop);

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstring>
+
+#include "base/hash.hpp"
 
 namespace fewhue {
 namespace {
 
 constexpr unsigned kCodeBits = 12, kCodes = 1U << kCodeBits;
 // A quarter full at most, so that nearly every search ends at its first slot.
-constexpr unsigned kSlots = 4 * kCodes;
+constexpr unsigned kSlotBits = kCodeBits + 2, kSlots = 1U << kSlotBits;
 
 class CodeWriter {
  public:
@@ -63,7 +66,7 @@ class Dictionary {
     unsigned key = 0, slot = 0;
     for (; next != end; ++next) {
       key = code << 8 | *next;
-      slot = (code ^ (*next * 0x9E3779B1U >> 18)) % kSlots;
+      slot = (code ^ home_slot(*next, kSlotBits)) % kSlots;
       while (slots[slot] != 0 && slots[slot] >> kCodeBits != key)
         slot = (slot + kProbeStep) % kSlots;
       if (slots[slot] == 0) break;
@@ -102,6 +105,8 @@ class Dictionary {
 
 std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols, int bits,
                                        std::uint8_t common) {
+  assert(bits >= 2 && bits <= 8);
+  assert(std::all_of(symbols.begin(), symbols.end(), [&](int s) { return s >> bits == 0; }));
   const unsigned clear_code = 1U << bits, end_code = clear_code + 1, first_width = bits + 1;
   // At worst each symbol takes a code of 12 bits, and some clear codes come between.
   std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 + 16);

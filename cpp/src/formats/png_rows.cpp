@@ -1,6 +1,7 @@
 #include "formats/png_rows.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdlib>
 
 namespace fewhue {
@@ -170,6 +171,7 @@ class PixelWriter {
 }  // namespace
 
 void pack_bits(const std::uint8_t* values, std::int64_t count, int depth, std::uint8_t* out) {
+  assert(depth == 1 || depth == 2 || depth == 4 || depth == 8);
   const std::int64_t per_byte = 8 / depth, whole = count / per_byte;
   switch (depth) {
     case 1: pack_whole_bytes<1>(values, whole, out); break;

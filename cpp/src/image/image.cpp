@@ -1,6 +1,7 @@
 #include "image/image.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <limits>
 #include <sstream>
@@ -209,6 +210,7 @@ void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
 }
 
 void Image::read(std::int64_t start, int count, Rgba* out) const {
+  assert(start >= 0 && count >= 0 && start + count <= size());
   if (view_.row_stride == view_.width * view_.pixel_stride) {
     read_row(offset(start, 0), count, out);
   } else {

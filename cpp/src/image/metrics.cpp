@@ -1,6 +1,7 @@
 #include "image/metrics.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -70,6 +71,7 @@ double power_ratio(double decibels) {
 
 bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t* indices,
                   double psnr, Job& job) {
+  assert(is_palette(palette) && psnr > 0);
   constexpr int kFlatRun = 8;  // equal pixels in a row
   ErrorSums sums;
   RunOf<Rgba> pixels, shown;

@@ -3,6 +3,7 @@
 #include "image/space.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -59,6 +60,7 @@ Pixel bytes_of(Rgba word) {
 
 WorkingSpace::WorkingSpace(Space space, bool translucent, double hue_stress)
     : units_per_byte_(space == Space::rgb ? 4 : 8), is_rgb_(space == Space::rgb) {
+  assert(hue_stress >= 0 && hue_stress <= 1);
   Matrix axes = is_rgb_ ? kRgbAxes : kPerceptualAxes;
   for (int axis = 0; axis < 3; ++axis) {
     std::array<int, 3> fixed{};
@@ -123,6 +125,7 @@ Vec4 WorkingSpace::position(Rgba color) const {
 }
 
 Rgba WorkingSpace::color_at(const Vec4& position) const {
+  assert(std::all_of(position.begin(), position.end(), [](float v) { return std::isfinite(v); }));
   const double transparency = 256.0 * position[3] * units_per_byte_ / transform_.alpha_scale;
   const int a = translucent() ? 255 - round_to_int(std::clamp(transparency, 0.0, 254.0)) : 255;
   const double unmultiply = 255.0 * units_per_byte_ / a;

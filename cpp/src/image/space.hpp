@@ -9,6 +9,7 @@
 #include <fewhue/fewhue.hpp>
 
 #include <array>
+#include <cassert>
 #include <cstdint>
 #include <vector>
 
@@ -37,9 +38,11 @@ class Points {
 
   int size() const { return static_cast<int>(xy.size()) - kPad; }
   Point operator[](int i) const {
+    assert(i >= 0 && i < size());
     return {low_half(xy[i]), high_half(xy[i]), low_half(zw[i]), high_half(zw[i])};
   }
   void set(int i, const Point& p) {
+    assert(i >= 0 && i < size());
     xy[i] = halves(p[0], p[1]);
     zw[i] = halves(p[2], p[3]);
   }
@@ -50,6 +53,7 @@ class Points {
 
 // What a search compares points with. See `Entry` for the form.
 inline Entry entry_for(const Point& p, int index) {
+  assert(index >= 0 && index < kMaxColors);
   return {halves(-16 * p[0], -16 * p[1]), halves(-16 * p[2], -16 * p[3]),
           squared_distance(p, Point{}) * 256 + index};
 }

@@ -1,5 +1,7 @@
 #include "map/exact_table.hpp"
 
+#include <cassert>
+
 #include "base/random.hpp"
 #include "base/util.hpp"
 
@@ -8,6 +10,7 @@ namespace fewhue {
 // Draws hash factors until no two entries collide. A table of a quarter of the squared count needs
 // about seven draws; it grows if a palette resists.
 ExactTable::ExactTable(const Colors& palette) {
+  assert(is_palette(palette));
   constexpr int kDrawsPerSize = 64, kLargest = 1 << 19;
   int size = 16;
   while (size < count_of(palette) * count_of(palette) / 4) size *= 2;

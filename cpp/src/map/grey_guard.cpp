@@ -1,5 +1,6 @@
 #include "map/grey_guard.hpp"
 
+#include <cassert>
 #include <cstdlib>
 
 #include "base/util.hpp"
@@ -19,6 +20,7 @@ constexpr int kProbeStep = 5;  // between the greys that are tried
 }  // namespace
 
 GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) : palette_(palette) {
+  assert(is_palette(palette));
   for (int i = 0; i < count_of(palette); ++i) {
     if (is_opaque(palette[i]) && chroma(palette[i]) <= kNeutralChroma)
       neutral_indices_.push_back(static_cast<std::uint8_t>(i));

@@ -6,6 +6,12 @@
 
 namespace fewhue {
 
+void check_palette_size(const Palette& palette) {
+  if (palette.empty() || palette.size() > kMaxColors) {
+    reject("palette must have from 1 to 256 entries, not " + std::to_string(palette.size()));
+  }
+}
+
 Space checked_mapping_space(const Options& options, Space usual) {
   if (options.dither < Dither::none || options.dither > Dither::blue_noise) {
     reject("dither must be none, floyd_steinberg, atkinson, bayer or blue_noise");

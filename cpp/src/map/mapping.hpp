@@ -22,6 +22,8 @@ struct Mapping {
   bool fitted = false;    // whether the palette was designed for this image
 };
 
+void check_palette_size(const Palette& palette);
+
 // Checks the options that mapping reads. The result is the space to map in.
 Space checked_mapping_space(const Options& options, Space usual = Space::perceptual);
 

@@ -2,6 +2,7 @@
 #include "map/nearest.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/util.hpp"
 
@@ -46,6 +47,7 @@ Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pi
       guard_(guard != nullptr && guard->is_needed() ? guard : nullptr),
       palette_blocks_((count_of(palette) + kBlock - 1) / kBlock),
       scratch_(new Scratch()) {
+  assert(is_palette(palette));
   const Points points = space.points(palette);
   const bool some_opaque = any_of(palette, is_opaque);
   for (int i = 0; i < palette_blocks_ * kBlock; ++i) {
@@ -115,6 +117,7 @@ void Mapper::build_list(int cell, const Point& inside) {
 }
 
 void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
+  assert(count >= 0 && count <= kRun);
   Scratch& s = *scratch_;
   const Misses misses = {s.colors.data(), s.positions.data(), s.xy.data(),
                          s.zw.data(),     s.cells.data(),     s.slots.data()};

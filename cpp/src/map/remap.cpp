@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstring>
 
 #include "base/util.hpp"
@@ -54,31 +55,9 @@ void map_to_nearest(const Mapping& m, const GreyGuard& guard, RangeQueue& queue,
 
 }  // namespace
 
-void check_palette_size(const Palette& palette) {
-  if (palette.empty() || palette.size() > kMaxColors) {
-    reject("palette must have from 1 to 256 entries, not " + std::to_string(palette.size()));
-  }
-}
-
-void cut_alpha_for_palette(Image& image, const Palette& palette) {
-  // The nearest opaque entry to a soft edge would be a grey fringe.
-  if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(kAlphaCut);
-}
-
-AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
-  check_palette_size(palette);
-  cut_alpha_for_palette(image, palette);
-  const AlphaKinds kinds = image.alpha_kinds(job);
-  if (kinds.clear && !any_of(palette, [](Color c) { return c.a == 0; })) {
-    if (palette.size() == kMaxColors) {
-      reject("the image has clear pixels, but palette has no clear entry and no room for one");
-    }
-    palette.push_back(unpack(kClear));
-  }
-  return kinds;
-}
-
 std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
+  assert(is_palette(m.palette) && m.indices != nullptr);
+  assert(m.space.translucent() || std::all_of(m.palette.begin(), m.palette.end(), is_opaque));
   if (m.palette.size() == 1 || m.options.dither_strength == 0.0) dither = Dither::none;
   const GreyGuard guard(m.palette, m.space);
   if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);

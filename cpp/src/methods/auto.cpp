@@ -13,27 +13,35 @@
 namespace fewhue {
 namespace {
 
+// Time grows in proportion to the samples, times the neighbours, times all the steps.
 struct Effort {
   int base_samples, samples_per_color;
-  int neighbours;
+  int neighbours;               // the centres that each group searches
   int rounds, steps_per_round;  // centres are relocated between rounds
   int last_steps;               // after the accents are placed
   int plain_rounds;             // later ones try bolder relocations, and take back those that fail
 };
 
 // The eye does not see the last percent of squared error, which is all that RGB is asked for.
-constexpr Effort kFastPerceptual = {2048, 6, 4, 0, 1, 2, 0};
-constexpr Effort kFastRgb = {4096, 14, 6, 2, 2, 1, 2};
-constexpr Effort kNormalPerceptual = {8192, 48, 8, 2, 3, 2, 2};
-constexpr Effort kNormalRgb = {12288, 96, 12, 3, 3, 3, 3};
-constexpr Effort kBest = {196608, 256, 16, 26, 7, 14, 10};
-// With few pixels for each entry, as in an icon, splitting leaves little to learn.
-constexpr Effort kSparse = {0, 0, 4, 0, 1, 1, 0};
+// clang-format off
+//                                    base     samples  neigh-          steps    last   plain
+//                                    samples  a color  bours   rounds  a round  steps  rounds
+constexpr Effort kFastPerceptual   = {  2048,    6,      4,      0,      1,       2,     0};
+constexpr Effort kFastRgb          = {  4096,   14,      6,      2,      2,       1,     2};
+constexpr Effort kNormalPerceptual = {  8192,   48,      8,      2,      3,       2,     2};
+constexpr Effort kNormalRgb        = { 12288,   96,     12,      3,      3,       3,     3};
+constexpr Effort kBest             = {196608,  256,     16,     26,      7,      14,    10};
+constexpr Effort kSparse           = {     0,    0,      4,      0,      1,       1,     0};
+// clang-format on
+// With fewer pixels for each entry, as in an icon, splitting leaves little to learn.
 constexpr int kSparseSamplesPerColor = 20;
 
-constexpr double kOverRelaxation = 1.9;
+constexpr double kOverRelaxation = 1.9;  // from 2 on, a centre would swing about its mean
+constexpr double kSettledLevels = 0.5;   // a smaller mean step is reported as converged
 // A cluster with fewer samples, and farther than this from its neighbour, is an accent already.
 constexpr int kAccentSamples = 8, kAccentLevels = 32;
+// One entry in so many may go to an accent, and one centre in so many may move in a bold try.
+constexpr int kEntriesPerAccent = 8, kCentresPerBoldMove = 8, kLeastBoldness = 2;
 // A merge must cost less than this share of the error of the cluster that gets the centre.
 constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
 // A larger palette has enough room for accents to do the same job.
@@ -84,8 +92,8 @@ class Learner {
   Proposal learn() {
     if (!problem_.start.empty()) adopt_start();
     const int main_budget = budget_ - effort_.last_steps;
-    for (int round = 0; design_.iterations < main_budget && !settled_; ++round) {
-      const int steps = std::min(effort_.steps_per_round, main_budget - design_.iterations);
+    for (int round = 0; proposal_.iterations < main_budget && !settled_; ++round) {
+      const int steps = std::min(effort_.steps_per_round, main_budget - proposal_.iterations);
       // Placed this early, the other centres have time to close the gaps that accents leave.
       if (round == effort_.plain_rounds - 1 && round > 1) place_accents();
       if (round >= effort_.plain_rounds && round > 0) {
@@ -98,13 +106,14 @@ class Learner {
     place_accents();
     run(effort_.last_steps);
     trade_shades_for_hues();
-    if (!problem_.survey.flats.empty()) clustering_.snap_to_majorities();
+    if (problem_.survey != nullptr && !problem_.survey->flats.empty())
+      clustering_.snap_to_majorities();
     for (int i = 0; i < clustering_.free_count(); ++i) {
-      design_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
+      proposal_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
     }
     for (const Rgba accent : spare_accents_)
-      design_.centres.push_back(problem_.space.position(accent));
-    return design_;
+      proposal_.centres.push_back(problem_.space.position(accent));
+    return proposal_;
   }
 
  private:
@@ -112,12 +121,12 @@ class Learner {
   void run(int steps) {
     clustering_.find_neighbours();
     for (int step = 1; step <= steps; ++step) {
-      problem_.job.checkpoint(design_.iterations++, budget_);
+      problem_.job.checkpoint(proposal_.iterations++, budget_);
       clustering_.assign();
       const double levels =
           clustering_.move(step == steps ? 1 : kOverRelaxation) / problem_.space.units_per_byte();
-      design_.converged = levels < tolerance_.value_or(0.5);
-      settled_ = tolerance_ && design_.converged;
+      proposal_.converged = levels < tolerance_.value_or(kSettledLevels);
+      settled_ = tolerance_ && proposal_.converged;
       if (settled_) {
         clustering_.move(1);
         return;
@@ -132,7 +141,7 @@ class Learner {
     run(steps);
     if (clustering_.error() < error) return;
     clustering_.state = before;
-    boldness_ = std::max(boldness_ * 3 / 4, 2);
+    boldness_ = std::max(boldness_ * 3 / 4, kLeastBoldness);
   }
 
   // After a scene cut the start is worse than the groups' own means, and is given up.
@@ -149,16 +158,18 @@ class Learner {
     if (clustering_.error() > kTolerated * cold_error) clustering_.state = cold;
   }
 
+  bool has_census() const { return problem_.survey != nullptr && !problem_.survey->census.empty(); }
+
   // In a drawing, an accent may be a mere blend where two lines cross. The trades find true inks.
   bool inks_need_all_room() const {
-    const Survey& survey = problem_.survey;
+    const Survey& survey = *problem_.survey;
     return !problem_.space.is_rgb() && problem_.colors <= kMostColorsForInksAlone &&
            clustering_.free_count() == problem_.colors &&
            is_drawing(survey.flats, survey.visible_pixels);
   }
 
   void place_accents() {
-    if (problem_.survey.census.empty() || inks_need_all_room()) return;
+    if (!has_census() || inks_need_all_room()) return;
     std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
     const WorkingSpace& space = problem_.space;
     Colors palette;
@@ -167,7 +178,7 @@ class Learner {
     for (const Rgba accent : spare_accents_) palette.push_back(accent);
     const int unfilled = problem_.colors - clustering_.free_count() - count_of(spare_accents_);
     Colors accents =
-        find_accents(problem_.survey.census, palette, space, std::max(accent_room_, unfilled));
+        find_accents(problem_.survey->census, palette, space, std::max(accent_room_, unfilled));
     for (int left = unfilled; left > 0 && !accents.empty(); --left, accents.pop_back()) {
       spare_accents_.push_back(accents.back());
     }
@@ -190,8 +201,8 @@ class Learner {
   }
 
   void trade_shades_for_hues() {
-    const Survey& survey = problem_.survey;
-    if (problem_.space.is_rgb() || survey.census.empty()) return;
+    if (problem_.space.is_rgb() || !has_census()) return;
+    const Survey& survey = *problem_.survey;
     std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
     if (count_of(clusters) > kMostColorsWithLostHues || !spare_accents_.empty()) return;
     const HueFinder finder(survey.census, problem_.space,
@@ -221,10 +232,11 @@ class Learner {
   std::optional<double> tolerance_;
   bool settled_ = false;  // within the caller's tolerance
   int budget_ = 0;
-  int accent_room_ = (problem_.colors + 4) / 8;
-  int boldness_ = std::max(problem_.colors / 8, 2);  // the most centres in one try
-  Colors spare_accents_;                             // for entries that the sample had no use for
-  Proposal design_;
+  int accent_room_ = (problem_.colors + kEntriesPerAccent / 2) / kEntriesPerAccent;
+  int boldness_ = std::max(problem_.colors / kCentresPerBoldMove,
+                           kLeastBoldness);  // the most centres in one try
+  Colors spare_accents_;                     // for entries that the sample had no use for
+  Proposal proposal_;
 };
 
 Proposal design(const Problem& problem) { return Learner(problem).learn(); }

@@ -49,8 +49,8 @@ struct Problem {
   Job& job;
 
   // A method may plan around these or ignore them.
-  const Colors& fixed;  // entries that the palette has besides the method's own
-  const Survey& survey;
+  const Colors& fixed;   // entries that the palette has besides the method's own
+  const Survey* survey;  // null if the sample is all that is known
 };
 
 struct Proposal {

@@ -1,6 +1,7 @@
 #include "palette/design.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "base/util.hpp"
@@ -74,6 +75,7 @@ void polish(Colors& entries, const Survey& survey, const Request& request,
 // Runs the method for `room` entries besides `fixed`.
 DesignedPalette run_method(const Survey& survey, const Request& request, const Colors& sample,
                            Colors fixed, int room, Job& job) {
+  assert(!sample.empty() && room >= 1 && room + count_of(fixed) <= kMaxColors);
   const WorkingSpace space(
       request.space, survey.alpha.translucent,
       request.method.policy.stress_hue ? hue_stress(room + count_of(fixed)) : 0);
@@ -82,13 +84,14 @@ DesignedPalette run_method(const Survey& survey, const Request& request, const C
 
   // 1. The method proposes centres.
   const Colors start = fitted_start(request, space, editor, room);
-  Proposal result = request.method.design({sample, row_length(survey, sample), space, room, start,
-                                           request.settings, request.seed, job, fixed, survey});
+  Proposal proposal = request.method.design({sample, row_length(survey, sample), space, room, start,
+                                             request.settings, request.seed, job, fixed, &survey});
+  assert(!proposal.centres.empty() && count_of(proposal.centres) <= room);
 
   // 2. They become entries: opaque where opaque pixels need it, on the grid, and distinct.
-  if (space.translucent() && survey.alpha.opaque) editor.make_opaque(result.centres);
+  if (space.translucent() && survey.alpha.opaque) editor.make_opaque(proposal.centres);
   Colors entries;
-  for (const Vec4& centre : result.centres) entries.push_back(space.color_at(centre));
+  for (const Vec4& centre : proposal.centres) entries.push_back(space.color_at(centre));
   editor.tidy(entries);
 
   // 3. They are polished, or else only rid of those that win no pixel.
@@ -102,7 +105,7 @@ DesignedPalette run_method(const Survey& survey, const Request& request, const C
       editor.drop_unused(entries);
     }
   }
-  return {entries, false, result.iterations, result.converged};
+  return {entries, false, proposal.iterations, proposal.converged};
 }
 
 DesignedPalette design_in_any_order(const Survey& survey, const Request& request, int colors,
@@ -157,6 +160,7 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
 }  // namespace
 
 DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job) {
+  assert(colors >= 1 && colors <= kMaxColors && count_of(request.keep) <= colors);
   DesignedPalette designed = design_in_any_order(survey, request, colors, job);
   // With an opaque palette, remap() cuts faint pixels to clear, for which it must add an entry.
   const bool can_spare =
@@ -182,6 +186,7 @@ int fewest_colors(const Survey& survey, const Request& request) {
 }
 
 Palette public_palette(const Colors& palette, const Request& request) {
+  assert(request.keep.size() <= palette.size());
   Palette result = unpack(palette);
   std::copy(request.keep.begin(), request.keep.end(), result.begin());
   return result;

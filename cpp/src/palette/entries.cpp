@@ -1,6 +1,7 @@
 #include "palette/entries.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 #include "base/color_set.hpp"
@@ -105,6 +106,7 @@ void EntryEditor::drop_unused(Colors& entries) const {
 }
 
 void EntryEditor::top_up(Colors& entries, int count, const Colors& more, std::uint64_t seed) const {
+  assert(count + count_of(fixed_) <= kMaxColors);
   if (count_of(entries) >= count) return;
   // A few dozen for each vacancy are enough to find badly served ones.
   Colors candidates = thinned(sample_, std::clamp(64 * (count - count_of(entries)), 1024, 4096));

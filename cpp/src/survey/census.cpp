@@ -1,6 +1,7 @@
 #include "survey/census.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/util.hpp"
 
@@ -26,7 +27,7 @@ Census::CellSums& Census::sums_of(int cell) {
 }
 
 void Census::add(Rgba color, std::int64_t pixels) {
-  if (alpha(color) < 128) return;
+  if (alpha(color) < kAlphaCut) return;
   CellSums& sums = sums_of(cell_of(color));
   sums.count += pixels;
   sums.squares += pixels * squared_distance(color, 0);
@@ -35,6 +36,7 @@ void Census::add(Rgba color, std::int64_t pixels) {
 
 void Census::add(const Image& image, const Colors& sample, double pixels_each,
                  const Flats& unsampled, int row_step, Job& job) {
+  assert(row_step > 0);
   for (const Flat& flat : unsampled) add(flat.color, static_cast<std::int64_t>(flat.pixels));
   if (pixels_each == 1 && image.weights() == nullptr) {  // the sample is all that there is
     for (const Rgba color : sample) add(color, 1);

@@ -1,6 +1,7 @@
 #include "survey/flats.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/util.hpp"
 
@@ -61,6 +62,7 @@ bool is_drawing(const Flats& flats, double total_pixels) {
 }
 
 Colors flats_to_pin(const Flats& flats, double total_pixels, int room) {
+  assert(room > 0);
   const int most = room / 2;
   double least = total_pixels / room / 8;
   // With more flats than fit, as in a stepped ramp, only those that stand out are pinned.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdlib>
 
 #include "base/util.hpp"
@@ -69,6 +70,7 @@ struct Evidence {
 }  // namespace
 
 void find_marks(const Image& image, int row_step, Colors& marks, Job& job) {
+  assert(row_step > 0);
   std::array<Evidence, 2> evidence;
   for (int i = 0; i < 2; ++i) evidence[i].crisp = contains(marks, kPure[i]) ? kSurelyMarks : 0;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdint>
 #include <utility>
 
@@ -25,6 +26,7 @@ double sum_of(const std::vector<float>& masses) {
 }  // namespace
 
 Colors resample(const Colors& colors, const std::vector<float>& masses, int count) {
+  assert(colors.size() == masses.size() && count >= 0);
   constexpr int kFractionBits = 24, kSpare = 4;
   const double total = sum_of(masses);
   if (!(total > 0)) return {};
@@ -56,6 +58,7 @@ void Reservoir::add(Colors colors, double mass_each) {
 }
 
 void Reservoir::add(Colors colors, std::vector<float> masses) {
+  assert(colors.size() == masses.size());
   if (colors_.empty()) {
     colors_ = std::move(colors);
     masses_ = std::move(masses);

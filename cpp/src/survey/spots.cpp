@@ -1,6 +1,7 @@
 #include "survey/spots.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numeric>
 
@@ -11,6 +12,7 @@ namespace {
 
 // `count` ascending numbers under `total`, one from each of as many equal strata.
 Spots stratified(std::int64_t total, int count, Random& random) {
+  assert(total >= 0 && count > 0);
   Spots spots;
   spots.at.resize(static_cast<std::size_t>(std::min<std::int64_t>(total, count)));
   if (total <= count) {
@@ -126,6 +128,7 @@ Spots foreground_spots(const Image& image, const std::array<Rgba, 4>& background
 }
 
 Spots weighted_spots(const Image& image, int count, Random& random, Job& job) {
+  assert(image.weights() != nullptr);
   double total = 0;
   float least = std::numeric_limits<float>::max();
   std::int64_t weighted = 0;
@@ -152,6 +155,7 @@ Spots weighted_spots(const Image& image, int count, Random& random, Job& job) {
 }
 
 Probes probe(const Image& image, const std::vector<std::int64_t>& at, bool with_roughness) {
+  assert(std::is_sorted(at.begin(), at.end()) && (at.empty() || at.back() < image.size()));
   Probes probes;
   probes.colors.reserve(at.size());
   const auto keep = [&](int, int count, const Rgba* const* cross) {

@@ -34,6 +34,7 @@ void find_depths(PerNode<std::uint32_t>& weights, int leaves, PerNode<int>& dept
 }  // namespace
 
 void huffman_lengths(const std::uint32_t* counts, int symbols, int longest, std::uint8_t* lengths) {
+  assert(symbols > 0 && symbols <= 1 << longest);
   assert(symbols >= 2 && symbols <= kLargestAlphabet && symbols <= 1 << longest);
   std::array<std::uint64_t, kLargestAlphabet> order{};  // count << 16 | symbol
   int leaves = 0;

@@ -2,6 +2,7 @@
 #include "map/dither/damping.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/random.hpp"
 #include "base/util.hpp"
@@ -86,6 +87,7 @@ Damping damping_for(const Options& options, bool inks) {
 }  // namespace
 
 void read_clamped(const Image& image, std::int64_t x, std::int64_t y, int count, Rgba* out) {
+  assert(count > 0);
   const std::int64_t row = std::clamp<std::int64_t>(y, 0, image.height() - 1) * image.width();
   const std::int64_t first = std::clamp<std::int64_t>(x, 0, image.width() - 1);
   const std::int64_t last = std::clamp<std::int64_t>(x + count - 1, 0, image.width() - 1);
@@ -104,6 +106,7 @@ DampingPlanner::DampingPlanner(const Mapping& mapping, const GreyGuard& guard)
 
 void DampingPlanner::plan(const Rgba* above, const Rgba* row, const Rgba* below, int count,
                           std::int32_t* out) const {
+  assert(count >= 0 && count <= kRun);
   const Rgba* const cross[5] = {row, row - 1, row + 1, above, below};
   kernels().pixel.roughness(cross, count, out);
   kernels().dither.plan_damping(row, out, count, damping_, exact_.lookup(), out);

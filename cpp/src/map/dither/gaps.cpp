@@ -1,6 +1,7 @@
 #include "map/dither/gaps.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/util.hpp"
 #include "map/dither/light.hpp"
@@ -14,6 +15,7 @@ int mixing_value(Rgba color, int c, bool linear_light) {
 
 // The widest gap is the longest edge of the palette's minimum spanning tree (Prim's algorithm).
 Gaps gaps_of(const Colors& palette, bool linear_light) {
+  assert(is_palette(palette));
   using Column = std::array<std::int16_t, kMaxColors>;
   constexpr std::int16_t kJoined = INT16_MAX, kFull = kFullValue;
   const int count = count_of(palette);

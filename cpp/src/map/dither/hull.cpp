@@ -4,6 +4,7 @@
 #include "map/dither/hull.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <optional>
 
@@ -74,6 +75,7 @@ int point_beyond(const Vector3* points, int count, const Vector3& at) {
 }  // namespace
 
 Blend nearest_blend(const Vector3* points, int count) {
+  assert(count > 0);
   const auto nearer = [](const Vector3& a, const Vector3& b) { return dot(a, a) < dot(b, b); };
   Blend blend = {
       1, {static_cast<int>(std::min_element(points, points + count, nearer) - points)}, {1}};

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/hash.hpp"
 #include "map/dither/damping.hpp"
 #include "map/dither/light.hpp"
 #include "map/nearest.hpp"
@@ -30,7 +31,7 @@ class Mixer {
   Mixer(const Mapping& mapping, const GreyGuard& guard, const DampingPlanner& planner);
 
   const Mixture& mixture(Rgba color) {
-    Mixture& slot = cache_[(color * 0x9E3779B1U >> 16) & (cache_.size() - 1)];
+    Mixture& slot = cache_[home_slot(color, 16) & (cache_.size() - 1)];
     if (slot.color != color) slot = mix(color);
     return slot;
   }

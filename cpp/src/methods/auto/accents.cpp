@@ -5,6 +5,7 @@
 #include "methods/auto/accents.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <vector>
 
 #include "base/util.hpp"
@@ -39,6 +40,7 @@ struct Candidate {
 
 Colors find_accents(const Census& census, const Colors& palette, const WorkingSpace& space,
                     int most) {
+  assert(is_palette(palette) && most >= 0);
   const Census::Means means = census.means();
   if (most == 0 || means.colors.empty()) return {};
   const Points points = space.points(means.colors);

@@ -1,6 +1,7 @@
 #include "methods/auto/clustering.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -66,6 +67,7 @@ std::vector<Entry> Clustering::entries() const {
 }
 
 void Clustering::find_neighbours() {
+  assert(neighbours_ > 0 && neighbours_ <= kNeighbours);
   const std::vector<Entry> all = entries();
   kernels().clustering.rank_entries(group_means_.span(), free_count(), all.data(), count_of(all),
                                     neighbours_, ranked_.data(), count_of(group_means_.xy));

@@ -1,6 +1,7 @@
 #include "methods/auto/split.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <memory>
 #include <queue>
@@ -62,6 +63,7 @@ Moments minus(Moments whole, const Moments& part) {
 }  // namespace
 
 std::vector<Group> split_into_groups(Points& points, int most, bool translucent) {
+  assert(points.size() > 0 && most > 0);
   const Kernels& k = kernels();
   const std::unique_ptr<std::int32_t[]> spare(new std::int32_t[2 * points.xy.size()]);
   std::vector<Group> groups;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/hash.hpp"
 #include "base/util.hpp"
 
 namespace fewhue {
@@ -26,11 +27,9 @@ class BinIndex {
 
  private:
   std::uint32_t find(std::uint32_t corner) const {
-    std::uint32_t slot = (corner * 0x9E3779B1U) >> shift_;
-    while (places_[slot] >= 0 && word_of(bins[places_[slot]].corner) != corner) {
-      slot = (slot + 1) & (UINT32_MAX >> shift_);
-    }
-    return slot;
+    return find_slot(corner, bits_, [&](auto at) {
+      return places_[at] < 0 || word_of(bins[places_[at]].corner) == corner;
+    });
   }
 
   Bin& insert(std::uint32_t corner, std::uint32_t slot) {
@@ -38,15 +37,14 @@ class BinIndex {
     std::memcpy(bins.emplace_back().corner.data(), &corner, sizeof corner);
     if (2 * bins.size() > places_.size()) {
       places_.assign(2 * places_.size(), -1);
-      --shift_;
+      ++bits_;
       for (int i = 0; i < count_of(bins); ++i) places_[find(word_of(bins[i].corner))] = i;
     }
     return bins.back();
   }
 
-  int shift_ = 16;
-  std::vector<std::int32_t> places_ =
-      std::vector<std::int32_t>(std::size_t{1} << (32 - shift_), -1);
+  int bits_ = 16;
+  std::vector<std::int32_t> places_ = std::vector<std::int32_t>(std::size_t{1} << bits_, -1);
 };
 
 }  // namespace

@@ -102,6 +102,7 @@ def test_kept_colours_come_first_on_the_grid(method, small):
     palette = fewhue.quantize(small, 12, method=method, keep=keep, bits=4).palette
     assert np.array_equal(palette[:2], keep)
     assert len(distinct(palette)) == len(palette) <= 12
+    assert len(palette) > 6
     assert not (palette % 17).any()
 
 
@@ -112,8 +113,11 @@ def test_start_is_taken_or_refused_as_the_table_says(method, small):
         assert_well_formed(result, 16)
         error = squared_error(small, result.to_array()).mean()
         assert error < 1.3 * distances(small, start).min(-1).mean()
+        cold = fewhue.quantize(small, 16, method=method, space="rgb")
+        assert not np.array_equal(result.palette, cold.palette)
         crowded = fewhue.design_palette(small, method=method, start=noise(1, 256)[0], keep=["red"])
-        assert len(crowded) <= 256
+        assert crowded[0].tolist() == [255, 0, 0]
+        assert 128 < len(distinct(crowded)) == len(crowded) <= 256
     else:
         with pytest.raises(ValueError, match=f"{method}.*start"):
             fewhue.quantize(small, 16, method=method, start=start)

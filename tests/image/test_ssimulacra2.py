@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from plain_ssimulacra2 import plain_ssimulacra2
 
 import fewhue
 from fewhue.metrics import ssimulacra2
 from pictures import gradient, noise, soft_disc, with_alpha
-from plain_ssimulacra2 import plain_ssimulacra2
 
 
 def textured(height, width, channels=3):

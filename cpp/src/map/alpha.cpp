@@ -1,0 +1,40 @@
+#include "map/alpha.hpp"
+
+#include "base/util.hpp"
+#include "map/mapping.hpp"
+
+namespace fewhue {
+namespace {
+
+bool has_clear_entry(const Palette& palette) {
+  return any_of(palette, [](Color c) { return c.a == 0; });
+}
+
+}  // namespace
+
+void cut_alpha_for_palette(Image& image, const Palette& palette) {
+  // The nearest opaque entry to a soft edge would be a grey fringe.
+  if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(kAlphaCut);
+}
+
+bool ensure_clear_entry(Palette& palette) {
+  if (!has_clear_entry(palette) && palette.size() < kMaxColors) palette.push_back(unpack(kClear));
+  return has_clear_entry(palette);
+}
+
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
+  check_palette_size(palette);
+  cut_alpha_for_palette(image, palette);
+  const AlphaKinds kinds = image.alpha_kinds(job);
+  if (kinds.clear && !ensure_clear_entry(palette)) {
+    reject("the image has clear pixels, but palette has no clear entry and no room for one");
+  }
+  return kinds;
+}
+
+void fit_frame_to_palette(Image& frame, Palette& palette, Job& job) {
+  cut_alpha_for_palette(frame, palette);
+  if (!has_clear_entry(palette)) fit_alpha_to_palette(frame, palette, job);
+}
+
+}  // namespace fewhue
