@@ -8,17 +8,30 @@ if(NOT MSVC)
   add_compile_options(-Wall -Wextra -Werror)
 endif()
 
+option(FEWHUE_UNITY "Compile each folder of the core as one file" ON)
+
 # The example adds the library as an application would.
 get_filename_component(FEWHUE_CHECKOUT ../.. ABSOLUTE)
 set(FEWHUE_INSTALL ON CACHE BOOL "")
 add_subdirectory(${FEWHUE_CHECKOUT}/examples/cpp example)
 
-# Parsing these again and again is half the time of a build. The kernels control their own headers.
+# Most of a build's time goes to the same headers and templates in file after file, so
+# FEWHUE_UNITY has each folder compiled as one. Its files' private names must therefore differ.
+# The kernels control their own headers and targets, and the methods all use the same names.
+set_target_properties(fewhue PROPERTIES UNITY_BUILD ${FEWHUE_UNITY} UNITY_BUILD_MODE GROUP)
+target_compile_options(fewhue PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_precompile_headers(fewhue PRIVATE
   <algorithm> <atomic> <cmath> <numeric> <thread> <fewhue/fewhue.hpp>)
-file(GLOB KERNEL_SOURCES ${FEWHUE_CHECKOUT}/cpp/src/simd/*.cpp)
-set_source_files_properties(${KERNEL_SOURCES} TARGET_DIRECTORY fewhue
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+get_target_property(sources fewhue SOURCES)
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  get_filename_component(folder ${folder} NAME)
+  if(folder STREQUAL "simd")
+    set_property(SOURCE ${source} TARGET_DIRECTORY fewhue PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+  elseif(NOT folder STREQUAL "methods")
+    set_property(SOURCE ${source} TARGET_DIRECTORY fewhue PROPERTY UNITY_GROUP ${folder})
+  endif()
+endforeach()
 
 find_package(Threads REQUIRED)
 link_libraries(fewhue::fewhue Threads::Threads)

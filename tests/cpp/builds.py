@@ -28,6 +28,7 @@ class Build:
     compiler: str | None = None
     flags: str = "-O1"  # quick to compile; the Python extension is the fully optimized build
     shared: bool = False
+    unity: bool = True  # see CMakeLists.txt; the Python extension is compiled file by file
     system: str | None = None
     emulator: tuple[str, ...] = ()
 
@@ -60,7 +61,8 @@ class Build:
 
 @cache
 def _configure(build):
-    build.configure(ROOT / "tests" / "cpp", build.folder, f"-DBUILD_SHARED_LIBS={build.shared}")
+    options = f"-DBUILD_SHARED_LIBS={build.shared}", f"-DFEWHUE_UNITY={build.unity}"
+    build.configure(ROOT / "tests" / "cpp", build.folder, *options)
 
 
 @cache
@@ -85,8 +87,8 @@ def require_libpng():
 
 NATIVE = Build("native", shared=True)
 GCC_STATIC = Build("gcc-static", "g++")
-CLANG_STATIC = Build("clang-static", "clang++")
-CLANG_SHARED = Build("clang-shared", "clang++", shared=True)
+CLANG_STATIC = Build("clang-static", "clang++", unity=False)
+CLANG_SHARED = Build("clang-shared", "clang++", shared=True, unity=False)
 # It also counts edges, and so serves the fuzzer.
 ADDRESS = Build(
     "address",

@@ -16,13 +16,13 @@ namespace fewhue {
 namespace {
 
 std::uint8_t pick(const Mixture& mixture, int rank, std::int32_t damping) {
-  constexpr int kAll = low_half(kDropAllError);
-  const int capped = high_half(damping) * kAll / std::max<int>(mixture.error, 1);
-  const int strength = kAll - std::min(low_half(damping), capped);
+  constexpr int kWhole = low_half(kDropAllError);
+  const int capped = high_half(damping) * kWhole / std::max<int>(mixture.error, 1);
+  const int strength = kWhole - std::min(low_half(damping), capped);
   int from_dark = rank, from_light = kTileRanks - 1 - rank;
   for (int i = 0; i < Mixture::kOthers; ++i) {
     int& left = mixture.ranks[i] < 0 ? from_light : from_dark;
-    left -= std::abs(mixture.ranks[i]) * strength / kAll;
+    left -= std::abs(mixture.ranks[i]) * strength / kWhole;
     if (left < 0) return mixture.other[i];
   }
   return mixture.main;
