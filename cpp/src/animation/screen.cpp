@@ -255,8 +255,8 @@ Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
     kernels().pixel.distances(space.transform(), source, fresh.data(), count, new_error.data());
     for (int i = 0; i < count; ++i) {
       const bool broken = breaks_alpha(source[i], shown[i]);
-      const bool gains =
-          ((old_error[i] > new_error[i] + slack[i]) & (fresh[i] != shown[i])) | broken;
+      const bool closer = old_error[i] > new_error[i] + slack[i], differs = fresh[i] != shown[i];
+      const bool gains = (closer & differs) | broken;
       repaint[i] = (gains & (wanted[i] != kClear)) ? 1 : 0;
     }
     for (int i = 0; i < count; ++i) shown[i] = repaint[i] != 0 ? fresh[i] : shown[i];

@@ -158,8 +158,8 @@ class BandDiffuser {
   std::pair<int, int> busy_lanes(std::int64_t first, int count) const {
     const std::int64_t gone = std::max<std::int64_t>(first - m_.image.width() - 8, 0) / kSkew;
     const std::int64_t begun = std::min<std::int64_t>((first + count - 1) / kSkew + 1, rows_);
-    return {static_cast<int>(gone / kPad * kPad),
-            static_cast<int>((begun + kPad - 1) / kPad * kPad)};
+    const auto end = static_cast<int>((begun + kPad - 1) / kPad * kPad);
+    return {std::min(static_cast<int>(gone / kPad * kPad), end), end};
   }
 
   void load_tile(std::int64_t first, int count) {
