@@ -29,7 +29,8 @@ from common import (
     run_sections,
 )
 from fewhue import _core
-from fewhue._api import arguments, images
+from fewhue._api.arguments import core_options
+from fewhue._api.images import borrow
 
 HEADER = ["work", "figure", "target"]
 DIFFUSION = "floyd-steinberg"
@@ -191,10 +192,10 @@ def stages() -> None:
     plain_pass.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p]
 
     def calls(pixels: Pixels) -> list[Call]:
-        options, borrowed = arguments.core_options({"threads": 1}), images.load(pixels).pixels
+        options, borrowed = core_options({"threads": 1}), borrow(pixels).pixels
         surveyed = _core.PaletteDesigner(options)
         surveyed.add(borrowed)
-        remap = partial(fewhue.remap, pixels, surveyed.palette()[:, :3], threads=1)
+        remap = partial(fewhue.remap, pixels, fewhue.design_palette(pixels), threads=1)
 
         def plain() -> None:
             out = np.empty(pixels.shape[:2], np.uint8)

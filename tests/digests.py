@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 import fewhue
+from fewhue import _core
 
 FROZEN = Path(__file__).with_name("frozen_digests.txt")
 INKS = ["#000", "#fff", "#f00", "#ff0", "#00f", "#0f0"]
@@ -74,10 +75,14 @@ def output_in_python(case, folder):
         palette = scene(16, 16, case.alpha).reshape(256, -1)[-case.colors :]
         result = fewhue.remap(image, palette, **options)
     else:
-        assert case.operation.partition(".")[0] in ("quantize", "save"), case.operation
+        assert case.operation.startswith(("quantize", "save.", "encode-")), case.operation
         if case.method != "auto" and "max_iterations" in fewhue.methods()[case.method]["options"]:
             options["max_iterations"] = 4
         result = fewhue.quantize(image, case.colors, method=case.method, **options)
+    if case.operation == "encode-best-png":  # No public call of Python's asks for this effort.
+        return _core.encode_png(result._rgba(False), result.indices, _core.Effort.best, 0)
+    if case.operation.startswith("encode-"):
+        return result.to_bytes(case.operation[-3:], threads=options["threads"])
     if case.operation.startswith("save."):
         return saved(result, folder / case.operation)
     alphas = result.palette[:, 3].tobytes() if case.alpha else b"\xff" * len(result.palette)
@@ -96,14 +101,9 @@ def digest_of(case, folder):
     return f"{zlib.crc32(output_in_python(case, folder)):08x}"
 
 
-def is_shared(case):
-    """Tell whether Python can repeat a case of the C++ program."""
-    return not case.operation.startswith("encode")
-
-
 def with_new_cases(frozen, printed):
     """Return each case once, without its digest: the frozen ones, and then the new ones."""
-    cases = [*frozen, *filter(is_shared, printed)]
+    cases = [*frozen, *printed]
     return list(dict.fromkeys(case._replace(digest=None) for case in cases))
 
 

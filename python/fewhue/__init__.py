@@ -1,17 +1,49 @@
 """Reduce an image to at most 256 colours."""
 
-from . import metrics
-from ._api.animation import save_animation
-from ._api.dominant import DominantColor, dominant_colors
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._api.arguments import Dither, Space
 from ._api.result import Result
 from ._api.stills import TargetNotReachedWarning, design_palette, methods, quantize, remap
 from ._core import __version__, simd_level
-from ._files.palette.files import load_palette, save_palette
+from ._files.base.source import AnimatedImageError, DecodeError, TooLargeError
+
+# A command pays for every import at each start, so these are imported on first use.
+_MODULE_OF = {
+    "save_animation": "._api.animation",
+    "DominantColor": "._api.dominant",
+    "dominant_colors": "._api.dominant",
+    "load_palette": "._files.palette.files",
+    "save_palette": "._files.palette.files",
+}
+if TYPE_CHECKING:
+    from . import metrics
+    from ._api.animation import save_animation
+    from ._api.dominant import DominantColor, dominant_colors
+    from ._files.palette.files import load_palette, save_palette
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name == "metrics":
+            return import_module(".metrics", __name__)
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULE_OF[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
+    "AnimatedImageError",
+    "DecodeError",
+    "Dither",
     "DominantColor",
     "Result",
+    "Space",
     "TargetNotReachedWarning",
+    "TooLargeError",
     "__version__",
     "design_palette",
     "dominant_colors",

@@ -1,14 +1,34 @@
+from collections.abc import Sequence
 from enum import Enum
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Literal, TypeAlias, TypedDict
 
 __version__: str
 
-_Bytes: TypeAlias = NDArray[np.uint8]
-# The palette, indices, counts, iterations, whether it converged and whether it met its target.
-_Mapped: TypeAlias = tuple[_Bytes, _Bytes, NDArray[np.int64], int, bool, bool | None]
+# A palette is bytes, four for each RGBA entry.
+# The palette, indices, int64 counts, iterations, whether it converged and met its target.
+_Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, bool | None]
+
+# For type checkers alone: every option that `methods()` lists.
+class MethodOptions(TypedDict, total=False):
+    effort: Literal["fast", "normal", "best"]
+    tolerance: float
+    max_iterations: int
+    interval: int
+    sampling: int
+    gain: float
+    histogram_bits: int
+    rate: float
+    wins: int
+    fuzzifier: float
+    vigilance: float
+    rate_decay: float
+    width: float
+    width_decay: float
+    exponent: float
+    rate_step: float
+    rate_scale: float
+    width_step: float
+    width_scale: float
 
 class Channels(Enum):
     grey = ...
@@ -18,11 +38,9 @@ class Channels(Enum):
     bgr = ...
     bgra = ...
 
-class Depth(Enum):
-    uint8 = ...
-    uint16 = ...
-    float32 = ...
-    float64 = ...
+class Effort(Enum):
+    normal = ...
+    best = ...
 
 class Space(Enum):
     rgb = ...
@@ -36,21 +54,14 @@ class Dither(Enum):
     blue_noise = ...
 
 class Pixels:
-    def __init__(
-        self,
-        samples: NDArray[Any],
-        channels: Channels,
-        depth: Depth,
-        weights: NDArray[np.float32] | None,
-        /,
-    ) -> None: ...
+    def __init__(self, samples: Any, channels: Channels, weights: Any, /) -> None: ...
 
 class Options:
     colors: int
     method: str
     method_options: dict[str, float | str]
-    start: _Bytes
-    keep: _Bytes
+    start: bytes
+    keep: bytes
     bits: list[int]
     seed: int
     target_psnr: float | None
@@ -63,7 +74,7 @@ class Options:
 class PaletteDesigner:
     def __init__(self, options: Options, /) -> None: ...
     def add(self, image: Pixels, /) -> None: ...
-    def palette(self) -> _Bytes: ...
+    def palette(self) -> bytes: ...
 
 class ColorTally:
     def __init__(self, options: Options, /) -> None: ...
@@ -72,7 +83,7 @@ class ColorTally:
 
 class AnimationOptions:
     def __init__(
-        self, options: Options, slack: float | None, loop: int | None, palette: _Bytes | None, /
+        self, options: Options, slack: float | None, loop: int | None, palette: bytes, /
     ) -> None: ...
 
 class GifEncoder:
@@ -80,13 +91,19 @@ class GifEncoder:
     def add(self, frame: Pixels, milliseconds: float, /) -> bytes: ...
     def finish(self) -> bytes: ...
 
-class FrameMapper:
+class ApngEncoder:
     def __init__(self, options: AnimationOptions, /) -> None: ...
-    def add(self, frame: Pixels, /) -> tuple[int, int, _Bytes]: ...
-    def palette(self) -> _Bytes: ...
+    def add(self, frame: Pixels, milliseconds: float, /) -> bytes: ...
+    def finish(self) -> bytes: ...
 
 def quantize(image: Pixels, options: Options, /) -> _Mapped: ...
-def remap(image: Pixels, palette: _Bytes, options: Options, /) -> _Mapped: ...
+def remap(image: Pixels, palette: bytes, options: Options, /) -> _Mapped: ...
+def encode_png(palette: bytes, indices: memoryview, effort: Effort, threads: int, /) -> bytes: ...
+def encode_gif(palette: bytes, indices: memoryview, /) -> bytes: ...
+def expand_indices(palette: bytes, indices: memoryview, alpha: bool, /) -> bytearray: ...
+def convert_to_srgb(
+    rgb: bytearray, points: Sequence[float], power: float | None, narrow: bool, /
+) -> None: ...
 def difference(a: Pixels, b: Pixels, /) -> tuple[float, float, float]: ...
 def ssimulacra2(a: Pixels, b: Pixels, /) -> float: ...
 def methods() -> dict[str, dict[str, Any]]: ...

@@ -6,21 +6,16 @@ anything that `quantize` takes, or its result. Files and their results are compa
 seen; an array is taken to have the channel order and the colour space of the other image.
 """
 
-from operator import attrgetter
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from . import _core
-from ._api.images import ImageLike, is_file, load
+from ._api.images import ImageLike, borrow, decoded, is_file
 from ._api.result import Result
-from ._files.color.srgb import to_srgb
+from ._files.base.source import MAX_PIXELS
+from ._files.image.modes import to_8_bit
 from ._files.image.read import Picture, read_image
 
 __all__ = ["mae", "mse", "psnr", "ssimulacra2"]
-
-_color_tags = attrgetter("icc_profile", "gamma", "chromaticity", "cicp")
 
 
 def mae(a: ImageLike | Result, b: ImageLike | Result) -> float:
@@ -47,14 +42,14 @@ def _comparable(*images: Any) -> tuple[_core.Pixels, _core.Pixels]:
     if all(is_file(image) or isinstance(image, Result) for image in images):
         tagged = all(image.from_file for image in images if isinstance(image, Result))
         images = tuple(_picture(image) for image in images)
-        if tagged and _color_tags(images[0].metadata) != _color_tags(images[1].metadata):
-            seen = (to_srgb(Image.fromarray(image.pixels), image.metadata) for image in images)
-            images = tuple(Picture(np.asarray(image)) for image in seen)
-    a, b = (load(image.to_array() if isinstance(image, Result) else image) for image in images)
+        if tagged and images[0].metadata.color_tags != images[1].metadata.color_tags:
+            images = tuple(image.in_srgb() for image in images)
+    arrays = (image.to_array() if isinstance(image, Result) else image for image in images)
+    a, b = (borrow(decoded(image, None, MAX_PIXELS, srgb=False)) for image in arrays)
     return a.pixels, b.pixels
 
 
 def _picture(image: Any) -> Picture:
     if isinstance(image, Result):
-        return Picture(image._rgb_palette().take(image.indices, 0), image.metadata)
+        return Picture(to_8_bit(image.to_pil()), image.metadata)
     return read_image(image)

@@ -10,7 +10,6 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fewhue
-from fewhue._api.animation import write_animation
 from pictures import distinct, gradient, noise, soft_disc, squared_error, with_alpha
 
 DITHERS = [None, "floyd-steinberg", "blue-noise"]
@@ -257,7 +256,7 @@ def test_a_gif_is_written_while_its_frames_arrive():
             sizes.append(file.tell())
             yield noise(20, 20, seed=t)
 
-    write_animation(frames(), file, "gif")
+    fewhue.save_animation(frames(), file, format="gif")
     assert all(earlier < later for earlier, later in itertools.pairwise(sizes[1:]))
 
 

@@ -18,7 +18,7 @@ from builds import (
 )
 
 import fewhue
-from digests import frozen_cases, is_shared, parse_case, with_new_cases
+from digests import frozen_cases, parse_case, with_new_cases
 from proofs import require, run
 
 LEVELS = ["scalar", "sse2", "avx2", "avx512"]
@@ -41,7 +41,7 @@ def reference():
 
 
 def test_the_core_gives_the_frozen_digests(reference):
-    assert set(filter(is_shared, reference)) <= set(frozen_cases())
+    assert set(reference) <= set(frozen_cases())
 
 
 def test_freezing_again_takes_up_new_cases(reference):

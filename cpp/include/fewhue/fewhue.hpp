@@ -73,6 +73,18 @@ struct ImageView {
   const float* weights = nullptr;
 };
 
+// A colour space as PNG's cHRM, gAMA and cICP chunks give it. The default is sRGB.
+struct RgbSpace {
+  // x and y of white, red, green and blue.
+  std::array<double, 8> chromaticities = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
+  std::optional<double> power;  // light is the level to this power; unset for sRGB's curve
+  bool narrow_range = false;    // black is 16 and white is 235
+};
+
+// Converts `count` packed RGB pixels in place. White stays white, colours that sRGB lacks are
+// clipped, and primaries that span no colours are taken for sRGB's, as viewers take them.
+FEWHUE_API void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space);
+
 // Options
 
 // Where the distance between colours is measured. `rgb` gives the least squared error;
@@ -224,6 +236,11 @@ FEWHUE_API std::vector<std::uint8_t> encode_png(const Palette& palette, const st
 FEWHUE_API std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t* indices,
                                                 std::int64_t width, std::int64_t height);
 
+// Fills `pixels` with the entry of each of width x height indices: packed RGBA, or else RGB.
+FEWHUE_API void expand_indices(const Palette& palette, const std::uint8_t* indices,
+                               std::int64_t width, std::int64_t height, bool with_alpha,
+                               std::uint8_t* pixels);
+
 // Animation
 
 struct AnimationOptions : Options {
@@ -256,6 +273,26 @@ class FEWHUE_API GifEncoder {
   // first or the last, and the next gets its time. A duration of 0 means 100 ms, as in a browser.
   std::vector<std::uint8_t> add(const ImageView& frame, double milliseconds);
   std::vector<std::uint8_t> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Writes an APNG with AnimationOptions::palette, which PaletteDesigner can make. Frames have one
+// size, and each is read once and compressed as it comes. The file is handed over at the end,
+// because it starts with the number of frames.
+class FEWHUE_API ApngEncoder {
+ public:
+  explicit ApngEncoder(const AnimationOptions& options);
+  ApngEncoder(ApngEncoder&&) noexcept;
+  ApngEncoder& operator=(ApngEncoder&&) noexcept;
+  ~ApngEncoder();
+
+  // Browsers slow down frames under 11 ms; one that would be so short is skipped, unless it is the
+  // first or the last, and the next gets its time. A duration of 0 means 100 ms, as in a browser.
+  void add(const ImageView& frame, double milliseconds);
+  std::vector<std::uint8_t> finish(const std::vector<PngChunk>& chunks = {});
 
  private:
   struct State;
@@ -322,6 +359,7 @@ struct MethodInfo {
   std::string name, summary, reference;
   bool warm_start = false;  // whether it takes Options::start
   std::vector<OptionInfo> options;
+  Space space = Space::rgb;  // where it works if Options::space is unset
 };
 
 FEWHUE_API std::vector<MethodInfo> methods();

@@ -1,8 +1,9 @@
-// The public operations that turn a palette and indices into a file.
+// The public operations that turn a palette and indices into a file, or into pixels.
 #include <fewhue/fewhue.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <string>
 
 #include "base/util.hpp"
@@ -76,6 +77,25 @@ std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t*
   write_gif_frame(file, frame, frame.palette);
   file.push_back(kGifTrailer);
   return file;
+}
+
+void expand_indices(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
+                    std::int64_t height, bool with_alpha, std::uint8_t* pixels) {
+  check_png_size(width, height);
+  if (pixels == nullptr) reject("pixels are null");
+  const Options defaults;
+  Job job(defaults);
+  check_indices(palette, indices, width, height, job);
+  std::array<Color, kMaxColors> entries{};
+  std::copy(palette.begin(), palette.end(), entries.begin());
+  // Whole entries are the quickest to copy. In RGB, the next pixel overwrites the spare byte.
+  const std::int64_t step = with_alpha ? 4 : 3, last = width * height - 1;
+  std::int64_t i = 0;
+  for (; i + 8 <= last; i += 8) {
+    for (std::int64_t k = i; k < i + 8; ++k)
+      std::memcpy(pixels + k * step, &entries[indices[k]], 4);
+  }
+  for (; i <= last; ++i) std::memcpy(pixels + i * step, &entries[indices[i]], step);
 }
 
 }  // namespace fewhue

@@ -48,7 +48,7 @@ const Method& find_method(const std::string& name) {
 
 std::vector<MethodInfo> methods() {
   std::vector<MethodInfo> infos;
-  for (const Method& method : table()) infos.push_back(method.info);
+  for (const Method& method : table()) infos.emplace_back(method.info).space = method.policy.space;
   return infos;
 }
 

@@ -1,36 +1,37 @@
 """Puts Python's arguments into the core's types. The core checks their values."""
 
 import numbers
-import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .. import _core
-from .._files.color.color_text import parse_color
-from .._files.palette.files import load_palette
-from .images import is_bgr
+from .._files.base.aliases import Array
+from .._files.color.color_text import as_color, packed_rgba
 
-PaletteLike: TypeAlias = NDArray[Any] | Iterable[str | Sequence[int]] | str | os.PathLike[str]
+PaletteLike: TypeAlias = Array | Iterable[str | Sequence[int]] | str | os.PathLike[str]
 Bits: TypeAlias = int | Sequence[int]
 Space: TypeAlias = Literal["rgb", "perceptual"]
-Dither: TypeAlias = Literal["none", "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
+Dither: TypeAlias = Literal["floyd-steinberg", "atkinson", "bayer", "blue-noise", "none"]
 T = TypeVar("T")
 
 _SPACES = {name: _core.Space.__members__[name] for name in get_args(Space)}
 _DITHERS = {name: _core.Dither.__members__[name.replace("-", "_")] for name in get_args(Dither)}
 _METHOD_OPTIONS = {name for method in _core.methods().values() for name in method["options"]}
 _LARGEST_INT = 2**31 - 1
-_SWAP_RED_BLUE = [2, 1, 0, 3]
+CHANNELS = ("rgb", "rgba", "bgr", "bgra")
+
+
+def is_bgr(channels: str | None) -> bool:
+    if channels is not None and channels not in CHANNELS:
+        raise ValueError(f"channels must be None, rgb, rgba, bgr or bgra, not {channels!r}")
+    return channels in ("bgr", "bgra")
 
 
 def integer(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer from {least} to {most}, not {value!r}")
-    if not least <= value <= most:
+    if not least <= int(value) <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {value}")
     return int(value)
 
@@ -51,7 +52,8 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
     if not isinstance(method := arguments.get("method", "auto"), str):
         raise TypeError(f"method must be a name from fewhue.methods(), not {method!r}")
     options.method = method
-    if not isinstance(linear := arguments.get("linear_light", False), bool | np.bool_):
+    linear = arguments.get("linear_light", False)
+    if not isinstance(linear, bool) and getattr(linear, "dtype", None) != "bool":
         raise TypeError(f"linear_light must be True or False, not {linear!r}")
     options.linear_light = bool(linear)
     if "space" in given:
@@ -77,46 +79,41 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
     return options
 
 
-def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[NDArray[np.uint8], bool]:
-    """Return (K, 4) RGBA entries, and whether any came with alpha.
+def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[bytes, bool]:
+    """Return RGBA entries, and whether any came with alpha.
 
     Numbers are in the image's channel order; text and files are always RGB.
     """
     if isinstance(palette, str | os.PathLike):
-        palette, bgr = load_palette(palette), False
+        from .._files.palette.files import read_palette
+
+        palette, bgr = read_palette(palette), False
     if not isinstance(palette, Iterable) or getattr(palette, "ndim", 1) == 0:
         raise TypeError(f"{name} must be an array or a list of colours, not {palette!r}")
-    if isinstance(palette, np.ndarray):
-        if palette.dtype == np.uint8 and palette.ndim == 2 and palette.shape[1] in (3, 4):
-            rgba = np.full((len(palette), 4), 255, np.uint8)
-            rgba[:, : palette.shape[1]] = palette
-            return (rgba[:, _SWAP_RED_BLUE] if bgr else rgba), palette.shape[1] == 4
-        palette = palette.tolist()
-    colors = [_color(name, entry, bgr) for entry in palette]
-    rgba = np.array([(*color, 255)[:4] for color in colors], np.uint8).reshape(-1, 4)
-    return rgba, any(len(color) == 4 for color in colors)
-
-
-def caller_palette(rgba: NDArray[np.uint8], has_alpha: bool, bgr: bool) -> NDArray[np.uint8]:
-    """Return the core's palette in the caller's channels."""
-    width = 4 if has_alpha or rgba[:, 3].tobytes().strip(b"\xff") else 3
-    return np.ascontiguousarray(rgba[:, _SWAP_RED_BLUE[:width]] if bgr else rgba[:, :width])
-
-
-def _color(name: str, entry: Any, bgr: bool) -> Sequence[int]:
-    if isinstance(entry, str):
+    given: Any = palette
+    if getattr(given, "dtype", None) == "uint8" and given.shape[1:] in ((3,), (4,)):
+        rgba, width = bytearray(b"\xff" * 4 * len(given)), given.shape[1]
+        for place, channel in enumerate([2, 1, 0, 3][:width] if bgr else range(width)):
+            rgba[place::4] = given[:, channel].tobytes()
+        return bytes(rgba), width == 4
+    colors = []
+    for entry in given.tolist() if hasattr(given, "tolist") else given:
         try:
-            return parse_color(entry)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from None
-    rule = f"each colour of {name} must be a string, or 3 or 4 integers in 0..255, not {entry!r}"
-    try:
-        color = [operator.index(value) for value in entry]
-    except TypeError:
-        raise TypeError(rule) from None
-    if len(color) not in (3, 4) or not all(0 <= value <= 255 for value in color):
-        raise ValueError(rule)
-    return color[2::-1] + color[3:] if bgr else color
+            color = as_color(entry)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{name}: {error}") from None
+        colors.append(color[2::-1] + color[3:] if bgr and not isinstance(entry, str) else color)
+    return packed_rgba(colors), any(len(color) == 4 for color in colors)
+
+
+def caller_palette(rgba: bytes, has_alpha: bool, bgr: bool) -> memoryview:
+    """Return the core's palette as (K, 3) or (K, 4) in the caller's channels."""
+    entries, width = bytearray(rgba), 4 if has_alpha or min(rgba[3::4]) < 255 else 3
+    if bgr:
+        entries[0::4], entries[2::4] = rgba[2::4], rgba[0::4]
+    if width == 3:
+        del entries[3::4]
+    return memoryview(entries).cast("B", (len(rgba) // 4, width))
 
 
 def _choice(name: str, value: Any, choices: Mapping[str, T]) -> T:
@@ -131,7 +128,7 @@ def _bits(bits: Any, bgr: bool) -> list[int]:
     if len(each) not in (3, 4):
         raise ValueError(f"bits must be one number, or one for each of 3 or 4 channels: {bits!r}")
     rgba = [*(integer("bits", value, 1, 8) for value in each), 8][:4]
-    return [rgba[c] for c in _SWAP_RED_BLUE] if bgr else rgba
+    return [*rgba[2::-1], rgba[3]] if bgr else rgba
 
 
 def _method_option(name: str, value: Any) -> float | str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
-
 from .. import _core
+from .._files.base.aliases import ArrayLike
 from .._files.base.source import MAX_PIXELS
 from .arguments import Space, core_options
-from .images import ImageLike, load_each
+from .images import ImageLike, borrow_each
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def dominant_colors(
     """
     tally = _core.ColorTally(core_options(locals()))
     empty = True
-    for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
+    for source in borrow_each(image, channels, weights, max_pixels):
         tally.add(source.pixels)
         empty = False
     if empty:

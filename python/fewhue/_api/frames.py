@@ -12,9 +12,9 @@ from .._files.animation.read import read_animation, shown_for
 from .._files.base.names import is_image_name, natural_key
 from .._files.color.metadata import tags_of
 from .._files.image.header import is_animated
-from .._files.image.read import Picture, read_image
+from .._files.image.read import read_image
 from .arguments import number
-from .images import is_file, is_single
+from .images import each_of, is_file, is_single
 
 DEFAULT_DURATION = 40.0
 _ZERO_PLAYS_AS = 100.0
@@ -34,7 +34,7 @@ class Frames:
             source = source[0]
         if is_file(source):
             animation = read_animation(source, max_pixels=max_pixels)
-            self._frames: Iterator[tuple[Any, float]] = _pictures(animation.frames)
+            self._frames: Iterator[tuple[Any, float]] = animation.frames
             self.loop = animation.loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
@@ -44,7 +44,7 @@ class Frames:
         elif getattr(source, "ndim", 0) == 3 and source.shape[2] <= 4:
             raise ValueError(f"frames of shape {source.shape} is one image; pass a list of them")
         else:
-            self._frames = itertools.chain.from_iterable(map(self._expand, source))
+            self._frames = itertools.chain.from_iterable(map(self._expand, each_of(source)))
 
     def __iter__(self) -> Iterator[tuple[Any, float]]:
         if self._duration is None:
@@ -66,8 +66,8 @@ class Frames:
         _milliseconds(longest, _FASTEST_MS)
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
-        if isinstance(item, str | os.PathLike) and is_animated(item):
-            return _pictures(read_animation(item, max_pixels=self._max_pixels).frames)
+        if isinstance(item, str | os.PathLike | bytes) and is_animated(item):
+            return read_animation(item, max_pixels=self._max_pixels).frames
         if not is_file(item):
             return [(item, DEFAULT_DURATION)]
         picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
@@ -75,10 +75,6 @@ class Frames:
         if own is not None and getattr(item, "is_animated", False):
             own = shown_for(own)
         return [(picture, own or DEFAULT_DURATION)]
-
-
-def _pictures(frames: Iterable[tuple[Any, float]]) -> Iterator[tuple[Picture, float]]:
-    return ((Picture(pixels), milliseconds) for pixels, milliseconds in frames)
 
 
 def _milliseconds(duration: Any, least: float) -> float:

@@ -1,18 +1,33 @@
 """The operations on still images."""
 
 import warnings
+from array import array
 from collections.abc import Iterable
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from PIL import Image
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from .._files.base.aliases import ArrayLike, Uint8Array
 from .._files.base.source import MAX_PIXELS
-from .arguments import Bits, Dither, PaletteLike, Space, caller_palette, core_options, rgba_entries
-from .images import ImageLike, is_bgr, load, load_each
+from .._files.color.metadata import Metadata
+from .._files.image.modes import samples_of
+from .._files.image.read import Picture
+from .arguments import (
+    Bits,
+    Dither,
+    PaletteLike,
+    Space,
+    caller_palette,
+    core_options,
+    is_bgr,
+    rgba_entries,
+)
+from .images import ImageLike, Input, borrow, borrow_each, decoded
 from .result import Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_INT64: Any = "l" if array("l").itemsize == 8 else "q"  # the code that NumPy's int64 has
 
 
 class TargetNotReachedWarning(UserWarning):
@@ -37,7 +52,7 @@ def quantize(
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
-    **method_options: float | str,
+    **method_options: "Unpack[_core.MethodOptions]",
 ) -> Result:
     """Reduce an image to at most `colors` colours. One that has no more comes back unchanged.
 
@@ -45,7 +60,7 @@ def quantize(
 
     Args:
         image: an array (uint8 is read in place; uint16 and float 0..1 are scaled), a Pillow
-            image or a path.
+            image, a path, a binary file or the bytes of a file.
         colors: 1 to 256, an upper bound.
         method: a name from `methods()`.
         space: "rgb" for the least squared error, or "perceptual". The default is perceptual for
@@ -68,20 +83,39 @@ def quantize(
     options, bgr = core_options(locals()), is_bgr(channels)
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
     srgb = len(options.keep) > 0 or bits is not None
-    source = load(image, channels=channels, weights=weights, srgb=srgb, max_pixels=max_pixels)
-    rgba, indices, counts, iterations, converged, reached = _core.quantize(source.pixels, options)
-    if source.indexed and start is None and target_psnr is None and not srgb:
-        own_palette, own_indices = source.indexed
-        used = np.array(Image.fromarray(own_indices).histogram(), np.int64)
-        size = min(colors, len(own_palette))
-        if not used[size:].any():  # Indices may be labels or tile numbers, so they stay.
-            rgba, indices, counts = own_palette[:size], own_indices, used[:size]
-    palette = caller_palette(rgba, source.has_alpha, bgr)
-    if reached is False:
+    image = decoded(image, channels, max_pixels, srgb=srgb)
+    source = borrow(image, channels, weights)
+    own = None
+    if isinstance(image, Picture) and start is None and target_psnr is None:
+        own = _own_indices(image, colors)
+    del image  # Its memory may be needed.
+    mapped = _core.quantize(source.pixels, options)
+    if mapped[-1] is False:
         message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=2)
-    outcome = iterations, converged, reached
-    return Result(palette, indices, counts, *outcome, source.metadata, bgr, source.from_file)
+    return _result((*own, *mapped[3:]) if own else mapped, source, bgr)
+
+
+def _own_indices(picture: Picture, colors: int) -> tuple[bytes, Any, bytes] | None:
+    """Return the palette, indices and counts of an indexed picture that fits.
+
+    Indices may be labels or tile numbers, so they stay.
+    """
+    if not picture.indexed or not (rgba := picture.own_palette(colors)):
+        return None
+    counts = array("q", picture.indexed.histogram()[: len(rgba) // 4])
+    return rgba, samples_of(picture.indexed).cast("B"), counts.tobytes()
+
+
+def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = False) -> Result:
+    rgba, indices, counts, iterations, converged, reached = mapped
+    return Result(
+        caller_palette(rgba, alpha or source.has_alpha, bgr),
+        memoryview(indices).cast("B", source.samples.shape[:2]),
+        memoryview(bytearray(counts)).cast(_INT64),
+        *(iterations, converged, reached),
+        *(source.metadata or Metadata(), bgr, source.metadata is not None),
+    )
 
 
 def design_palette(
@@ -98,18 +132,20 @@ def design_palette(
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
-    **method_options: float | str,
-) -> NDArray[np.uint8]:
+    **method_options: "Unpack[_core.MethodOptions]",
+) -> Uint8Array:
     """Return a palette for one image, or for many of any sizes in one pass and bounded memory.
 
     The arguments are those of `quantize`. Files are converted to sRGB.
     """
+    import numpy as np
+
     designer = _core.PaletteDesigner(core_options(locals()))
     has_alpha = False
-    for source in load_each(image, channels=channels, weights=weights, max_pixels=max_pixels):
+    for source in borrow_each(image, channels, weights, max_pixels):
         designer.add(source.pixels)
         has_alpha |= source.has_alpha
-    return caller_palette(designer.palette(), has_alpha, is_bgr(channels))
+    return np.asarray(caller_palette(designer.palette(), has_alpha, is_bgr(channels)))
 
 
 def remap(
@@ -132,16 +168,12 @@ def remap(
     """
     options, bgr = core_options(locals()), is_bgr(channels)
     entries, has_alpha = rgba_entries("palette", palette, bgr)
-    source = load(image, channels=channels, srgb=True, max_pixels=max_pixels)
-    rgba, indices, counts, *_ = _core.remap(source.pixels, entries, options)
-    own = caller_palette(rgba, has_alpha or source.has_alpha, bgr)
-    return Result(
-        own, indices, counts, metadata=source.metadata, bgr=bgr, from_file=source.from_file
-    )
+    source = borrow(decoded(image, channels, max_pixels, srgb=True), channels)
+    return _result(_core.remap(source.pixels, entries, options), source, bgr, has_alpha)
 
 
 def methods() -> dict[str, dict[str, Any]]:
-    """Return each method's "summary", "reference", "warm_start" and "options", by name.
+    """Return each method's "summary", "reference", "space", "warm_start" and "options", by name.
 
     An option has a "summary", "default", "minimum", "maximum", "integer" and "choices".
     """

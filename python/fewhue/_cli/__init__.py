@@ -1,6 +1,7 @@
 """The `fewhue` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import functools
 import gc
 import io
 import os
@@ -9,21 +10,15 @@ import sys
 import threading
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 import fewhue
 
-from . import animate, compare, methods, palette, quantize, sample
 from .console import EXPECTED_ERRORS, Exit, UsageError, complain, describe
 
-_COMMANDS = {
-    "quantize": quantize,
-    "palette": palette,
-    "animate": animate,
-    "compare": compare,
-    "methods": methods,
-    "sample": sample,
-}
+_COMMANDS = ("quantize", "palette", "animate", "compare", "methods", "sample")
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_Parser = functools.partial(argparse.ArgumentParser, allow_abbrev=False)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("default", UserWarning)
             warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)  # told per file
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
-            status = _COMMANDS[arguments.command].run(arguments)
+            status = arguments.run(arguments)
         sys.stdout.flush()
         return int(status)
     except UsageError as error:
@@ -81,20 +76,19 @@ def _stop(*_: object) -> None:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="fewhue", description="Reduce images to at most 256 colours.", allow_abbrev=False
-    )
+    if argv and argv[0] in _COMMANDS:  # The other commands are then not even imported.
+        module = import_module(f".{argv[0]}", __name__)
+        command = _Parser(prog=f"fewhue {argv[0]}", description=module.SUMMARY)
+        module.add_arguments(command)
+        # Only a command's own parser lets options stand between its inputs.
+        parse = command.parse_args if "--" in argv else command.parse_intermixed_args
+        return parse(argv[1:], argparse.Namespace(run=module.run))
+    parser = _Parser(prog="fewhue", description="Reduce images to at most 256 colours.")
     parser.add_argument("--version", action="version", version=f"fewhue {fewhue.__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    parsers = {}
-    for name, module in _COMMANDS.items():
-        parsers[name] = choices.add_parser(
-            name, help=module.SUMMARY, description=module.SUMMARY, allow_abbrev=False
-        )
-        module.add_arguments(parsers[name])
-    if argv and argv[0] in parsers:
-        # Only a command's own parser lets options stand between its inputs.
-        command, namespace = parsers[argv[0]], argparse.Namespace(command=argv[0])
-        parse = command.parse_args if "--" in argv else command.parse_intermixed_args
-        return parse(argv[1:], namespace)
+    for name in _COMMANDS:
+        module = import_module(f".{name}", __name__)
+        command = choices.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
     return parser.parse_args(argv)

@@ -6,22 +6,21 @@ import os
 import re
 from collections.abc import Iterator
 
-from .._files.base.aliases import Uint8Array
-from .._files.base.names import extension_of, natural_key
+import fewhue
+
+from .._files.base.names import ANIMATION_FORMATS, format_for, natural_key
 from .._files.base.source import name_of
 from .._files.color.metadata import Metadata
 from .._files.image.header import is_animated
-from .._files.image.read import read_image
+from .._files.image.read import Picture, read_image
 from .._files.image.text import text_for_output
-from .._files.image.write import Tagging
 from . import options
-from .console import Exit, UsageError, progress, size_text
+from .console import Exit, UsageError, checking_arguments, progress, size_text
 from .inputs import STANDARD_STREAM, expanded, is_stream, sources_for
 from .outputs import add_force, add_strip, check_output, open_output
 
 SUMMARY = "make a GIF or APNG from frames, or from another animation"
 
-_FORMATS = {".gif": "gif", ".png": "png", ".apng": "png"}
 _MOST_REPEATS = 65535
 
 
@@ -69,12 +68,9 @@ def _loop(text: str) -> int | None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from .._api.animation import write_animation
-
     output = arguments.output
-    format = "gif" if is_stream(output) else _FORMATS.get(extension_of(output))
-    if format is None:
-        raise UsageError(f"{output}: an animation's name must end in one of {', '.join(_FORMATS)}")
+    with checking_arguments():
+        format = "gif" if is_stream(output) else format_for(output, None, ANIMATION_FORMATS)
     palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
     options.check_keywords(palette, mapping)
     keywords = palette | mapping | options.given(arguments, "slack")
@@ -87,28 +83,28 @@ def run(arguments: argparse.Namespace) -> Exit:
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
     sources = [source for name in names for source in sources_for(name)]
     text = () if arguments.strip else text_for_output(sources[0])
+    keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
     with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
 
-        def stills() -> Iterator[Uint8Array]:
-            shape, first = None, name_of(sources[0])
+        def stills() -> Iterator[Picture]:
+            size, first = None, name_of(sources[0])
             for source in sources:
                 name = name_of(source)
                 if is_animated(source):
                     raise ValueError(f"{name} is an animation, so it must be the only input")
-                pixels = read_image(source, srgb=True, max_pixels=arguments.max_pixels).pixels
-                shape = shape or pixels.shape[:2]
-                if pixels.shape[:2] != shape:
+                picture = read_image(source, srgb=True, max_pixels=arguments.max_pixels)
+                own = "{}x{}".format(*picture.image.size)
+                if own != (size := size or own):
                     raise ValueError(
-                        f"{name} is {pixels.shape[1]}x{pixels.shape[0]}, but {first} is "
-                        f"{shape[1]}x{shape[0]}; all frames must have the same size"
+                        f"{name} is {own}, but {first} is {size}; "
+                        "all frames must have the same size"
                     )
-                yield pixels.reshape(*shape, -1)  # or narrow grey would be a list of pixels
+                yield picture
                 advance()
 
         frames = stills() if len(sources) > 1 else sources[0]
         with open_output(output) as file:
-            tagged = Tagging(file, Metadata(text=text))
-            write_animation(frames, tagged, format, max_pixels=arguments.max_pixels, **keywords)
+            fewhue.save_animation(frames, file, format=format, **keywords)
     if not arguments.quiet and not is_stream(output):
         print(f"{output}: {size_text(os.path.getsize(output))}")
     return Exit.OK

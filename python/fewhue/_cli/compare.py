@@ -6,10 +6,9 @@ import json
 import math
 import sys
 import time
-from dataclasses import asdict, astuple, dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 import fewhue
 from fewhue.metrics import mae, mse, psnr, ssimulacra2
@@ -26,8 +25,7 @@ from .outputs import add_force, check_output, open_output
 SUMMARY = "measure the methods on one image, and draw them side by side"
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """One row of the table. `colors` were asked for, and `used` came out."""
 
     method: str
@@ -127,26 +125,24 @@ def _read(name: str, max_pixels: int) -> Uint8Array:
     source = source_for(name)
     if is_animated(source):
         raise ValueError(f"{name} is an animation; compare takes a still image")
-    pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
-    if pixels.shape[2:] in ((3,), (4,)):
-        return pixels
-    return np.asarray(Image.fromarray(pixels).convert("RGB" if pixels.ndim == 2 else "RGBA"))
+    image = read_image(source, srgb=True, max_pixels=max_pixels).image
+    return np.asarray(image.convert("RGBA" if "A" in image.mode else "RGB"))
 
 
 def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
     if arguments.json:
         # JSON has no infinity, which is the PSNR of an exact result.
-        rows = [asdict(s) | ({"psnr": None} if math.isinf(s.psnr) else {}) for s in scores]
+        rows = [s._asdict() | ({"psnr": None} if math.isinf(s.psnr) else {}) for s in scores]
         print(json.dumps(rows, indent=2))
     elif arguments.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(field.name for field in fields(Score))
+        writer.writerow(Score._fields)
         writer.writerows(
-            [round(cell, 4) if isinstance(cell, float) else cell for cell in astuple(score)]
+            [round(cell, 4) if isinstance(cell, float) else cell for cell in score]
             for score in scores
         )
     else:
         table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms", "SSIMULACRA2"]]
         for score in sorted(scores, key=lambda score: (score.colors, score.mse)):
-            table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in astuple(score)])
+            table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in score])
         print_table(table)

@@ -1,31 +1,26 @@
 """Quantizing one input of `fewhue quantize`. This runs on a worker thread and writes no output."""
 
 import io
-import tempfile
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-import numpy as np
 from PIL import Image
 
 import fewhue
 
+from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
+from .._files.color.color_text import Color, packed_rgba
 from .._files.color.metadata import Metadata, Note, metadata_of
 from .._files.image.opening import opened
-from .._files.image.png import image_chunks_of
-from .._files.image.read import Picture, read_image
-from .._files.image.write import Tagging, encode_image, with_metadata
+from .._files.image.read import Picture, palette_of, read_image
+from .._files.image.untouched import untouched
 from .deliver import Converted, open_source
-from .inputs import frames_of
 from .options import Keywords
 from .plan import Job
 
-_GREY_MODES = ("1", "L")
 
-
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """The library's keywords, as the options gave them."""
 
     palette: Keywords
@@ -35,7 +30,7 @@ class Settings:
 
     @property
     def prescribed(self) -> bool:
-        """Whether colours are named outright. They are sRGB, and the input does not do for them."""
+        """Whether colours are named outright. The input does not then do for the result."""
         return any(name in self.palette for name in ("palette", "keep", "bits"))
 
     def convert(self, job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
@@ -47,57 +42,36 @@ class Settings:
         # The target is measured against the input, so each run in place would lose that much again.
         if job.in_place and job.header.mode == "P" and "target_psnr" in keywords:
             return None
-        picture = read_image(job.source, srgb=self.prescribed, max_pixels=self.max_pixels)
+        picture = read_image(job.source, max_pixels=self.max_pixels)
+        picture = picture._replace(metadata=picture.metadata._replace(text=text))
         result = (fewhue.remap if "palette" in keywords else fewhue.quantize)(picture, **keywords)
-        if job.in_place and self.prescribed and self._is_done_already(job, result):
+        if job.in_place and self.prescribed and self._is_done_already(picture, result):
             return None
 
-        metadata = replace(result.metadata, text=text)
-        free = not self.prescribed and keywords.keys().isdisjoint({"start", "target_psnr"})
-        if free and (data := self._untouched(job, picture, result, metadata)):
-            return Converted(io.BytesIO(data), len(result.palette))
-        del picture  # Its memory is needed for compressing.
-        file = io.BytesIO(encode_image(job.format, result.palette, result.indices, metadata))
-        return Converted(file, len(result.palette), result.target_reached, self.prescribed)
-
-    def _untouched(
-        self, job: Job, picture: Picture, result: fewhue.Result, metadata: Metadata
-    ) -> bytes | None:
-        """Encode a grey or indexed image that already fits with the samples that it has."""
-        assert job.header
-        pixels = picture.pixels
-        grey = job.header.mode in _GREY_MODES
-        grey = grey and bool(Image.fromarray(pixels).getcolors(self.palette.get("colors", 256)))
-        indexed = picture.indexed is not None and result.indices is picture.indexed[1]
-        choices = []
-        if job.header.format == "PNG" == job.format.upper() and (grey or indexed):
+        choices: list[bytes] = []
+        if not self.prescribed and keywords.keys().isdisjoint({"start", "target_psnr"}):
+            colors = keywords.get("colors", 256)
             with open_source(job) as file:
-                stored = image_chunks_of(file)
-            again = read_image(io.BytesIO(stored), max_pixels=self.max_pixels)
-            # The pixels differ if EXIF turned them, and the palette if -c cut off its end.
-            shortened = again.indexed and len(again.indexed[0]) > len(result.palette)
-            if np.array_equal(again.pixels, pixels) and not shortened:
-                choices.append(with_metadata(stored, Metadata(text=metadata.text)))
-        if indexed:
-            choices.append(encode_image(job.format, result.palette, result.indices, metadata))
-        elif grey and not choices and job.header.mode == "L" and pixels.ndim == 2:
-            choices.append(encode_image(job.format, None, pixels, metadata))
-        return min(choices, key=len, default=None)
+                choices += filter(None, [untouched(file, job.header, picture, job.format, colors)])
+        del picture  # Its memory is needed for compressing.
+        if not choices or job.header.mode == "P":  # Grey stays grey, even if that is larger.
+            choices.append(result.to_bytes(job.format, threads=threads))
+        smallest = io.BytesIO(min(choices, key=len))
+        return Converted(smallest, result.palette_size, result.target_reached, self.prescribed)
 
-    def _is_done_already(self, job: Job, result: fewhue.Result) -> bool:
+    def _is_done_already(self, picture: Picture, result: fewhue.Result) -> bool:
         """Tell whether an input shows the result's pixels, with the named colours in place."""
-        assert job.header
-        own = job.header.mode == "P" and read_image(job.source, max_pixels=self.max_pixels).indexed
-        if not own:
+        if not picture.indexed:
             return False
-        palette, indices = own[0][:, : result.palette.shape[1]], own[1]
         named = sum(len(self.palette.get(name, ())) for name in ("palette", "keep"))
-        return np.array_equal(palette[:named], result.palette[:named]) and np.array_equal(
-            palette.take(indices, axis=0, mode="clip"), result.to_array()
+        before, after = (
+            (palette_of(image)[: 4 * named], image.convert("RGBA").tobytes())
+            for image in (picture.indexed, result.to_pil())
         )
+        return before == after
 
     def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
-        from .._api.animation import write_animation
+        import tempfile
 
         if "target_psnr" in keywords:
             raise ValueError("it is an animation, and --target-psnr is for still images")
@@ -108,28 +82,35 @@ class Settings:
         keywords = {**keywords, **self.animation, "max_pixels": self.max_pixels}
         with ExitStack() as on_failure:
             file = on_failure.enter_context(tempfile.TemporaryFile())
-            write_animation(job.source, Tagging(file, metadata), job.format, **keywords)
+            fewhue.save_animation(
+                job.source, file, format=job.format, metadata=metadata, **keywords
+            )
             on_failure.pop_all()
         return Converted(file, prescribed=prescribed)
 
     def _is_allowed(self, frame: Uint8Array) -> bool:
         """Tell whether a frame's colours are all in the given palette, or on the grid."""
         rule = {name: self.palette[name] for name in ("palette", "bits") if name in self.palette}
-        counted = Image.fromarray(frame).convert("RGBA").getcolors(frame.size) or []
-        colors = np.array([color for _, color in counted], np.uint8)
-        colors = colors[np.newaxis, colors[:, 3] > 0]
-        strips = (colors[:, start : start + 256] for start in range(0, colors.shape[1], 256))
+        image = Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame).convert("RGBA")
+        counted: Any = image.getcolors(frame.size)
+        visible = [color for _, color in counted if color[3]]
         operation = fewhue.remap if "palette" in rule else fewhue.quantize
-        return all(np.array_equal(operation(strip, **rule).to_array(), strip) for strip in strips)
+        for start in range(0, len(visible), 256):
+            rgba = packed_rgba(visible[start : start + 256])
+            strip = Image.frombytes("RGBA", (len(rgba) // 4, 1), rgba)
+            if operation(strip, **rule).to_array().tobytes() != rgba:
+                return False
+        return True
 
 
-def check_alpha_fits(job: Job, palette: Uint8Array, max_pixels: int) -> None:
+def check_alpha_fits(job: Job, palette: list[Color], max_pixels: int) -> None:
     """Refuse to take the shadows or soft edges of the only copy for want of an entry like them."""
+    offered = [alpha for color in palette for alpha in color[3:]]
     for pixels in frames_of(job.source, max_pixels) if job.in_place else ():
         if pixels.shape[2:] in ((2,), (4,)):
             alphas = Image.fromarray(pixels[..., -1]).histogram()
             for limit in (128, 255):
-                if any(alphas[1:limit]) and not any(0 < a < limit for a in palette[:, 3:].flat):
+                if any(alphas[1:limit]) and not any(0 < a < limit for a in offered):
                     raise ValueError(
                         "replacing it would lose its shadows or soft edges, since the palette has "
                         f"no entry with an alpha from 1 to {limit - 1}; use -o"

@@ -2,10 +2,8 @@
 
 import io
 import os
-import shutil
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
 from .outputs import check_output, open_output
 from .plan import Destination, Job
@@ -14,10 +12,10 @@ from .report import Outcome
 # An animation loses a little on every pass. Insisting on a real saving stops
 # repeated runs in place from wearing a file down.
 _LARGEST_SHARE_OF_ANIMATION = 0.9
+_PIECE_BYTES = 1 << 20
 
 
-@dataclass(frozen=True)
-class Converted:
+class Converted(NamedTuple):
     """An encoded file that is waiting to be written."""
 
     file: IO[bytes]
@@ -65,4 +63,4 @@ def _write(source: IO[bytes], name: str, force: bool) -> None:
     check_output(name, force=force)  # It may have appeared since the plan.
     source.seek(0)
     with open_output(name) as file:
-        shutil.copyfileobj(source, file)
+        file.writelines(iter(lambda: source.read(_PIECE_BYTES), b""))

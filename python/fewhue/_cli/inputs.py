@@ -4,12 +4,8 @@ import itertools
 import os
 import re
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
-from .._files.animation.read import read_animation
-from .._files.base.aliases import Uint8Array
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import in_memory, name_of
 from .console import UsageError
@@ -72,7 +68,8 @@ def sources_for(name: str) -> list[str | IO[bytes]]:
             raise UsageError("standard input is a terminal; pipe an image in, or name a file")
         data, name = sys.stdin.buffer.read(), "standard input"
     elif is_stream(name):
-        data = Path(name).read_bytes()
+        with open(name, "rb") as stream:
+            data = stream.read()
     else:
         return [name]
     joint = next((found for start, found in _JOINTS.items() if re.match(start, data, re.S)), None)
@@ -84,9 +81,3 @@ def is_stream(name: str) -> bool:
     """Tell whether a name stands for a standard stream, a pipe or a device."""
     special = os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
     return name == STANDARD_STREAM or special
-
-
-def frames_of(source: str | IO[bytes], max_pixels: int) -> Iterator[Uint8Array]:
-    """Yield the sRGB pixels of a still image, or of each frame of an animation."""
-    for pixels, _ in read_animation(source, max_pixels=max_pixels).frames:
-        yield pixels.reshape(*pixels.shape[:2], -1)  # or narrow grey would be a list of pixels

@@ -4,21 +4,20 @@ import argparse
 import math
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
+from PIL import Image
 
 import fewhue
 
 from .._files.base.source import MAX_PIXELS
 from .._files.color.color_text import parse_color
-from .._files.palette.files import load_palette
 from .console import UsageError, checking_arguments
 
 Keywords = dict[str, Any]
 
-SPACES = ("rgb", "perceptual")
-_DITHERS = ("floyd-steinberg", "atkinson", "bayer", "blue-noise", "none")
+SPACES = get_args(fewhue.Space)
+_DITHERS = get_args(fewhue.Dither)
 _DESIGN = ("colors", "method", "keep", "bits", "target_psnr", "start")
 _MAPPING = ("space", "dither", "dither_strength", "linear_light", "threads")
 
@@ -184,20 +183,22 @@ def mapping_keywords(arguments: argparse.Namespace) -> Keywords:
 def palette_keywords(arguments: argparse.Namespace) -> Keywords:
     """Return the keywords that design a palette, or the one that gives it, with files loaded."""
     keywords = given(arguments, *_DESIGN, *_method_options())
+    if arguments.palette is not None or "start" in keywords:
+        from .._files.palette.files import read_palette
     with checking_arguments():
         if arguments.palette is not None:
             if keywords:
                 raise UsageError(
                     f"--palette is used as it is, so {flag_for(next(iter(keywords)))} cannot apply"
                 )
-            return {"palette": load_palette(arguments.palette)}
+            return {"palette": read_palette(arguments.palette)}
         if "start" in keywords:
-            keywords["start"] = load_palette(keywords["start"])
+            keywords["start"] = read_palette(keywords["start"])
     return keywords | given(arguments, "seed")
 
 
 def check_keywords(palette: Keywords, mapping: Keywords) -> None:
     """Have the library judge the options once, on one pixel, rather than once for every file."""
-    pixel = np.zeros((1, 1, 4), np.uint8)
+    pixel = Image.new("RGBA", (1, 1))
     with checking_arguments():
         (fewhue.remap if "palette" in palette else fewhue.quantize)(pixel, **palette, **mapping)

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import IO
 
 from .._files.base.atomic import atomic_output
 from .console import UsageError
@@ -40,7 +40,7 @@ def make_parent(name: str) -> None:
 
 
 @contextmanager
-def open_output(name: str) -> Iterator[BinaryIO]:
+def open_output(name: str) -> Iterator[IO[bytes]]:
     """Give standard output, or a file that appears only once it is complete."""
     if name == STANDARD_STREAM:
         yield sys.stdout.buffer

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 import fewhue
 
+from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
 from .._files.palette.files import palette_extension, save_palette
 from . import options
 from .console import Exit, checking_arguments
-from .inputs import expanded, frames_of, source_for
+from .inputs import expanded, source_for
 from .outputs import add_force, check_output, make_parent
 
 SUMMARY = "show or save the dominant colours of images"

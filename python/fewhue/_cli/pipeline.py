@@ -9,10 +9,10 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
+from .._files.base.names import IMAGE_FORMATS
 from .._files.base.source import name_of
 from .._files.color.metadata import Note
 from .._files.image.text import text_for_output
-from .._files.image.write import FORMATS
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
@@ -42,7 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="without -o, write NAME+TEXT beside each input (default: %(default)s)",
     )
     add = output.add_argument
-    add("--format", choices=dict.fromkeys(FORMATS.values()), help="default: png, or gif for a GIF")
+    add(
+        "--format",
+        choices=dict.fromkeys(IMAGE_FORMATS.values()),
+        help="default: png, or gif for a GIF",
+    )
     add_force(output)
     add("--skip-if-larger", action="store_true", help="use the input where the result is larger")
     add_strip(output)

@@ -10,24 +10,24 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import IO, NamedTuple
 
 from PIL import Image
 
-from .._files.base.names import extension_of, is_image_name
+from .._files.base.names import (
+    ANIMATION_FORMATS,
+    IMAGE_FORMATS,
+    extension_of,
+    format_for,
+    is_image_name,
+)
 from .._files.image.header import Header, read_header
-from .._files.image.replaceable import check_replaceable
-from .._files.image.write import FORMATS, format_for
 from .console import UsageError, checking_arguments, describe
 from .inputs import STANDARD_STREAM, images_in, is_stream, source_for
 from .outputs import check_output
 
-ANIMATION_FORMATS = ("gif", "png")
 
-
-@dataclass(frozen=True)
-class Destination:
+class Destination(NamedTuple):
     """Where the user asked for the results to go, and on what terms."""
 
     output: str | None
@@ -39,11 +39,10 @@ class Destination:
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Destination":
-        return cls(**{name: getattr(arguments, name) for name in cls.__annotations__})
+        return cls(**{name: getattr(arguments, name) for name in cls._fields})
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """One input and its output. With a `problem`, there is nothing to do but report it."""
 
     name: str
@@ -89,7 +88,7 @@ def _named_output(names: list[str], to: Destination) -> str | None:
 
     taken = is_stream(output) or os.path.isfile(output)
     if len(names) > 1 or os.path.isdir(first):
-        if taken or (extension_of(output) in FORMATS and not os.path.isdir(output)):
+        if taken or (extension_of(output) in IMAGE_FORMATS and not os.path.isdir(output)):
             raise UsageError(f"-o must be a folder for a folder or several inputs, not {output}")
         return None
     if os.path.isdir(output) or not (taken or extension_of(output)):
@@ -98,9 +97,7 @@ def _named_output(names: list[str], to: Destination) -> str | None:
         return None
     if not is_stream(output):
         with checking_arguments():
-            format = format_for(output)
-        if to.format not in (None, format):
-            raise UsageError(f"--format {to.format} does not agree with the name {output}")
+            format_for(output, to.format)
     return output
 
 
@@ -138,7 +135,7 @@ def _routes_of(name: str, to: Destination) -> Iterator[_Route]:
 def _is_taken_from_folder(path: str, to: Destination) -> bool:
     if to.in_place:
         # A link may lead out of the folder. If it does not, its file is found anyway.
-        return extension_of(path) in FORMATS and not (os.path.islink(path) or is_stream(path))
+        return extension_of(path) in IMAGE_FORMATS and not (os.path.islink(path) or is_stream(path))
     is_earlier_result = os.path.splitext(path)[0].endswith(to.suffix)
     return to.output is not None or not is_earlier_result
 
@@ -175,20 +172,22 @@ def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
     job = Job(name, name, output, not is_stream(output) and _identity(name) == _identity(output))
     try:
         check_output(output, force=to.force or to.in_place)
-        job = replace(job, source=source_for(name))
+        job = job._replace(source=source_for(name))
         header = read_header(job.source)
         if job.in_place:
+            from .._files.image.replaceable import check_replaceable
+
             check_replaceable(name)
         if is_stream(output):
             format = to.format or ("gif" if header.format == "GIF" else "png")
         else:
             format = format_for(name if job.in_place else output)
-        if header.animated and format not in ANIMATION_FORMATS:
+        if header.animated and format not in ANIMATION_FORMATS.values():
             raise ValueError(f"{name} is an animation, which can be written only as GIF or PNG")
     except UsageError:
         raise
     except Exception as error:  # No fault in one file may stop the others.
-        return replace(job, problem=describe(error))
+        return job._replace(problem=describe(error))
 
     copy = None
     if is_stream(output) or (to.output and header.format == format.upper()):
@@ -197,7 +196,7 @@ def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
         copy = os.path.splitext(output)[0] + _fitting_extension(name, header)
     if copy and not is_stream(copy) and _identity(copy) == _identity(name):
         copy = None
-    return replace(job, format=format, header=header, copy=copy)
+    return job._replace(format=format, header=header, copy=copy)
 
 
 def _fitting_extension(name: str, header: Header) -> str:

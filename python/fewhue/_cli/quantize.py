@@ -3,18 +3,17 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 import fewhue
 
+from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
 from .._files.color.metadata import Note
-from .._files.image.read import read_image
+from .._files.image.read import palette_of, read_image
 from . import options, pipeline
 from .console import Exit, UsageError, describe
 from .convert import Settings, check_alpha_fits
 from .deliver import Converted
-from .inputs import frames_of
 from .plan import Job
 
 SUMMARY = "reduce images, folders of images or animations to a palette"
@@ -76,20 +75,22 @@ def _with_shared_palette(jobs: list[Job], settings: Settings) -> Settings:
     palette = fewhue.design_palette(pictures(), **settings.palette, **shared)
     if all(job.in_place for job in jobs):
         palette = _in_earlier_order(palette, jobs, settings)
-    mapping = settings.mapping
-    if settings.palette.get("method", "auto") != "auto":
-        mapping = {"space": "rgb", **mapping}  # the space that the palette was designed in
-    return replace(settings, palette={"palette": palette}, mapping=mapping)
+    designed_in = fewhue.methods()[settings.palette.get("method", "auto")]["space"]
+    mapping = {"space": designed_in, **settings.mapping}
+    return settings._replace(palette={"palette": palette}, mapping=mapping)
 
 
 def _in_earlier_order(palette: Uint8Array, jobs: list[Job], settings: Settings) -> Uint8Array:
     """Return the same entries as a file has them already, so that a second run changes nothing."""
+    import numpy as np
+
     kept = len(settings.palette.get("keep", ()))
     for job in jobs:
         if job.header and job.header.mode == "P" and not job.header.animated:
             with suppress(Exception):
                 indexed = read_image(job.source, max_pixels=settings.max_pixels).indexed
-                own = indexed[0][: len(palette), : palette.shape[1]] if indexed else palette[:0]
+                own = np.frombuffer(palette_of(indexed) if indexed else b"", np.uint8)
+                own = own.reshape(-1, 4)[: len(palette), : palette.shape[1]]
                 same = sorted(own.tolist()) == sorted(palette.tolist())
                 if same and own[:kept].tolist() == palette[:kept].tolist():
                     return own

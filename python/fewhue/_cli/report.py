@@ -1,16 +1,13 @@
 """What became of each file, as a summary, as JSON and as an exit status."""
 
-import json
 from collections import Counter
-from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .console import Exit, counted, size_text
 from .inputs import STANDARD_STREAM
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What became of one input. "kept" means that the result was dropped in its favour."""
 
     input: str
@@ -33,8 +30,10 @@ def exit_status(outcomes: list[Outcome]) -> Exit:
 
 def as_json(outcomes: list[Outcome]) -> str:
     """Return every outcome and the totals."""
+    import json
+
     before, after = _totals(outcomes)
-    files = [asdict(outcome) for outcome in outcomes]
+    files = [outcome._asdict() for outcome in outcomes]
     totals = {"input_bytes": before, "output_bytes": after, "saved_bytes": before - after}
     return json.dumps({"files": files, **totals}, indent=2)
 

@@ -11,6 +11,7 @@ from .._files.base.names import extension_of
 from .console import Exit, UsageError
 from .inputs import STANDARD_STREAM
 from .outputs import add_force, check_output, open_output
+from .sample_picture import HEIGHT, WIDTH, sample_image
 
 SUMMARY = "write a generated picture to try the other commands on"
 
@@ -23,8 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    from .sample_picture import HEIGHT, WIDTH, sample_image
-
     output = arguments.output
     if output != STANDARD_STREAM and extension_of(output) != ".png":
         raise UsageError(f"{output}: the sample's name must end in .png")

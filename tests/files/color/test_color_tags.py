@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
+import fewhue
 import plain_png
 from fewhue._files.color.metadata import Metadata
 from fewhue._files.image.read import read_image
-from fewhue._files.image.write import encode_image, to_pil
 
 PIXELS = np.random.default_rng(1).integers(20, 256, (5, 7, 4), dtype=np.uint8)
 LINEAR_GAMMA = struct.pack(">I", 100000)
@@ -86,13 +86,11 @@ def test_png_output_carries_the_colour_chunks_unchanged():
     chunks["pHYs"] = struct.pack(">IIB", 11811, 2835, 1)
     picture = read_image(with_chunks(PIXELS, **chunks))
     assert np.array_equal(picture.pixels, PIXELS)
-    data = encode_image("png", PIXELS[0], np.uint8([[0]]), picture.metadata)
+    result = fewhue.Result(PIXELS[0], np.uint8([[0]]), None, metadata=picture.metadata)
+    data = result.to_bytes("png")
     written = dict(plain_png.chunks(data))
     assert {kind: written[kind.encode()] for kind in chunks} == chunks
-    assert (
-        read_image(to_pil(PIXELS[0], np.uint8([[0]]), picture.metadata)).metadata
-        == picture.metadata
-    )
+    assert read_image(result.to_pil()).metadata == picture.metadata
 
 
 @pytest.mark.parametrize("format", ["png", "gif", "bmp", "tiff", "webp"])
@@ -103,5 +101,7 @@ def test_png_output_carries_the_colour_chunks_unchanged():
 )
 def test_every_format_looks_like_the_tagged_input(format, metadata):
     palette, indices = PIXELS[0, :, :3], np.arange(7, dtype=np.uint8)[np.newaxis]
-    shown = read_image(io.BytesIO(encode_image(format, palette, indices, metadata)), srgb=True)
+    shown = read_image(
+        fewhue.Result(palette, indices, None, metadata=metadata).to_bytes(format), srgb=True
+    )
     assert np.abs(shown.pixels[0] - plain_png.srgb_from_linear(palette)).max() <= 1

@@ -2,35 +2,33 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from PIL import Image
 
 from ..base.aliases import Source, Uint8Array
 from ..base.source import (
     MAX_PIXELS,
-    UnusableImageError,
+    OverLimitError,
     check_max_pixels,
     check_size,
     pixel_limit,
     rewindable,
 )
 from ..color.metadata import tags_of
-from ..image.canvas import play
-from ..image.gif_frames import gif_patches, stored_frames
+from ..image.gif_blocks import stored_frames
 from ..image.header import has_animation
 from ..image.opening import identify, opened
 from ..image.read import decode, read_image
-from .apng_frames import apng_patches, apng_sizes
+from .canvas import play
+from .patches import apng_patches, apng_sizes, gif_patches
 
 # The limit on frames x pixels is this many of the largest image: over 5 minutes of 1080p at 30 fps.
 _LARGEST_IMAGES = 80
 
 
-@dataclass(frozen=True, eq=False)
-class Animation:
-    """Whole sRGB frames with their durations in milliseconds, decoded as they are asked for.
+class Animation(NamedTuple):
+    """(H, W, C) sRGB frames with their milliseconds, decoded as they are asked for.
 
     A frame may be drawn over by the next, so copy it to keep it.
     `loop` has GIF's meaning: 0 is for ever, None plays once, and N repeats N more times.
@@ -54,7 +52,12 @@ def read_animation(source: Source, *, max_pixels: int = MAX_PIXELS) -> Animation
             _check_length(image, file, max_pixels)
             return Animation(_frames(source, max_pixels), _loop(image))
     pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
-    return Animation(iter([(pixels, shown_for(0))]), None)
+    return Animation(iter([(pixels.reshape(*pixels.shape[:2], -1), shown_for(0))]), None)
+
+
+def frames_of(source: Source, max_pixels: int) -> Iterator[Uint8Array]:
+    """Yield the sRGB pixels of a still image, or of each frame of an animation."""
+    return (pixels for pixels, _ in read_animation(source, max_pixels=max_pixels).frames)
 
 
 def _check_length(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
@@ -67,7 +70,7 @@ def _check_length(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
         count, largest = image.n_frames, image.size
     limit = _LARGEST_IMAGES * max(max_pixels, MAX_PIXELS)
     if count * math.prod(largest) > limit:
-        raise UnusableImageError(
+        raise OverLimitError(
             f"{count:,} frames of {largest[0]}x{largest[1]} are over the limit of {limit:,} pixels "
             f"in all; it is {_LARGEST_IMAGES} times max_pixels (--max-pixels), which can be raised"
         )
@@ -90,7 +93,7 @@ def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Uint8Array, float
             frames = _frames_from_pillow(fresh, file)
         for pixels, delay in frames:
             with pixel_limit(None):  # The caller's code runs during a yield.
-                yield pixels, shown_for(delay)
+                yield pixels.reshape(*pixels.shape[:2], -1), shown_for(delay)
 
 
 def _frames_from_pillow(image: Any, file: IO[bytes] | None) -> Iterator[tuple[Uint8Array, float]]:

@@ -1,11 +1,20 @@
-"""Type aliases of the file layer."""
+"""Type aliases. NumPy is slow to import, so only a type checker sees its types."""
 
 import os
-from typing import IO, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
 from PIL import Image
 
-Uint8Array: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
+if TYPE_CHECKING:
+    import numpy as np
+    import numpy.typing as npt
+
+    Array: TypeAlias = npt.NDArray[Any]
+    ArrayLike: TypeAlias = npt.ArrayLike
+    Uint8Array: TypeAlias = npt.NDArray[np.uint8]
+else:
+    Array = ArrayLike = Uint8Array = Any
+
 StrPath: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = StrPath | IO[bytes] | Image.Image
+Source: TypeAlias = StrPath | IO[bytes] | bytes | bytearray | memoryview | Image.Image
+Target: TypeAlias = StrPath | IO[bytes]

@@ -5,19 +5,25 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import BinaryIO
+from typing import IO
 
-from .aliases import StrPath
+from .aliases import Target
 
 _ACCESS_LISTS = {"system.posix_acl_access", "system.nfs4_acl"}
 
 
 @contextmanager
-def atomic_output(path: StrPath) -> Iterator[BinaryIO]:
+def atomic_output(path: Target) -> Iterator[IO[bytes]]:
     """Give a binary file that takes the place of `path` if the block ends without an exception.
 
     A file that is replaced keeps its access rights, and a symbolic link keeps pointing at it.
+    A file that is open already is given as it is.
     """
+    if not isinstance(path, str | bytes | os.PathLike):
+        if not hasattr(path, "write"):
+            raise TypeError(f"the output must be a path or a binary file, not {path!r}")
+        yield path
+        return
     try:
         existing = os.stat(path)
     except FileNotFoundError:

@@ -1,27 +1,39 @@
-"""Which files of a folder are images, and their order: frame2 before frame10."""
+"""What a file's name says of its format, and the order of names: frame2 before frame10."""
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 
-from .aliases import StrPath
+from .aliases import StrPath, Target
 
-_IMAGE_NAME = re.compile(
-    r"[^.].*\.(a?png|jpe?g|jpe|jfif|gif|webp|avif|bmp|tiff?|tga|jp2|qoi|pcx|p[bgnp]m)",
-    re.IGNORECASE,
-)
+IMAGE_FORMATS = {f".{name}": name for name in ("png", "gif", "bmp", "tiff", "webp")}
+IMAGE_FORMATS[".tif"] = "tiff"
+ANIMATION_FORMATS = {".gif": "gif", ".png": "png", ".apng": "png"}
+_IMAGE_NAME = r"(?i)[^.].*\.(a?png|jpe?g|jpe|jfif|gif|webp|avif|bmp|tiff?|tga|jp2|qoi|pcx|p[bgnp]m)"
 
 
 def is_image_name(name: str) -> bool:
     """Tell whether a search of a folder takes this file. One that is named is always tried."""
-    return _IMAGE_NAME.fullmatch(name) is not None
+    return re.fullmatch(_IMAGE_NAME, name) is not None
 
 
-def checked_extension(path: StrPath, known: Collection[str], what: str) -> str:
-    """Return an output's extension in lower case, if it is a known one."""
-    if (extension := extension_of(path)) not in known:
-        raise ValueError(f"{os.fspath(path)}: {what}'s name must end in one of {', '.join(known)}")
-    return extension
+def format_for(
+    target: Target, format: str | None = None, known: Mapping[str, str] = IMAGE_FORMATS
+) -> str:
+    """Return the format to write: the one that is named, or else the one of a path's extension."""
+    is_path = isinstance(target, str | os.PathLike)
+    name = os.fspath(target) if isinstance(target, str | os.PathLike) else ""
+    by_name = known.get(extension_of(name))
+    if format is None and is_path:
+        if by_name is None:
+            raise ValueError(f"{name}: the name must end in one of {', '.join(known)}")
+        return by_name
+    if (named := known.get(f".{format}".lower())) is None:
+        choices = ", ".join(dict.fromkeys(known.values()))
+        raise ValueError(f"format must be one of {choices}, not {format!r}")
+    if by_name not in (None, named):
+        raise ValueError(f"format {format} does not agree with the name {name}")
+    return named
 
 
 def extension_of(path: StrPath) -> str:

@@ -9,7 +9,7 @@ from typing import IO
 
 from PIL import Image
 
-from .aliases import Source
+from .aliases import Source, StrPath
 
 MAX_PIXELS = 250_000_000
 """The default limit on width x height, above the 200 megapixels of the largest phone photos."""
@@ -19,8 +19,20 @@ class AnimatedImageError(ValueError):
     """An animation was given where a still image is needed."""
 
 
+class DecodeError(ValueError):
+    """A file is damaged, or is not an image of a kind that can be read."""
+
+
+class TooLargeError(ValueError):
+    """A file is over `max_pixels`, or over another limit that its message names."""
+
+
 class UnusableImageError(ValueError):
-    """A cause that is ready to be shown after the file's name."""
+    """A cause that is ready to be shown after the file's name, in a `DecodeError`."""
+
+
+class OverLimitError(UnusableImageError):
+    """Likewise, in a `TooLargeError`."""
 
 
 def name_of(source: Source) -> str:
@@ -31,10 +43,12 @@ def name_of(source: Source) -> str:
     return os.fspath(name) if name and isinstance(name, str | os.PathLike) else "image"
 
 
-def rewindable(source: Source) -> Source:
+def rewindable(source: Source) -> StrPath | IO[bytes] | Image.Image:
     """Return a source that can be read more than once: a pipe is read into memory."""
     if isinstance(source, str | os.PathLike | Image.Image):
         return source
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
     if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
         raise TypeError(
             "an image must be a path, a file opened in binary mode or a Pillow image, "
@@ -80,24 +94,25 @@ def _file_of(image: Image.Image) -> IO[bytes] | None:
 
 @contextmanager
 def decoding(name: str) -> Iterator[None]:
-    """Turn whatever a decoder raises on a bad file into a one-line ValueError."""
+    """Turn whatever a decoder raises on a bad file into a one-line error."""
     try:
         yield
     except UnusableImageError as error:
-        raise ValueError(f"{name}: {error}") from None
+        kind = TooLargeError if isinstance(error, OverLimitError) else DecodeError
+        raise kind(f"{name}: {error}") from None
     except (AnimatedImageError, MemoryError):
         raise
     except Exception as error:  # Pillow's plugins raise a dozen unrelated types.
         if isinstance(error, OSError) and error.filename:
             raise
         cause = " ".join(str(error).split()) or type(error).__name__
-        raise ValueError(f"{name}: corrupt or truncated image ({cause})") from error
+        raise DecodeError(f"{name}: corrupt or truncated image ({cause})") from error
 
 
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
     """Refuse an image that has more than `max_pixels` pixels."""
     if size[0] * size[1] > max_pixels:
-        raise UnusableImageError(
+        raise OverLimitError(
             f"{size[0]}x{size[1]} is over the limit of {max_pixels:,} pixels; "
             "raise it with max_pixels (--max-pixels)"
         )

@@ -1,22 +1,23 @@
-"""One colour as text."""
+"""One colour, as text or as numbers."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from PIL import ImageColor
 
 Color = tuple[int, ...]
 
-_HEX = re.compile(r"(#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})")
-_NUMBERS = re.compile(r"[0-9]{1,3}(?:(?:\s*[,;]\s*|\s+)[0-9]{1,3}){2,3}")
-_CSS = re.compile(r"rgba?\(([0-9, ]{5,20})[,/] ?([0-9]{0,3}\.?[0-9]{1,20}) ?\)")
+_HEX = r"(#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})"
+_NUMBERS = r"[0-9]{1,3}(?:(?:\s*[,;]\s*|\s+)[0-9]{1,3}){2,3}"
+_CSS = r"rgba?\(([0-9, ]{5,20})[,/] ?([0-9]{0,3}\.?[0-9]{1,20}) ?\)"
 _LONGEST_QUOTE = 40
 
 
 def parse_color(text: str) -> Color:
     """Return (r, g, b) or (r, g, b, a) for "#e30613", "e3061380", "#f00", "227,6,19" or "red"."""
     word = " ".join(text.lower().split())
-    if match := _HEX.fullmatch(word):
+    if match := re.fullmatch(_HEX, word):
         prefix, digits = match.groups()
         if len(digits) > 3:
             return tuple(bytes.fromhex(digits))
@@ -25,13 +26,13 @@ def parse_color(text: str) -> Color:
                 f"{quote(text)} could be a number or a colour; write #{digits} for hex"
             )
         return tuple(int(digit, 16) * 17 for digit in digits)
-    if (match := _CSS.fullmatch(word)) and len(re.findall("[0-9]+", match[1])) == 3:
+    if (match := re.fullmatch(_CSS, word)) and len(re.findall("[0-9]+", match[1])) == 3:
         if float(match[2]) > 1:
             raise ValueError(f"the alpha of {quote(text)} must lie in 0..1")
         return (*parse_color(match[1]), round(float(match[2]) * 255))
     numbers = word.removeprefix("rgb").strip("()[] ")
-    if _NUMBERS.fullmatch(numbers):
-        return checked([int(number) for number in re.findall("[0-9]+", numbers)])
+    if re.fullmatch(_NUMBERS, numbers):
+        return as_color([int(number) for number in re.findall("[0-9]+", numbers)])
     if color := named_color(word):
         return color
     raise ValueError(
@@ -47,11 +48,22 @@ def named_color(text: str) -> Color | None:
     return tuple(ImageColor.getrgb(name)) if name in ImageColor.colormap else None
 
 
-def checked(channels: Sequence[int]) -> Color:
-    """Return three or four channel values as a colour, if they lie in 0..255."""
-    if len(channels) not in (3, 4) or not all(0 <= value <= 255 for value in channels):
-        raise ValueError(f"a colour is 3 or 4 integers in 0..255, not {tuple(channels)}")
-    return tuple(channels)
+def as_color(entry: str | Iterable[int]) -> Color:
+    """Return the colour that text names, or that is three or four integers in 0..255."""
+    if isinstance(entry, str):
+        return parse_color(entry)
+    try:
+        color = tuple(map(operator.index, entry))
+    except TypeError:
+        raise TypeError(f"a colour is a string or 3 or 4 integers, not {entry!r}") from None
+    if len(color) not in (3, 4) or not all(0 <= value <= 255 for value in color):
+        raise ValueError(f"a colour is 3 or 4 integers in 0..255, not {color}")
+    return color
+
+
+def packed_rgba(colors: Iterable[Color]) -> bytes:
+    """Return four bytes for each colour, which is how the core takes a palette."""
+    return b"".join(bytes((*color, 255)[:4]) for color in colors)
 
 
 def quote(text: str) -> str:

@@ -1,7 +1,6 @@
 """What must travel with the pixels for the output to look like the input."""
 
 import math
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from PIL import ExifTags, Image
@@ -18,8 +17,7 @@ class Note(NamedTuple):
     chunk: bytes = b""
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(NamedTuple):
     """Colour tags, print resolution and text; never camera or location data.
 
     The fields after the profile are PNG's gAMA, cHRM, sRGB and cICP chunks, in Pillow's units.
@@ -31,7 +29,17 @@ class Metadata:
     srgb_intent: int | None = None
     cicp: bytes | None = None
     dpi: tuple[float, float] | None = None
-    text: tuple[Note, ...] = field(default=(), compare=False)
+    text: tuple[Note, ...] = ()
+
+    @property
+    def color_tags(self) -> tuple[object, ...]:
+        """The tags that can make the colours other than sRGB's."""
+        return self.icc_profile, self.gamma, self.chromaticity, self.cicp
+
+    def as_info(self) -> dict[str, Any]:
+        """Return the tags as a Pillow image has them in its `info`."""
+        keys = ("icc_profile", "gamma", "chromaticity", "srgb", "cicp", "dpi")
+        return {key: tag for key, tag in zip(keys, self, strict=False) if tag is not None}
 
 
 def tags_of(image: Image.Image) -> dict[Any, Any]:

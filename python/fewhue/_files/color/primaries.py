@@ -1,9 +1,8 @@
 """Conversion to sRGB from a transfer curve and primaries: PNG's gAMA, cHRM and cICP."""
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from ... import _core
 from ..base.source import UnusableImageError
 from .metadata import Metadata
 
@@ -21,9 +20,6 @@ _SRGB_PRIMARIES = _PRIMARIES[1]
 SRGB_TRANSFERS = (1, 6, 13, 14, 15)
 _POWER_TRANSFERS = {4: 2.2, 5: 2.8, 8: 1.0}
 _UNSPECIFIED = 2
-_BRADFORD = ((0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296))
-_LINEAR_STEPS = 65535
-_BAND_PIXELS = 1 << 18
 
 
 def understands_cicp(cicp: bytes) -> bool:
@@ -33,12 +29,11 @@ def understands_cicp(cicp: bytes) -> bool:
 
 def convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:
     """Return an RGB image as sRGB, or None if its tags call for no change."""
-    levels = np.arange(256) / 255
+    narrow = False
     points: tuple[float, ...]
     if metadata.cicp and understands_cicp(metadata.cicp):
         points, power = _PRIMARIES[metadata.cicp[0]], _POWER_TRANSFERS.get(metadata.cicp[1])
-        if not metadata.cicp[3]:  # narrow range
-            levels = np.clip((np.arange(256) - 16) / 219, 0, 1)
+        narrow = not metadata.cicp[3]
     elif metadata.cicp and _UNSPECIFIED not in metadata.cicp[:2]:
         raise UnusableImageError(
             f"its colour space (cICP {metadata.cicp[0]}/{metadata.cicp[1]}, such as HDR) "
@@ -52,42 +47,9 @@ def convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:
         gamma = metadata.gamma
         power = 1 / gamma if gamma and abs(gamma - 0.4545) > 0.01 else None
 
-    linear = _decode_srgb(levels) if power is None else levels**power
-    same_curve = np.array_equal(linear, _decode_srgb(np.arange(256) / 255))
-    if same_curve and np.allclose(points, _SRGB_PRIMARIES, atol=1e-3):
+    same_primaries = all(abs(a - b) <= 1e-3 for a, b in zip(points, _SRGB_PRIMARIES, strict=True))
+    if same_primaries and power is None and not narrow:
         return None
-    try:
-        matrix = _matrix_to_srgb(points)
-    except np.linalg.LinAlgError:
-        matrix = np.eye(3)  # Viewers also ignore primaries that span no colours.
-    return _apply(image, linear, matrix)
-
-
-def _apply(
-    image: Image.Image, linear: NDArray[np.float64], matrix: NDArray[np.float64]
-) -> Image.Image:
-    thresholds = _decode_srgb((np.arange(255) + 0.5) / 255) * _LINEAR_STEPS
-    encoded = np.searchsorted(thresholds, np.arange(_LINEAR_STEPS + 1)).astype(np.uint8)
-    pixels = np.array(image)
-    colors = pixels.reshape(-1, 3)
-    for start in range(0, len(colors), _BAND_PIXELS):
-        band = colors[start : start + _BAND_PIXELS]
-        light = np.clip(linear[band] @ matrix.T, 0, 1)
-        band[:] = encoded[np.rint(light * _LINEAR_STEPS).astype(np.uint16)]
-    return Image.fromarray(pixels)
-
-
-def _decode_srgb(levels: NDArray[np.floating]) -> NDArray[np.float64]:
-    return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-
-
-def _matrix_to_srgb(points: tuple[float, ...]) -> NDArray[np.float64]:
-    return np.linalg.inv(_matrix_to_cones(_SRGB_PRIMARIES)) @ _matrix_to_cones(points)
-
-
-def _matrix_to_cones(points: tuple[float, ...]) -> NDArray[np.float64]:
-    """Map linear RGB to cone responses scaled so that white is (1, 1, 1): Bradford's adaptation."""
-    x, y = np.array(points[0::2]), np.array(points[1::2])
-    cones = np.array(_BRADFORD) @ np.array([x / y, np.ones(4), (1 - x - y) / y])
-    white, primaries = cones[:, 0], cones[:, 1:]
-    return np.asarray(primaries * np.linalg.solve(primaries, white) / white[:, None], np.float64)
+    pixels = bytearray(image.tobytes())
+    _core.convert_to_srgb(pixels, points, power, narrow)
+    return Image.frombytes("RGB", image.size, pixels)

@@ -1,9 +1,7 @@
 """Conversion of tagged pixels to sRGB, by the tag that viewers give precedence."""
 
-import numpy as np
 from PIL import Image
 
-from ..base.aliases import Uint8Array
 from . import primaries
 from .metadata import Metadata
 
@@ -15,7 +13,7 @@ def profile_space(metadata: Metadata) -> bytes | None:
 
 def to_srgb(image: Image.Image, metadata: Metadata) -> Image.Image:
     """Return an L, LA, RGB, RGBA or CMYK image in sRGB; the image itself if nothing changes."""
-    if metadata == Metadata(dpi=metadata.dpi):
+    if not any(metadata.color_tags):
         return image
     if image.mode in ("L", "LA"):
         ramp = Image.frombytes("L", (256, 1), bytes(range(256)))
@@ -33,9 +31,9 @@ def to_srgb(image: Image.Image, metadata: Metadata) -> Image.Image:
     return converted
 
 
-def palette_to_srgb(palette: Uint8Array, metadata: Metadata) -> Uint8Array:
+def palette_to_srgb(rgba: bytes, metadata: Metadata) -> bytes:
     """Return the entries of a tagged palette in sRGB."""
-    return np.array(to_srgb(Image.fromarray(palette[np.newaxis]), metadata)).reshape(palette.shape)
+    return to_srgb(Image.frombytes("RGBA", (len(rgba) // 4, 1), rgba), metadata).tobytes()
 
 
 def _convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:

@@ -1,6 +1,6 @@
 """What can be learned of an image file without decoding it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from PIL import ExifTags, Image
 
@@ -12,8 +12,7 @@ _ANIMATION_FORMATS = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
 _THUMBNAIL_OR_MASK = 0b101
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """Enough to plan the work on a file."""
 
     format: str | None

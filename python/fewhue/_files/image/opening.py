@@ -24,7 +24,7 @@ from .png_repairs import open_png
 # Beside PNG, by the names of Pillow's plugins: rasters that need no other program. TGA has no
 # signature, so it is last.
 _PLUGINS = "Jpeg Gif WebP Tiff Bmp Avif Jpeg2K Ppm Qoi Ico Icns Dds Sgi Sun Xpm Xbm Fli Pcx Tga"
-_UNSUPPORTED = re.compile("unsupported|unimplemented|unknown|not.* supp|cannot handle", re.I)
+_UNSUPPORTED = "(?i)unsupported|unimplemented|unknown|not.* supp|cannot handle"
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def opened(
     """Give a source as a Pillow image, with its file. Errors in the block name the source."""
     limit = pixel_limit(max_pixels or MAX_PIXELS)
     with binary_file(source) as file, decoding(name_of(source)), limit:
-        image = source if isinstance(source, Image.Image) else identify(file)
+        image = source if isinstance(source, Image.Image) else identify(file, bool(max_pixels))
         if 0 in image.size:
             raise UnusableImageError(f"the image is empty ({image.width}x{image.height})")
         if max_pixels:  # Without one, only the header is wanted.
@@ -42,7 +42,7 @@ def opened(
         yield image, file
 
 
-def identify(file: Any) -> Image.Image:
+def identify(file: Any, pixels: bool = True) -> Image.Image:
     """Open a file as `Image.open` does, but keep the cause of a failure.
 
     Pillow never learns the path: by path it scrambles uncompressed TIFF files that are rotated.
@@ -52,7 +52,7 @@ def identify(file: Any) -> Image.Image:
     if not prefix:
         raise UnusableImageError("the file is empty")
     if prefix.startswith(SIGNATURE):
-        return open_png(file)
+        return open_png(file, pixels=pixels)
     if prefix.startswith(b"MM\0+"):
         raise UnusableImageError("unsupported kind of TIFF file (big-endian BigTIFF)")
     failure: Exception | None = None
@@ -78,6 +78,6 @@ def identify(file: Any) -> Image.Image:
         except Exception as error:  # A TGA file can start like an ICO or a PCX, so go on.
             if accepts and not failure:
                 failure = error
-                if _UNSUPPORTED.search(str(error)):
+                if re.search(_UNSUPPORTED, str(error)):
                     failure = UnusableImageError(f"unsupported kind of {format} file ({error})")
     raise failure or UnusableImageError("not an image in a known format")

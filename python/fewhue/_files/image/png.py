@@ -1,14 +1,11 @@
-"""PNG chunks, and a writer of indexed PNG files."""
+"""PNG chunks: reading them, and making those of the tags."""
 
 import os
 import struct
+import zlib
 from collections.abc import Iterator
 from typing import IO
 
-import deflate
-import numpy as np
-
-from ..base.aliases import Uint8Array
 from ..color.metadata import Metadata, Note
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -19,27 +16,8 @@ IMAGE_CHUNKS = (
 )
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 
-# libdeflate's near-optimal parser starts at level 10. On dithered photos it saves about 7% over
-# level 7 in five times the time; levels 11 and 12 add almost nothing.
-COMPRESSION_LEVEL = 10
-HUGE_COMPRESSION_LEVEL = 7
-HUGE_BYTES = 16_000_000
-
-_INDEXED = 3
 _FIXED_POINT = 100_000
 _METRES_PER_INCH = 0.0254
-_LARGEST_IDAT = 1 << 30
-
-
-def encode_png(palette: Uint8Array, indices: Uint8Array, metadata: Metadata) -> bytes:
-    """Return an indexed PNG file whose palette is exactly `palette`."""
-    height, width = indices.shape
-    depth = bit_depth(len(palette))
-    data = compress_scanlines(indices, depth)
-    parts = [header(width, height, depth), metadata_chunks(metadata), palette_chunks(palette)]
-    for start in range(0, len(data), _LARGEST_IDAT):
-        parts.append(chunk(b"IDAT", data[start : start + _LARGEST_IDAT]))
-    return b"".join([*parts, chunk(b"IEND", b"")])
 
 
 def chunk(kind: bytes, data: bytes) -> bytes:
@@ -47,8 +25,11 @@ def chunk(kind: bytes, data: bytes) -> bytes:
     return b"".join([struct.pack(">I", len(data)), kind, data, _checksum(kind, data)])
 
 
-def read_chunks(file: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """Yield the type and data of each chunk before IEND, having checked its checksum."""
+def read_chunks(file: IO[bytes], *, pixels: bool = True) -> Iterator[tuple[bytes, bytes]]:
+    """Yield the type and data of each chunk before IEND, having checked its checksum.
+
+    Without `pixels`, the chunks that hold them are not read, and come empty.
+    """
     size = file.seek(0, os.SEEK_END)
     position = len(SIGNATURE)
     while True:
@@ -59,27 +40,11 @@ def read_chunks(file: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
         position += length + 12
         if position > size:
             raise EOFError("the file ends too early")
-        data = file.read(length)
-        if file.read(4) != _checksum(kind, data):
+        wanted = pixels or kind not in (b"IDAT", b"fdAT")
+        data = file.read(length) if wanted else b""
+        if wanted and file.read(4) != _checksum(kind, data):
             raise ValueError(f"bad checksum in chunk {kind.decode('ascii', 'replace')}")
         yield kind, data
-
-
-def bit_depth(colors: int) -> int:
-    """Return the least bit depth that can index so many colours."""
-    return next(depth for depth in (1, 2, 4, 8) if colors <= 1 << depth)
-
-
-def header(width: int, height: int, depth: int) -> bytes:
-    """Return the signature and IHDR chunk of an indexed image."""
-    fields = struct.pack(">IIBBBBB", width, height, depth, _INDEXED, 0, 0, 0)
-    return SIGNATURE + chunk(b"IHDR", fields)
-
-
-def palette_chunks(palette: Uint8Array) -> bytes:
-    """Return PLTE, and a tRNS that stops at the last translucent entry if there is one."""
-    alphas = palette[:, 3:].tobytes().rstrip(b"\xff")
-    return chunk(b"PLTE", palette[:, :3].tobytes()) + (chunk(b"tRNS", alphas) if alphas else b"")
 
 
 def metadata_chunks(metadata: Metadata) -> bytes:
@@ -88,7 +53,7 @@ def metadata_chunks(metadata: Metadata) -> bytes:
     if metadata.cicp:
         chunks.append(chunk(b"cICP", metadata.cicp))
     if metadata.icc_profile:
-        chunks.append(chunk(b"iCCP", b"ICC profile\0\0" + _compress(metadata.icc_profile)))
+        chunks.append(chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc_profile)))
     elif metadata.srgb_intent is not None:
         chunks.append(chunk(b"sRGB", bytes([metadata.srgb_intent])))
     if metadata.gamma:
@@ -117,24 +82,5 @@ def image_chunks_of(file: IO[bytes]) -> bytes:
     return b"".join([SIGNATURE, *chunks, chunk(b"IEND", b"")])
 
 
-def compress_scanlines(indices: Uint8Array, depth: int) -> bytes:
-    """Return the data of IDAT or fdAT. Rows are not filtered: indices are not magnitudes."""
-    height, width = indices.shape
-    per_byte = 8 // depth
-    rows = np.zeros((height, 1 + -(-width // per_byte)), np.uint8)
-    if depth == 8:
-        rows[:, 1:] = indices
-    else:
-        for place in range(per_byte):
-            column = indices[:, place::per_byte]
-            rows[:, 1 : 1 + column.shape[1]] |= column << (8 - depth * (place + 1))
-    return _compress(rows.reshape(-1).data)
-
-
-def _compress(data: bytes | memoryview) -> bytes:
-    level = COMPRESSION_LEVEL if len(data) < HUGE_BYTES else HUGE_COMPRESSION_LEVEL
-    return bytes(deflate.zlib_compress(data, level))
-
-
 def _checksum(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", deflate.crc32(data, deflate.crc32(kind)))
+    return struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))

@@ -1,10 +1,8 @@
 """Reading a still image so that its pixels are what a viewer shows."""
 
 import warnings
-from dataclasses import dataclass, field, replace
-from typing import IO
+from typing import IO, NamedTuple
 
-import numpy as np
 from PIL import ExifTags, Image
 
 from ..base.aliases import Source, Uint8Array
@@ -12,7 +10,7 @@ from ..base.source import MAX_PIXELS, AnimatedImageError, check_max_pixels, name
 from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
 from ..color.srgb import profile_space, to_srgb
 from .header import has_animation, page_count
-from .modes import to_8_bit, to_array
+from .modes import samples_of, to_8_bit
 from .opening import identify, opened
 from .repairs import LOADERS, check_loaded
 from .text import copyright_notice
@@ -29,13 +27,32 @@ _UPRIGHT: dict[object, Image.Transpose] = {
 _QUARTER_TURNS = (5, 6, 7, 8)
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """Upright uint8 pixels (HxW, HxWx2, HxWx3 or HxWx4; straight alpha) and their tags."""
+class Picture(NamedTuple):
+    """An upright image of mode L, LA, RGB or RGBA, and its tags."""
 
-    pixels: Uint8Array
-    metadata: Metadata = field(default_factory=Metadata)
-    indexed: tuple[Uint8Array, Uint8Array] | None = None  # its own RGBA palette and its indices
+    image: Image.Image
+    metadata: Metadata = Metadata()
+    indexed: Image.Image | None = None  # the same in mode P, if that is how it came
+
+    @property
+    def pixels(self) -> Uint8Array:
+        """A copy of the image as an array."""
+        import numpy as np
+
+        samples, mode = np.asarray(samples_of(self.image)), self.image.mode
+        return {"LA": samples[..., ::3], "RGB": samples[..., :3]}.get(mode, samples)
+
+    def in_srgb(self) -> "Picture":
+        """Return the picture converted to sRGB, without colour tags."""
+        untagged = Metadata(dpi=self.metadata.dpi, text=self.metadata.text)
+        return Picture(to_srgb(self.image, self.metadata), untagged)
+
+    def own_palette(self, colors: int = 256) -> bytes | None:
+        """Return up to `colors` RGBA entries of an indexed picture, if it uses no others."""
+        if self.indexed is None:
+            return None
+        rgba = palette_of(self.indexed)[: 4 * colors]
+        return None if any(self.indexed.histogram()[len(rgba) // 4 :]) else rgba
 
 
 def read_image(
@@ -61,7 +78,7 @@ def read_image(
         picture, text = decode(image, file, srgb=srgb), copyright_notice(image, file)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
-    return replace(picture, metadata=replace(picture.metadata, text=text))
+    return picture._replace(metadata=picture.metadata._replace(text=text))
 
 
 def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture:
@@ -74,27 +91,25 @@ def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture
     orientation = exif_value(image, ExifTags.Base.Orientation)
     metadata = metadata_of(image)
     if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
-        metadata = replace(metadata, dpi=(metadata.dpi[1], metadata.dpi[0]))
+        metadata = metadata._replace(dpi=(metadata.dpi[1], metadata.dpi[0]))
 
-    indexed = decoded if decoded.mode == "P" and not srgb else None
-    image, metadata = _to_grey_or_rgb(decoded, metadata, srgb)
+    indexed = decoded if decoded.mode == "P" else None
+    image, metadata = _to_grey_or_rgb(decoded, metadata)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
         indexed = indexed and indexed.transpose(_UPRIGHT[orientation])
-    own = (_palette_of(indexed), to_array(indexed)) if indexed else None
-    return Picture(to_array(image), metadata, own)
+    picture = Picture(image, metadata, indexed)
+    return picture.in_srgb() if srgb else picture
 
 
-def _palette_of(image: Image.Image) -> Uint8Array:
+def palette_of(image: Image.Image) -> bytes:
     """Return the entries of a mode P image as RGBA, with whatever transparency it has."""
     entries = image.crop((0, 0, 1, 1)).resize((256, 1))
     entries.putdata(range(256))
-    return np.array(entries.convert("RGBA"))[0, : len(image.getpalette() or ()) // 3]
+    return entries.convert("RGBA").tobytes()[: len(image.getpalette() or ()) // 3 * 4]
 
 
-def _to_grey_or_rgb(
-    image: Image.Image, metadata: Metadata, srgb: bool
-) -> tuple[Image.Image, Metadata]:
+def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image, Metadata]:
     untagged = Metadata(dpi=metadata.dpi)
     space = profile_space(metadata)
     if image.mode == "CMYK":
@@ -106,8 +121,8 @@ def _to_grey_or_rgb(
     if space == b"GRAY" and image.mode in ("L", "LA"):
         return to_srgb(image, metadata), untagged
     if space != b"RGB ":
-        metadata = replace(metadata, icc_profile=None)
-    return (to_srgb(image, metadata), untagged) if srgb else (image, metadata)
+        metadata = metadata._replace(icc_profile=None)
+    return image, metadata
 
 
 def _is_better_read_again(image: Image.Image) -> bool:

@@ -5,15 +5,14 @@ import re
 import struct
 import sys
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO, Any, cast
 
-import numpy as np
 from PIL import ExifTags, Image, ImagePalette
 
 from ..base.source import UnusableImageError
 from ..color.primaries import SRGB_TRANSFERS
-from .gif_frames import gif_patches, stored_frames
-from .modes import check_survives_rounding, level_count
+from .gif_blocks import stored_frames
+from .modes import level_count
 
 _SEPARATE_PLANES = 2
 _OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
@@ -38,6 +37,10 @@ def _load_deep_color(image: Any, file: IO[bytes]) -> Any:
         return image
     if _is_planar(image):
         return _not_black(image)
+    import numpy as np
+
+    from .deep import check_survives_rounding
+
     file.seek(0)
     low = type(image)(file)
     low.seek(image.tell())
@@ -67,7 +70,8 @@ def _is_planar(image: Image.Image) -> bool:
 
 def _not_black(image: Image.Image) -> Image.Image:
     """Pass deep samples whose low bytes are out of reach, unless those must hold the picture."""
-    if "A" not in image.mode and np.max(image.getextrema()) < _FEWEST_COLOR_LEVELS:
+    lightest = max(cast(int, band.getextrema()[1]) for band in image.split())
+    if "A" not in image.mode and lightest < _FEWEST_COLOR_LEVELS:
         raise UnusableImageError("it has more than 8 bits a sample, and rounding leaves it black")
     return image
 
@@ -77,6 +81,10 @@ def _load_ppm(image: Any, file: IO[bytes]) -> Any:
     codec, _, offset, arguments = image.tile[0]
     if image.mode != "RGB" or codec == "raw" or arguments[1] < 256:
         return image
+    import numpy as np
+
+    from .deep import check_survives_rounding
+
     magic = 2 if codec == "ppm_plain" else 5
     header = f"P{magic} {3 * image.width} {image.height} {arguments[1]}\n".encode()
     file.seek(offset)
@@ -113,7 +121,7 @@ def _load_gif(image: Any, file: IO[bytes]) -> Any:
     if first.size == image.size:
         return image
     screen = Image.new("RGBA", image.size)
-    screen.paste(next(gif_patches(file)).image, first.corner)
+    screen.paste(first.decoded(), first.corner)
     return screen
 
 
@@ -158,6 +166,8 @@ def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
         )
     if image.mode in ("I;16", "P", "PA") or set(bits) == {8}:
         return image
+    import numpy as np
+
     if max(bits) > 8 and not (pixels := np.array(image)).all():
         # Pillow rounds the lightest values up to 256, which is 0. Declared as 8-bit, the data is
         # scaled or clipped instead, and that tells them from black.

@@ -12,13 +12,12 @@ from typing import IO, Any
 
 from PIL import TiffTags
 
-from ..base.names import extension_of
+from ..base.names import IMAGE_FORMATS, extension_of
 from ..base.source import UnusableImageError
-from .gif_frames import extensions
+from .gif_blocks import extensions
 from .opening import opened
 from .png import IMAGE_CHUNKS, SIGNATURE, TEXT_CHUNKS, read_chunks
 from .text import ASCII_TAGS, GIF_XMP, WINDOWS_TAGS
-from .write import FORMATS
 
 _PNG_CHUNKS = {
     *IMAGE_CHUNKS,
@@ -65,7 +64,7 @@ _TIFF_SPARE_BYTES, _EXIF_BYTES = 2048, 65536
 
 def check_replaceable(path: str) -> None:
     """Raise ValueError, naming the cause, unless a result can stand in for all of this file."""
-    format = FORMATS.get(extension_of(path))
+    format = IMAGE_FORMATS.get(extension_of(path))
     with opened(path) as (image, file):
         assert file is not None
         if format is None:

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 from ..base.aliases import Source
 from ..base.source import UnusableImageError
 from ..color.metadata import Note
-from .gif_frames import extensions
+from .gif_blocks import extensions
 from .opening import opened
 from .png import TEXT_CHUNKS, chunk, read_chunks
 from .png_repairs import unpacked
@@ -39,22 +39,21 @@ WINDOWS_TAGS = {
 
 _EXIF = "Raw profile type exif"
 # ImageMagick and ExifTool store EXIF's fields as PNG text under keywords like these.
-_PRIVATE_KEYWORD = re.compile(
-    r"(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
-    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model|exif|xmp)$",
-    re.IGNORECASE,
+_PRIVATE_KEYWORD = (
+    r"(?i)(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
+    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model|exif|xmp)$"
 )
 # XMP may hold anything, so only the properties that describe and credit the picture are kept.
-_PUBLIC_PROPERTY = re.compile(
+_PUBLIC_PROPERTY = (
     r"\{http://(purl\.org/dc/elements/1\.1/\}(?!coverage)|creativecommons\.org/ns#\}"
     r"|ns\.adobe\.com/(xap/1\.0/(rights/\}|\}(CreatorTool|Label|Rating)$)"
     r"|photoshop/1\.0/\}(AuthorsPosition|CaptionWriter|Credit|Headline|Instructions|Source)$)"
     r"|iptc\.org/std/Iptc4xmpCore/1\.0/xmlns/\}(AltText|ExtDescr)|ns\.useplus\.org/)"
 )
-_NOTICE = re.compile(rb"(?i)copyright|\(c\)|(^|[\s\xc2])\xa9")
+_NOTICE = rb"(?i)copyright|\(c\)|(^|[\s\xc2])\xa9"
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 # tifffile's record of the array's shape, which a palette image would contradict.
-_ARRAY_SHAPE = re.compile(rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}')
+_ARRAY_SHAPE = rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}'
 
 
 def text_for_output(source: Source, *, replaced: bool = False) -> tuple[Note, ...]:
@@ -86,7 +85,7 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
     notices = [note for note in notes if note.keyword.lower() == COPYRIGHT.lower() and note.value]
     if image.format == "GIF":  # Its comments have no keywords.
         comments = (note.value for note in notes if note.keyword != XMP)
-        notices += [Note(COPYRIGHT, text) for text in comments if _NOTICE.search(text)]
+        notices += [Note(COPYRIGHT, text) for text in comments if re.search(_NOTICE, text)]
     for note in notes:
         if note.keyword == XMP and not notices:
             rights = _parse_xml(note.value).iterfind(".//{*}rights")
@@ -98,7 +97,7 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
 def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
     """Yield whatever may hold text, still packed."""
     if file and image.format == "PNG":
-        for kind, data in read_chunks(file):
+        for kind, data in read_chunks(file, pixels=False):
             if kind in TEXT_CHUNKS:
                 yield Note(data.partition(b"\0")[0].decode("latin-1"), b"", chunk(kind, data))
             elif kind == b"eXIf":
@@ -140,7 +139,7 @@ def _public_notes(record: Note) -> Iterator[Note]:
         yield from _xmp_notes(value)
     elif profile:
         raise ValueError(profile)
-    elif not _PRIVATE_KEYWORD.search(keyword):
+    elif not re.search(_PRIVATE_KEYWORD, keyword):
         yield Note(keyword, value, stored)
 
 
@@ -152,7 +151,7 @@ def _exif_notes(exif: Image.Exif) -> Iterator[Note]:
             value = value.decode("utf-16-le", "replace").encode()
         value = value.strip(b"\0").replace(b"\0", b"\n")
         names_camera = keyword == "Host" and ExifTags.Base.Make in exif  # as phones use it
-        if value.strip() and not names_camera and not _ARRAY_SHAPE.fullmatch(value):
+        if value.strip() and not names_camera and not re.fullmatch(_ARRAY_SHAPE, value):
             yield Note(keyword, value)
     comment = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.UserComment)
     if isinstance(comment, bytes) and (text := comment[8:]).strip(b"\0 "):
@@ -169,9 +168,9 @@ def _xmp_notes(packet: bytes) -> Iterator[Note]:
     whole = _parse_xml(packet)
     for description in (child for rdf in whole.iter(_RDF + "RDF") for child in rdf):
         for name, value in description.items():
-            if _PUBLIC_PROPERTY.match(name):
+            if re.match(_PUBLIC_PROPERTY, name):
                 SubElement(public, name).text = value
-        public.extend([child for child in description if _PUBLIC_PROPERTY.match(child.tag)])
+        public.extend([child for child in description if re.match(_PUBLIC_PROPERTY, child.tag)])
     if len(public):
         xml = tostring(root, "utf-8")
         # Some readers know the outer element only by its usual prefix.

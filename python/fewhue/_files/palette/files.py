@@ -1,20 +1,19 @@
 """Loading and saving a palette, in the format that the file's name asks for."""
 
-import operator
 import os
+import struct
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 from PIL import Image
 
 from ..base.aliases import StrPath, Uint8Array
 from ..base.atomic import atomic_output
-from ..base.names import checked_extension, extension_of
-from ..color.color_text import Color, checked, parse_color
+from ..base.names import extension_of, format_for
+from ..color.color_text import Color, as_color, packed_rgba
 from ..color.metadata import Metadata
 from ..color.srgb import palette_to_srgb
-from ..image.png import encode_png
-from ..image.read import read_image
+from ..image.read import palette_of, read_image
+from ..image.write import encode_image
 from . import formats
 
 _MAX_COLORS = 256
@@ -22,8 +21,8 @@ _MAX_FILE_BYTES = 1_000_000  # 256 colours with long names take a fiftieth of th
 
 
 def _write_swatch(colors: list[Color]) -> bytes:
-    indices = np.arange(len(colors)).astype(np.uint8)[np.newaxis]
-    return encode_png(np.array(colors, np.uint8), indices, Metadata())
+    indices = memoryview(bytes(range(len(colors)))).cast("B", (1, len(colors)))
+    return encode_image("png", packed_rgba(colors), indices, Metadata())
 
 
 _READERS = {
@@ -47,19 +46,26 @@ def load_palette(path: StrPath) -> Uint8Array:
 
     Returns uint8 of shape (K, 3), or (K, 4) if a colour is not opaque, in the file's order.
     """
+    import numpy as np
+
+    return np.array(read_palette(path), np.uint8)
+
+
+def read_palette(path: StrPath) -> list[Color]:
+    """Do what `load_palette` does, without NumPy."""
     if (extension := extension_of(path)) not in _READERS:
         if extension not in Image.registered_extensions() and os.path.exists(path):
             raise ValueError(
                 f"{os.fspath(path)}: a palette is an image, or a file whose name ends in one of "
                 + ", ".join(_READERS)
             )
-        return np.array(_uniform(_colors_of_image(path)), np.uint8)
+        return _uniform(_colors_of_image(path))
     with open(path, "rb") as file:
         data = file.read(_MAX_FILE_BYTES + 1)
     try:
         if len(data) > _MAX_FILE_BYTES:
             raise ValueError(f"over the limit of {_MAX_FILE_BYTES:,} bytes for a palette file")
-        return np.array(_uniform(_READERS[extension](data)), np.uint8)
+        return _uniform(_READERS[extension](data))
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
@@ -73,23 +79,14 @@ def save_palette(palette: Uint8Array | Iterable[str | Sequence[int]], path: StrP
     extension = palette_extension(path)
     if isinstance(palette, str | bytes | os.PathLike) or not isinstance(palette, Iterable):
         raise TypeError(f"palette must be an array or a list of colours, not {palette!r}")
-    data = _WRITERS[extension](_uniform([_as_color(entry) for entry in palette]))
+    data = _WRITERS[extension](_uniform([as_color(entry) for entry in palette]))
     with atomic_output(path) as file:
         file.write(data)
 
 
 def palette_extension(path: StrPath) -> str:
     """Return the extension of a path, if `save_palette` can write it."""
-    return checked_extension(path, _WRITERS, "a palette")
-
-
-def _as_color(entry: str | Iterable[int]) -> Color:
-    if isinstance(entry, str):
-        return parse_color(entry)
-    try:
-        return checked([operator.index(value) for value in entry])
-    except TypeError:
-        raise TypeError(f"a colour is a string or 3 or 4 integers, not {entry!r}") from None
+    return format_for(path, None, {extension: extension for extension in _WRITERS})
 
 
 def _uniform(colors: list[Color]) -> list[Color]:
@@ -102,18 +99,20 @@ def _uniform(colors: list[Color]) -> list[Color]:
 
 def _colors_of_image(path: StrPath) -> list[Color]:
     picture = read_image(path)
-    entries = picture.indexed[0] if picture.indexed else _distinct_colors(picture.pixels)
-    if len(entries) <= _MAX_COLORS:
-        return [tuple(entry) for entry in palette_to_srgb(entries, picture.metadata).tolist()]
+    rgba = palette_of(picture.indexed) if picture.indexed else _distinct_colors(picture.image)
+    if (count := len(rgba) // 4) <= _MAX_COLORS:
+        return list(struct.iter_unpack("4B", palette_to_srgb(rgba, picture.metadata)))
     raise ValueError(
-        f"{os.fspath(path)}: a swatch has at most {_MAX_COLORS} colours, not {len(entries)}; "
+        f"{os.fspath(path)}: a swatch has at most {_MAX_COLORS} colours, not {count}; "
         "make a palette from it with design_palette or `fewhue palette`"
     )
 
 
-def _distinct_colors(pixels: Uint8Array) -> Uint8Array:
+def _distinct_colors(image: Image.Image) -> bytes:
     """Return the RGBA colours in reading order. All clear pixels count as one colour."""
-    rgba = np.array(Image.fromarray(pixels).convert("RGBA")).reshape(-1, 4)
+    import numpy as np
+
+    rgba = np.array(image.convert("RGBA")).reshape(-1, 4)
     rgba[rgba[:, 3] == 0] = 0
     _, first_places = np.unique(rgba.view(np.uint32), return_index=True)
-    return rgba[np.sort(first_places)]
+    return rgba[np.sort(first_places)].tobytes()

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..color.color_text import Color, checked, named_color, parse_color, quote
+from ..color.color_text import Color, as_color, named_color, parse_color, quote
 
 _ACT_TABLE = 768
 _ACT_NO_CLEAR_ENTRY = 0xFFFF
@@ -189,7 +189,7 @@ def _leading_numbers(line: str, fewest: int, most: int) -> Color:
         channels.append(int(word))
     if len(channels) < fewest:
         raise ValueError(f"expected {fewest} integers in 0..255, not {quote(line)}")
-    return checked(channels)
+    return as_color(channels)
 
 
 @contextmanager

@@ -6,10 +6,6 @@ from typing import IO, NamedTuple
 
 from PIL import Image
 
-from .canvas import Disposal, Patch
-
-# Some encoders write 4 for "restore", and browsers honour it.
-_DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
 _GRAPHIC_CONTROL = b"\xf9"
 _NO_CONTROL = bytes(4)
 _SCREEN_DESCRIPTOR_END = 13
@@ -25,6 +21,15 @@ class StoredFrame(NamedTuple):
     code_size: int
     interlaced: bool
     data: bytes
+
+    def decoded(self) -> Image.Image:
+        """Return its rectangle as RGBA."""
+        image = Image.frombytes(
+            "P", self.size, self.data, "gif", self.code_size, self.interlaced, -1
+        )
+        image.putpalette(self.color_table.ljust(768, b"\0"))
+        image.info = {"transparency": self.control[3]} if self.control[0] & 1 else {}
+        return image.convert("RGBA")
 
 
 def stored_frames(file: IO[bytes]) -> Iterator[StoredFrame]:
@@ -54,17 +59,6 @@ def _blocks(file: IO[bytes]) -> Iterator[StoredFrame | bytes]:
             yield StoredFrame((left, top), (width, height), table, control, *coded)
             file.seek(position)
             control = _NO_CONTROL
-
-
-def gif_patches(file: IO[bytes]) -> Iterator[Patch]:
-    """Yield each frame decoded."""
-    for corner, size, table, control, code_size, interlaced, data in stored_frames(file):
-        flags, delay, clear_index = struct.unpack("<BHB", control)
-        image = Image.frombytes("P", size, data, "gif", code_size, interlaced, -1)
-        image.putpalette(table.ljust(768, b"\0"))
-        image.info = {"transparency": clear_index} if flags & 1 else {}
-        disposal = _DISPOSALS.get(flags >> 2 & 7, "keep")
-        yield Patch(image.convert("RGBA"), corner, bool(flags & 1), disposal, delay * 10)
 
 
 def _color_table(file: IO[bytes], flags: int) -> bytes:

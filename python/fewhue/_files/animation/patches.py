@@ -1,4 +1,4 @@
-"""Splitting an APNG file into its stored frames, each decoded as a PNG of its own."""
+"""The stored frames of a GIF or APNG, each decoded as an image of its own."""
 
 import io
 import itertools
@@ -6,17 +6,26 @@ import struct
 from collections.abc import Iterator
 from typing import IO
 
-from PIL import Image
-
-from ..image.canvas import Disposal, Patch
+from ..image.gif_blocks import stored_frames
 from ..image.modes import PART_OF_PICTURE
 from ..image.png import SIGNATURE, chunk, read_chunks
 from ..image.png_repairs import open_png
 from ..image.read import decode
+from .canvas import Disposal, Patch
 
-_DISPOSALS: dict[int, Disposal] = {1: "clear", 2: "restore"}
+# Some encoders write 4 for "restore", and browsers honour it.
+_GIF_DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore", 4: "restore"}
+_APNG_DISPOSALS: dict[int, Disposal] = {1: "clear", 2: "restore"}
 _SHARED_CHUNKS = (b"PLTE", b"tRNS", b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"cICP")
 _SEQUENCE_NUMBER = 4
+
+
+def gif_patches(file: IO[bytes]) -> Iterator[Patch]:
+    """Yield each frame."""
+    for frame in stored_frames(file):
+        flags, delay = struct.unpack_from("<BH", frame.control)
+        disposal = _GIF_DISPOSALS.get(flags >> 2 & 7, "keep")
+        yield Patch(frame.decoded(), frame.corner, bool(flags & 1), disposal, delay * 10)
 
 
 def apng_sizes(file: IO[bytes]) -> list[tuple[int, int]]:
@@ -54,6 +63,6 @@ def _patch(header: bytes, chunks: bytes, control: bytes) -> Patch:
     still = io.BytesIO(SIGNATURE + chunk(b"IHDR", size + header[8:]) + chunks + chunk(b"IEND", b""))
     image = open_png(still)
     image.info[PART_OF_PICTURE] = size != header[:8]
-    image = Image.fromarray(decode(image, still, srgb=True).pixels).convert("RGBA")
+    image = decode(image, still, srgb=True).image.convert("RGBA")
     duration = 1000 * delay / (ticks or 100)
-    return Patch(image, (left, top), bool(blend), _DISPOSALS.get(disposal, "keep"), duration)
+    return Patch(image, (left, top), bool(blend), _APNG_DISPOSALS.get(disposal, "keep"), duration)

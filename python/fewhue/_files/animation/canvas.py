@@ -7,7 +7,6 @@ first frame of a GIF, and carries a GIF frame's disposal over to the next.
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-import numpy as np
 from PIL import Image
 
 from ..base.aliases import Uint8Array
@@ -27,6 +26,8 @@ class Patch(NamedTuple):
 
 def play(size: tuple[int, int], patches: Iterable[Patch]) -> Iterator[tuple[Uint8Array, float]]:
     """Yield the one canvas after each patch is drawn on it, and for how many milliseconds."""
+    import numpy as np
+
     pixels = np.zeros((size[1], size[0], 4), np.uint8)
     canvas = Image.fromarray(pixels)
     canvas.readonly = 0  # Pillow then draws in the array that it shares, not in a copy.

@@ -1,130 +1,27 @@
-// The only file that knows pybind11. Arguments arrive already put in order by fewhue/_arguments.py.
-#include <pybind11/numpy.h>
+// The module fewhue._core. Arguments arrive already put in order by fewhue/_api/arguments.py.
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 #include <fewhue/fewhue.hpp>
 
-#include <chrono>
-#include <cstring>
 #include <exception>
 #include <optional>
-#include <thread>
+#include <string_view>
 #include <utility>
+
+#include "buffers.hpp"
+#include "gil.hpp"
 
 namespace py = pybind11;
 using namespace fewhue;
+using namespace fewhue::bindings;
 
 namespace {
 
-using Bytes = py::array_t<std::uint8_t, py::array::c_style>;
-using Weights = py::array_t<float, py::array::c_style>;
-
-// A view that keeps its arrays alive.
-struct Pixels {
-  Pixels(py::array samples, Channels channels, Depth depth, std::optional<Weights> importance)
-      : array(std::move(samples)),
-        weights(std::move(importance)),
-        view(array.data(), array.shape(1), array.shape(0), channels, depth) {
-    view.row_stride = array.strides(0);
-    view.pixel_stride = array.strides(1);
-    if (array.ndim() == 3) view.channel_stride = array.strides(2);
-    if (weights) view.weights = weights->data();
-  }
-
-  py::array array;
-  std::optional<Weights> weights;
-  ImageView view;
-};
-
-static_assert(sizeof(Color) == 4);
-
-Palette to_palette(const Bytes& rgba) {
-  Palette palette(static_cast<std::size_t>(rgba.size()) / sizeof(Color));
-  if (!palette.empty())
-    std::memcpy(static_cast<void*>(palette.data()), rgba.data(), palette.size() * sizeof(Color));
-  return palette;
-}
-
-// Copies by hand: NumPy's own copy lets go of the GIL, and does not take it back by take_gil().
-template <class T>
-py::array_t<T, py::array::c_style> array_of(py::array::ShapeContainer shape, const void* values) {
-  py::array_t<T, py::array::c_style> array(std::move(shape));
-  if (array.size() > 0)
-    std::memcpy(array.mutable_data(), values, static_cast<std::size_t>(array.nbytes()));
-  return array;
-}
-
-Bytes to_array(const Palette& palette) {
-  return array_of<std::uint8_t>({palette.size(), sizeof(Color)}, palette.data());
-}
-
-// Once Python is exiting, it ends a daemon thread that asks for the GIL by unwinding its stack,
-// which aborts in C++ frames. The thread sleeps instead until the process is gone.
-void take_gil(PyThreadState* state) {
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
-  }
-}
-
-// Releases the GIL for its lifetime.
-class NoGil {
- public:
-  NoGil() : outer_(std::exchange(innermost_, this)) {}
-  NoGil(const NoGil&) = delete;
-  NoGil& operator=(const NoGil&) = delete;
-  ~NoGil() {
-    innermost_ = outer_;
-    take_gil(state_);
-  }
-
-  // Runs Python's signal handlers, and throws what they raise.
-  static void check_signals() {
-    if (innermost_ == nullptr) return;
-    take_gil(innermost_->state_);
-    std::optional<py::error_already_set> raised;
-    if (PyErr_CheckSignals() != 0) raised.emplace();
-    PyEval_SaveThread();
-    if (raised) throw std::move(*raised);
-  }
-
- private:
-  static inline thread_local NoGil* innermost_ = nullptr;  // a signal handler may call us again
-  NoGil* const outer_;
-  PyThreadState* const state_ = PyEval_SaveThread();
-};
-
-// Lets Ctrl-C through. Taking the GIL at every checkpoint would stall behind other threads.
-auto signal_checker() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()](double) mutable {
-    if (Clock::now() - last < std::chrono::milliseconds(50)) return true;
-    NoGil::check_signals();
-    last = Clock::now();
-    return true;
-  };
-}
-
-Options interruptible_options() {
-  Options options;
-  options.progress = signal_checker();
-  return options;
-}
-
-template <class Work>
-auto without_gil(Work work) {
-  const NoGil released;
-  return work();
-}
-
 template <class Map>
 py::tuple mapped(const Pixels& image, Map map) {
-  Bytes indices({image.view.height, image.view.width});
-  std::uint8_t* const out = indices.mutable_data();
-  const Result result = without_gil([&] { return map(out); });
-  return py::make_tuple(to_array(result.palette), indices,
-                        array_of<std::int64_t>({result.counts.size()}, result.counts.data()),
+  const Output indices(image.view.height * image.view.width);
+  const Result result = without_gil([&] { return map(indices.data); });
+  return py::make_tuple(to_bytes(result.palette), indices.array, to_bytes(result.counts),
                         result.iterations, result.converged, result.target_reached);
 }
 
@@ -145,6 +42,7 @@ py::dict describe(const MethodInfo& method) {
         "integer"_a = option.integer, "choices"_a = option.choices);
   }
   return py::dict("summary"_a = method.summary, "reference"_a = method.reference,
+                  "space"_a = py::cast(method.space).attr("name"),
                   "warm_start"_a = method.warm_start, "options"_a = options);
 }
 
@@ -156,11 +54,7 @@ void bind_arguments(py::module_& m) {
       .value("rgba", Channels::rgba)
       .value("bgr", Channels::bgr)
       .value("bgra", Channels::bgra);
-  py::enum_<Depth>(m, "Depth")
-      .value("uint8", Depth::uint8)
-      .value("uint16", Depth::uint16)
-      .value("float32", Depth::float32)
-      .value("float64", Depth::float64);
+  py::enum_<Effort>(m, "Effort").value("normal", Effort::normal).value("best", Effort::best);
   py::enum_<Space>(m, "Space").value("rgb", Space::rgb).value("perceptual", Space::perceptual);
   py::enum_<Dither>(m, "Dither")
       .value("none", Dither::none)
@@ -170,7 +64,7 @@ void bind_arguments(py::module_& m) {
       .value("blue_noise", Dither::blue_noise);
 
   py::class_<Pixels>(m, "Pixels")
-      .def(py::init<py::array, Channels, Depth, std::optional<Weights>>());
+      .def(py::init<const py::buffer&, Channels, const std::optional<py::buffer>&>());
 
   py::class_<Options>(m, "Options")
       .def(py::init(&interruptible_options))
@@ -178,11 +72,11 @@ void bind_arguments(py::module_& m) {
       .def_readwrite("method", &Options::method)
       .def_readwrite("method_options", &Options::method_options)
       .def_property(
-          "start", [](const Options& o) { return to_array(o.start); },
-          [](Options& o, const Bytes& rgba) { o.start = to_palette(rgba); })
+          "start", [](const Options& o) { return to_bytes(o.start); },
+          [](Options& o, std::string_view rgba) { o.start = to_palette(rgba); })
       .def_property(
-          "keep", [](const Options& o) { return to_array(o.keep); },
-          [](Options& o, const Bytes& rgba) { o.keep = to_palette(rgba); })
+          "keep", [](const Options& o) { return to_bytes(o.keep); },
+          [](Options& o, std::string_view rgba) { o.keep = to_palette(rgba); })
       .def_readwrite("bits", &Options::bits)
       .def_readwrite("seed", &Options::seed)
       .def_readwrite("target_psnr", &Options::target_psnr)
@@ -198,7 +92,7 @@ void bind_stills(py::module_& m) {
   m.def("quantize", [](const Pixels& image, const Options& options) {
     return mapped(image, [&](std::uint8_t* out) { return quantize(image.view, options, out); });
   });
-  m.def("remap", [](const Pixels& image, const Bytes& rgba, const Options& options) {
+  m.def("remap", [](const Pixels& image, std::string_view rgba, const Options& options) {
     const Palette palette = to_palette(rgba);
     return mapped(image,
                   [&](std::uint8_t* out) { return remap(image.view, palette, options, out); });
@@ -208,7 +102,7 @@ void bind_stills(py::module_& m) {
       .def(
           "add", [](PaletteDesigner& self, const Pixels& image) { self.add(image.view); }, no_gil)
       .def("palette", [](const PaletteDesigner& self) {
-        return to_array(without_gil([&] { return self.palette(); }));
+        return to_bytes(without_gil([&] { return self.palette(); }));
       });
   py::class_<ColorTally>(m, "ColorTally")
       .def(py::init<const Options&>())
@@ -236,15 +130,46 @@ void bind_stills(py::module_& m) {
       no_gil);
 }
 
-py::bytes to_bytes(const std::vector<std::uint8_t>& data) {
-  return {reinterpret_cast<const char*>(data.data()), data.size()};
+void bind_files(py::module_& m) {
+  m.def("encode_png",
+        [](std::string_view rgba, const py::buffer& rows, Effort effort, int threads) {
+          const Palette palette = to_palette(rgba);
+          const Indices indices(rows);
+          const PngOptions options = {effort, {}, threads, signal_checker()};
+          return to_bytes(without_gil([&] {
+            return encode_png(palette, indices.data(), indices.width(), indices.height(), options);
+          }));
+        });
+  m.def("encode_gif", [](std::string_view rgba, const py::buffer& rows) {
+    const Palette palette = to_palette(rgba);
+    const Indices indices(rows);
+    return to_bytes(without_gil(
+        [&] { return encode_gif(palette, indices.data(), indices.width(), indices.height()); }));
+  });
+  m.def("expand_indices", [](std::string_view rgba, const py::buffer& rows, bool alpha) {
+    const Palette palette = to_palette(rgba);
+    const Indices indices(rows);
+    const Output pixels(indices.rows.size * (alpha ? 4 : 3));
+    without_gil([&] {
+      expand_indices(palette, indices.data(), indices.width(), indices.height(), alpha,
+                     pixels.data);
+    });
+    return pixels.array;
+  });
+  m.def("convert_to_srgb", [](const py::bytearray& rgb, const std::array<double, 8>& points,
+                              std::optional<double> power, bool narrow) {
+    const py::buffer_info pixels = py::buffer(rgb).request(true);
+    const NoGil released;
+    convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3,
+                    {points, power, narrow});
+  });
 }
 
 void bind_animation(py::module_& m) {
   py::class_<AnimationOptions>(m, "AnimationOptions")
       .def(py::init([](const Options& options, std::optional<double> slack, std::optional<int> loop,
-                       const std::optional<Bytes>& rgba) {
-        return AnimationOptions{options, slack, rgba ? to_palette(*rgba) : Palette{}, loop};
+                       std::string_view rgba) {
+        return AnimationOptions{options, slack, to_palette(rgba), loop};
       }));
   py::class_<GifEncoder>(m, "GifEncoder")
       .def(py::init<const AnimationOptions&>())
@@ -254,16 +179,15 @@ void bind_animation(py::module_& m) {
            })
       .def("finish",
            [](GifEncoder& self) { return to_bytes(without_gil([&] { return self.finish(); })); });
-  py::class_<FrameMapper>(m, "FrameMapper")
+  py::class_<ApngEncoder>(m, "ApngEncoder")
       .def(py::init<const AnimationOptions&>())
       .def("add",
-           [](FrameMapper& self, const Pixels& frame) {
-             const Patch patch = without_gil([&] { return self.add(frame.view); });
-             return py::make_tuple(
-                 patch.x, patch.y,
-                 array_of<std::uint8_t>({patch.height, patch.width}, patch.indices.data()));
+           [](ApngEncoder& self, const Pixels& frame, double milliseconds) {
+             without_gil([&] { self.add(frame.view, milliseconds); });
+             return py::bytes();
            })
-      .def("palette", [](const FrameMapper& self) { return to_array(self.palette()); });
+      .def("finish",
+           [](ApngEncoder& self) { return to_bytes(without_gil([&] { return self.finish(); })); });
 }
 
 }  // namespace
@@ -274,6 +198,7 @@ PYBIND11_MODULE(_core, m) {
   m.attr("__version__") = FEWHUE_VERSION;
   bind_arguments(m);
   bind_stills(m);
+  bind_files(m);
   bind_animation(m);
   m.def("simd_level", &simd_level);
   m.def("methods", [] {

@@ -1,0 +1,104 @@
+// Conversion to sRGB from primaries and a transfer curve, with Bradford's adaptation of white.
+#include <fewhue/fewhue.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "base/util.hpp"
+#include "methods/shared/portable_math.hpp"
+
+namespace fewhue {
+namespace {
+
+using Triple = std::array<double, 3>;
+using Columns = std::array<Triple, 3>;
+
+constexpr std::array<Triple, 3> kBradfordRows = {
+    {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
+// Light is rounded to so many steps before it is encoded. Fewer would move dark levels.
+constexpr int kLightSteps = 65535;
+
+double inner(const Triple& a, const Triple& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+double determinant(const Columns& m) {
+  const auto& [a, b, c] = m;
+  return inner(a,
+               {b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]});
+}
+
+// The amounts of the columns that add up to `sum`, by Cramer's rule.
+Triple solve(const Columns& columns, const Triple& sum) {
+  Triple amounts{};
+  for (int i = 0; i < 3; ++i) {
+    Columns replaced = columns;
+    replaced[i] = sum;
+    amounts[i] = determinant(replaced) / determinant(columns);
+  }
+  return amounts;
+}
+
+Triple cones_of(double x, double y) {
+  const Triple xyz = {x / y, 1, (1 - x - y) / y};
+  return {inner(kBradfordRows[0], xyz), inner(kBradfordRows[1], xyz), inner(kBradfordRows[2], xyz)};
+}
+
+// The cone responses to full red, green and blue, scaled so that white is (1, 1, 1).
+Columns adapted_cones(const std::array<double, 8>& xy) {
+  const Triple white = cones_of(xy[0], xy[1]);
+  Columns primaries = {cones_of(xy[2], xy[3]), cones_of(xy[4], xy[5]), cones_of(xy[6], xy[7])};
+  const Triple amounts = solve(primaries, white);
+  for (int i = 0; i < 3; ++i) {
+    for (int cone = 0; cone < 3; ++cone) primaries[i][cone] *= amounts[i] / white[cone];
+  }
+  return primaries;
+}
+
+Columns primaries_in_srgb(const std::array<double, 8>& xy) {
+  const Columns srgb = adapted_cones(RgbSpace().chromaticities);
+  Columns primaries = adapted_cones(xy);
+  for (Triple& primary : primaries) {
+    primary = solve(srgb, primary);
+    if (!std::isfinite(inner(primary, primary))) return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  }
+  return primaries;
+}
+
+double light_of(double level, std::optional<double> power) {
+  if (!power && level <= 0.04045) return level / 12.92;
+  if (level <= 0 || level >= 1) return std::clamp(level, 0.0, 1.0);
+  const double base = power ? level : (level + 0.055) / 1.055;
+  return exponential(power.value_or(2.4) * std::min(logarithm(base), 0.0));
+}
+
+std::vector<std::uint8_t> levels_by_light() {
+  std::vector<std::uint8_t> levels;
+  for (int level = 0; level < 255; ++level)
+    levels.resize(static_cast<int>(light_of((level + 0.5) / 255, {}) * kLightSteps) + 1, level);
+  levels.resize(kLightSteps + 1, 255);
+  return levels;
+}
+
+}  // namespace
+
+void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space) {
+  if (count < 0 || (count > 0 && rgb == nullptr)) reject("pixels are null, or fewer than none");
+  if (space.power && !(*space.power > 0 && std::isfinite(*space.power)))
+    reject("the power of a transfer curve must be a positive number");
+  std::array<double, 256> light{};
+  for (int level = 0; level < 256; ++level)
+    light[level] =
+        light_of(space.narrow_range ? std::max(level - 16, 0) / 219.0 : level / 255.0, space.power);
+  const auto [red, green, blue] = primaries_in_srgb(space.chromaticities);
+  const std::vector<std::uint8_t> levels = levels_by_light();
+  for (std::uint8_t* pixel = rgb; pixel != rgb + 3 * count; pixel += 3) {
+    const Triple given = {light[pixel[0]], light[pixel[1]], light[pixel[2]]};
+    for (int c = 0; c < 3; ++c) {
+      const double mixed = std::clamp(inner(given, {red[c], green[c], blue[c]}), 0.0, 1.0);
+      pixel[c] = levels[round_to_int(mixed * kLightSteps)];
+    }
+  }
+}
+
+}  // namespace fewhue

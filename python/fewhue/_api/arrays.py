@@ -1,0 +1,63 @@
+"""Borrowing the samples of an array, or of any other buffer. Only this input needs NumPy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
+
+
+def samples_of_array(image: Any, channels: str | None) -> tuple[NDArray[Any], str | None]:
+    """Return (H, W, C) samples that the core can read, and the order of their channels."""
+    try:
+        array = np.asanyarray(image if hasattr(image, "__array__") else memoryview(image))
+    except TypeError:
+        if hasattr(image, "__array__"):
+            raise
+        kind = type(image).__name__
+        raise TypeError(f"image must be an array, a Pillow image or a file, not {kind}") from None
+    if array.ndim == 2 and array.shape[1] in (3, 4) and len(array) > 4:
+        raise ValueError(
+            f"an image of shape {array.shape} is ambiguous: pass image[:, None] for a list of "
+            "pixels, or image[..., None] for a narrow grey image"
+        )
+    count = array.shape[2] if array.ndim == 3 else 1
+    if array.ndim not in (2, 3) or not 1 <= count <= 4:
+        raise ValueError(
+            f"image must have shape (H, W) or (H, W, C) with 1 to 4 channels, not {array.shape}"
+        )
+    if channels is not None and len(channels) != count:
+        raise ValueError(f"channels={channels!r} does not fit an image of shape {array.shape}")
+    if array.dtype not in _DEPTHS:
+        array = _with_native_samples(array)
+    if type(array) is not np.ndarray and np.ma.is_masked(array):
+        return _masked_as_clear(array), channels and channels[:3] + "a"
+    return np.atleast_3d(np.asarray(array)), channels
+
+
+def _masked_as_clear(image: NDArray[Any]) -> NDArray[Any]:
+    """Return the pixels with alpha, which is 0 where any channel is masked."""
+    pixels = np.atleast_3d(np.ma.getdata(image))
+    if pixels.shape[2] in (1, 3):
+        opaque = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        pixels = np.dstack([pixels, np.full(pixels.shape[:2], opaque, pixels.dtype)])
+    return np.where(np.atleast_3d(np.ma.getmaskarray(image)).any(2, keepdims=True), 0, pixels)
+
+
+def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
+    native = np.dtype(np.float32) if image.dtype.char == "e" else image.dtype.newbyteorder("=")
+    if native not in _DEPTHS:
+        raise TypeError(f"image dtype must be uint8, uint16 or float (0..1), not {image.dtype}")
+    return image.astype(native)
+
+
+def checked_weights(weights: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    """Return one packed float for each pixel."""
+    array = np.asarray(weights.filled(0) if hasattr(weights, "filled") else weights)
+    if array.dtype.kind not in "buif":
+        raise TypeError(f"weights must be numbers, not {array.dtype}")
+    if array.shape != shape:
+        raise ValueError(f"weights must have the image's shape {shape}, not {array.shape}")
+    with np.errstate(over="ignore"):  # The core names the weight that became infinite.
+        return np.require(array, np.float32, ["C", "A"])
