@@ -19,7 +19,9 @@ add_subdirectory(${FEWHUE_CHECKOUT}/examples/cpp example)
 # FEWHUE_UNITY has each folder compiled as one. Its files' private names must therefore differ.
 # The kernels control their own headers and targets, and the methods all use the same names.
 set_target_properties(fewhue PROPERTIES UNITY_BUILD ${FEWHUE_UNITY} UNITY_BUILD_MODE GROUP)
-target_compile_options(fewhue PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+if(FEWHUE_UNITY AND NOT MSVC)  # these would only warn of the joining
+  target_compile_options(fewhue PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 target_precompile_headers(fewhue PRIVATE
   <algorithm> <atomic> <cmath> <numeric> <thread> <fewhue/fewhue.hpp>)
 get_target_property(sources fewhue SOURCES)
