@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import fewhue
 from common import fast_octree
-from fewhue._cli.sample_picture import sample_image
 
 COLORS = 64
 CAPTION, GAP = 30, 6
 
-original = sample_image()[20:370, 60:500]
+original = np.asarray(fewhue.sample_image())[20:370, 60:500]
 panels = {
     "Original": Image.fromarray(original),
     f"Pillow's fast octree, {COLORS} colours": fast_octree(original, COLORS)(),

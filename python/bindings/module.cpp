@@ -200,6 +200,10 @@ PYBIND11_MODULE(_core, m) {
   bind_stills(m);
   bind_files(m);
   bind_animation(m);
+  m.def("sample_image", [] {
+    return py::make_tuple(std::pair(kSampleWidth, kSampleHeight),
+                          to_bytes(without_gil(sample_image)));
+  });
   m.def("simd_level", &simd_level);
   m.def("methods", [] {
     py::dict all;

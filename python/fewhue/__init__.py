@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from ._api.arguments import Dither, Space
 from ._api.result import Result
-from ._api.stills import TargetNotReachedWarning, design_palette, methods, quantize, remap
+from ._api.stills import (
+    TargetNotReachedWarning,
+    design_palette,
+    methods,
+    quantize,
+    remap,
+    sample_image,
+)
 from ._core import __version__, simd_level
 from ._files.base.source import AnimatedImageError, DecodeError, TooLargeError
 
@@ -52,6 +59,7 @@ __all__ = [
     "metrics",
     "quantize",
     "remap",
+    "sample_image",
     "save_animation",
     "save_palette",
     "simd_level",

@@ -90,6 +90,19 @@ CHECK(bad_options_are_refused_by_name) {
   REQUIRE_REFUSED(PaletteDesigner().palette(), "no images");
   REQUIRE_REFUSED(ColorTally{with_colors(0)}, "colors");
   REQUIRE_REFUSED(FrameMapper{AnimationOptions()}, "palette");
+  REQUIRE_REFUSED(ApngEncoder{AnimationOptions()}, "palette");
+  {
+    AnimationOptions black;
+    black.palette = {Color{}};
+    const std::array<std::uint8_t, 6> two_pixels{};
+    ApngEncoder apng(black);
+    REQUIRE_REFUSED(apng.finish(), "no frames");
+    REQUIRE_REFUSED(apng.add({two_pixels.data(), 2, 1}, -1), "duration");
+    apng.add({two_pixels.data(), 2, 1}, 40);
+    REQUIRE_REFUSED(apng.add({two_pixels.data(), 1, 2}, 1), "size");
+    REQUIRE(!apng.finish().empty());
+    REQUIRE_REFUSED(apng.finish(), "finished");
+  }
 }
 
 CHECK(an_encoder_goes_on_after_a_refused_frame) {

@@ -85,6 +85,11 @@ struct RgbSpace {
 // clipped, and primaries that span no colours are taken for sRGB's, as viewers take them.
 FEWHUE_API void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space);
 
+// A generated picture to try things on, as packed RGB. It has what makes quantization hard: long
+// gradients, shaded objects, fine texture, and one small accent, a green sail.
+constexpr int kSampleWidth = 640, kSampleHeight = 400;
+FEWHUE_API std::vector<std::uint8_t> sample_image();
+
 // Options
 
 // Where the distance between colours is measured. `rgb` gives the least squared error;

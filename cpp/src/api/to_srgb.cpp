@@ -56,11 +56,15 @@ Columns adapted_cones(const std::array<double, 8>& xy) {
 }
 
 Columns primaries_in_srgb(const std::array<double, 8>& xy) {
+  constexpr Columns kSame = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  constexpr double kLeastArea = 1e-12;  // PNG's five decimals cannot make a smaller triangle
+  const Columns corners = {{{xy[2], xy[3], 1}, {xy[4], xy[5], 1}, {xy[6], xy[7], 1}}};
+  if (std::abs(determinant(corners)) < kLeastArea) return kSame;
   const Columns srgb = adapted_cones(RgbSpace().chromaticities);
   Columns primaries = adapted_cones(xy);
   for (Triple& primary : primaries) {
     primary = solve(srgb, primary);
-    if (!std::isfinite(inner(primary, primary))) return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    if (!std::isfinite(inner(primary, primary))) return kSame;
   }
   return primaries;
 }

@@ -11,8 +11,9 @@ namespace fewhue {
 namespace {
 
 constexpr unsigned kCodeBits = 12, kCodes = 1U << kCodeBits;
-// A quarter full at most, so that nearly every search ends at its first slot.
-constexpr unsigned kSlotBits = kCodeBits + 2, kSlots = 1U << kSlotBits;
+// A sixteenth full at most, so that nearly every search ends at its first slot. A larger table
+// would take longer to set up than a small frame takes to compress.
+constexpr unsigned kSlotBits = kCodeBits + 4, kSlots = 1U << kSlotBits;
 
 class CodeWriter {
  public:
@@ -80,13 +81,15 @@ class Dictionary {
 
   // Gives `code` to the string last matched, extended by the symbol that ended the match.
   void extend_match(unsigned code) {
+    filled_.push_back(vacant_slot_);
     slots_[vacant_slot_] = missing_key_ << kCodeBits | code;
     if (missing_key_ == (static_cast<unsigned>(runs_[longest_run_]) << 8 | common_))
       runs_[++longest_run_] = static_cast<std::uint16_t>(code);
   }
 
   void clear() {
-    std::fill(slots_.begin(), slots_.end(), 0);
+    for (const unsigned slot : filled_) slots_[slot] = 0;
+    filled_.clear();
     longest_run_ = 1;
   }
 
@@ -97,6 +100,7 @@ class Dictionary {
   const std::uint8_t common_;
   // A hash table of (prefix << 8 | symbol) << 12 | code, with 0 for a vacant slot.
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(kSlots);
+  std::vector<unsigned> filled_;
   std::array<std::uint16_t, kCodes> runs_{};  // the code of each length of `common_`
   unsigned longest_run_ = 1, missing_key_ = 0, vacant_slot_ = 0;
 };

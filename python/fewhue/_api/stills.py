@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from PIL import Image
+
 from .. import _core
 from .._files.base.aliases import ArrayLike, Uint8Array
 from .._files.base.source import MAX_PIXELS
@@ -178,3 +180,8 @@ def methods() -> dict[str, dict[str, Any]]:
     An option has a "summary", "default", "minimum", "maximum", "integer" and "choices".
     """
     return _core.methods()
+
+
+def sample_image() -> Image.Image:
+    """Return the generated picture that `fewhue sample` writes."""
+    return Image.frombytes("RGB", *_core.sample_image())

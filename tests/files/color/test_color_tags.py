@@ -105,3 +105,9 @@ def test_every_format_looks_like_the_tagged_input(format, metadata):
         fewhue.Result(palette, indices, None, metadata=metadata).to_bytes(format), srgb=True
     )
     assert np.abs(shown.pixels[0] - plain_png.srgb_from_linear(palette)).max() <= 1
+
+
+@pytest.mark.parametrize("points", [[30000] * 6, [20000, 20000, 30000, 30000, 40000, 40000]])
+def test_primaries_that_span_no_colours_are_ignored(points):
+    file = with_chunks(PIXELS, cHRM=struct.pack(">8I", 31270, 32900, *points))
+    assert np.array_equal(read_image(file, srgb=True).pixels, PIXELS)
