@@ -9,6 +9,7 @@ import numpy as np
 
 with atheris.instrument_imports(include=["fewhue"]):
     import fewhue
+    import fewhue._files.palette.files  # It is otherwise imported later, on first use.
 
 EXTENSIONS = (".gpl", ".hex", ".act", ".pal", ".png")
 SEEDS = [
