@@ -25,18 +25,21 @@ inline Depth depth_of(const py::buffer_info& samples) {
 
 // A view that keeps its buffers alive. Grey with alpha may be padded to four, as Pillow stores it.
 struct Pixels {
-  Pixels(const py::buffer& buffer, Channels channels, const std::optional<py::buffer>& importance)
+  Pixels(const py::buffer& buffer, Channels channels, const std::optional<py::buffer>& weight_map,
+         const std::optional<py::buffer>& importance_map)
       : samples(buffer.request()),
         view(samples.ptr, samples.shape.at(1), samples.shape.at(0), channels, depth_of(samples)) {
     view.row_stride = samples.strides[0];
     view.pixel_stride = samples.strides[1];
     if (samples.ndim == 3) view.channel_stride = samples.strides[2];
     if (channels == Channels::grey_alpha) view.channel_stride *= samples.shape.at(2) - 1;
-    if (importance) weights = importance->request();
+    if (weight_map) weights = weight_map->request();
+    if (importance_map) importance = importance_map->request();
+    view.importance = static_cast<const float*>(importance.ptr);
     view.weights = static_cast<const float*>(weights.ptr);
   }
 
-  py::buffer_info samples, weights;
+  py::buffer_info samples, weights, importance;
   ImageView view;
 };
 

@@ -22,7 +22,14 @@ py::tuple mapped(const Pixels& image, Map map) {
   const Output indices(image.view.height * image.view.width);
   const Result result = without_gil([&] { return map(indices.data); });
   return py::make_tuple(to_bytes(result.palette), indices.array, to_bytes(result.counts),
-                        result.iterations, result.converged, result.target_reached);
+                        result.iterations, result.converged, result.history, result.target_reached);
+}
+
+// The caster knows only the plain variant.
+using PlainOptions = std::map<std::string, std::variant<double, std::string>>;
+
+py::object word(const std::optional<OptionValue>& value) {
+  return value ? py::cast(std::get<std::string>(*value)) : py::none();
 }
 
 py::dict describe(const MethodInfo& method) {
@@ -35,11 +42,11 @@ py::dict describe(const MethodInfo& method) {
     };
     const double* numeric =
         option.default_value ? std::get_if<double>(&*option.default_value) : nullptr;
-    options[option.name.c_str()] = py::dict(
-        "summary"_a = option.summary,
-        "default"_a = numeric != nullptr ? number(*numeric) : py::cast(option.default_value),
-        "minimum"_a = number(option.minimum), "maximum"_a = number(option.maximum),
-        "integer"_a = option.integer, "choices"_a = option.choices);
+    options[option.name.c_str()] =
+        py::dict("summary"_a = option.summary,
+                 "default"_a = numeric != nullptr ? number(*numeric) : word(option.default_value),
+                 "minimum"_a = number(option.minimum), "maximum"_a = number(option.maximum),
+                 "integer"_a = option.integer, "choices"_a = option.choices);
   }
   return py::dict("summary"_a = method.summary, "reference"_a = method.reference,
                   "space"_a = py::cast(method.space).attr("name"),
@@ -64,13 +71,22 @@ void bind_arguments(py::module_& m) {
       .value("blue_noise", Dither::blue_noise);
 
   py::class_<Pixels>(m, "Pixels")
-      .def(py::init<const py::buffer&, Channels, const std::optional<py::buffer>&>());
+      .def(py::init<const py::buffer&, Channels, const std::optional<py::buffer>&,
+                    const std::optional<py::buffer>&>());
 
   py::class_<Options>(m, "Options")
       .def(py::init(&interruptible_options))
       .def_readwrite("colors", &Options::colors)
       .def_readwrite("method", &Options::method)
-      .def_readwrite("method_options", &Options::method_options)
+      .def_property(
+          "method_options",
+          [](const Options& o) {
+            return PlainOptions(o.method_options.begin(), o.method_options.end());
+          },
+          [](Options& o, const PlainOptions& given) {
+            o.method_options = {given.begin(), given.end()};
+          })
+      .def_readwrite("history", &Options::history)
       .def_property(
           "start", [](const Options& o) { return to_bytes(o.start); },
           [](Options& o, std::string_view rgba) { o.start = to_palette(rgba); })
@@ -97,6 +113,16 @@ void bind_stills(py::module_& m) {
     return mapped(image,
                   [&](std::uint8_t* out) { return remap(image.view, palette, options, out); });
   });
+  m.def("importance", [](const Pixels& image, const Options& options) {
+    return to_bytes(without_gil([&] { return importance(image.view, options); }));
+  });
+  m.def(
+      "delta_e",
+      [](const Pixels& a, const Pixels& b) {
+        return delta_e(a.view, b.view, interruptible_options());
+      },
+      no_gil);
+  m.def("ciede2000", &ciede2000);
   py::class_<PaletteDesigner>(m, "PaletteDesigner")
       .def(py::init<const Options&>())
       .def(

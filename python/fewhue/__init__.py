@@ -8,6 +8,7 @@ from ._api.result import Result
 from ._api.stills import (
     TargetNotReachedWarning,
     design_palette,
+    importance,
     methods,
     quantize,
     remap,
@@ -54,6 +55,7 @@ __all__ = [
     "__version__",
     "design_palette",
     "dominant_colors",
+    "importance",
     "load_palette",
     "methods",
     "metrics",

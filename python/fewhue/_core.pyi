@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias, TypedDict
 __version__: str
 
 # A palette is bytes, four for each RGBA entry.
-# The palette, indices, int64 counts, iterations, whether it converged and met its target.
-_Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, bool | None]
+# The palette, indices, int64 counts, iterations, converged, history and target reached.
+_Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, list[float], bool | None]
 
 # For type checkers alone: every option that `methods()` lists.
 class MethodOptions(TypedDict, total=False):
@@ -14,12 +14,20 @@ class MethodOptions(TypedDict, total=False):
     tolerance: float
     max_iterations: int
     interval: int
+    importance_power: float
+    radius: float
+    cooling: float
+    base_importance: float
+    importance_of: Literal["winner", "pixel"]
+    spending: Literal["subtract", "halve", "never"]
+    cost: float
     sampling: int
     gain: float
     histogram_bits: int
     rate: float
     wins: int
     fuzzifier: float
+    points: int
     vigilance: float
     rate_decay: float
     width: float
@@ -54,7 +62,9 @@ class Dither(Enum):
     blue_noise = ...
 
 class Pixels:
-    def __init__(self, samples: Any, channels: Channels, weights: Any, /) -> None: ...
+    def __init__(
+        self, samples: Any, channels: Channels, weights: Any, importance: Any, /
+    ) -> None: ...
 
 class Options:
     colors: int
@@ -69,6 +79,7 @@ class Options:
     dither: Dither
     dither_strength: float | None
     linear_light: bool
+    history: bool
     threads: int
 
 class PaletteDesigner:
@@ -105,6 +116,9 @@ def convert_to_srgb(
     rgb: bytearray, points: Sequence[float], power: float | None, narrow: bool, /
 ) -> None: ...
 def difference(a: Pixels, b: Pixels, /) -> tuple[float, float, float]: ...
+def importance(image: Pixels, options: Options, /) -> bytes: ...
+def delta_e(a: Pixels, b: Pixels, /) -> float: ...
+def ciede2000(a: Sequence[float], b: Sequence[float], /) -> float: ...
 def ssimulacra2(a: Pixels, b: Pixels, /) -> float: ...
 def methods() -> dict[str, dict[str, Any]]: ...
 def sample_image() -> tuple[tuple[int, int], bytes]: ...

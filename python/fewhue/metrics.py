@@ -15,7 +15,7 @@ from ._files.base.source import MAX_PIXELS
 from ._files.image.modes import to_8_bit
 from ._files.image.read import Picture, read_image
 
-__all__ = ["mae", "mse", "psnr", "ssimulacra2"]
+__all__ = ["delta_e", "mae", "mse", "psnr", "ssimulacra2"]
 
 
 def mae(a: ImageLike | Result, b: ImageLike | Result) -> float:
@@ -31,6 +31,11 @@ def mse(a: ImageLike | Result, b: ImageLike | Result) -> float:
 def psnr(a: ImageLike | Result, b: ImageLike | Result) -> float:
     """Return 10 log10(channels x 255^2 / MSE) in dB, which is infinite for equal images."""
     return _core.difference(*_comparable(a, b))[2]
+
+
+def delta_e(a: ImageLike | Result, b: ImageLike | Result) -> float:
+    """Return the mean CIEDE2000 of two sRGB images; about 1 is just noticeable."""
+    return _core.delta_e(*_comparable(a, b))
 
 
 def ssimulacra2(a: ImageLike | Result, b: ImageLike | Result) -> float:

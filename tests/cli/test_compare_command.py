@@ -59,3 +59,54 @@ def test_the_sheet_overwrites_nothing():
     save("a.png")
     assert run("compare a.png -o a.png").status == 1
     assert np.array_equal(shown("a.png"), photo())
+
+
+def test_seeds_are_averaged_and_each_method_gets_its_own_options():
+    images = {"a.png": photo(), "b.png": photo() // 2}
+    for name, pixels in images.items():
+        save(name, pixels)
+    options = "--seeds 2 --seed 3 --interval 7 --json --history --methods wu importance-som -c 8"
+    rows = json.loads(succeed(f"compare {options} a.png b.png"))
+    assert sorted(row["image"] for row in rows) == ["a.png", "a.png", "b.png", "b.png"]
+    for row in rows:
+        image, own = images[row["image"]], {} if row["method"] == "wu" else {"interval": 7}
+        runs = [
+            fewhue.quantize(image, 8, method=row["method"], seed=seed, history=True, **own)
+            for seed in (3, 4)
+        ]
+        for name in ("mse", "delta_e"):
+            each = [getattr(fewhue.metrics, name)(image, result) for result in runs]
+            assert row[name] == pytest.approx(np.mean(each))
+        assert row["history"] == list(runs[0].history)
+
+
+def test_several_images_give_the_papers_three_tables_and_a_plot():
+    save("a.png")
+    save("b.png", photo() // 2)
+    printed = succeed("compare a.png b.png -c 4 8 --methods wu octree --plot plot.png")
+    _, mse, _ = ([line.split() for line in t.splitlines()] for t in printed.strip().split("\n\n"))
+    error = fewhue.metrics.mse(photo() // 2, fewhue.quantize(photo() // 2, 8, method="octree"))
+    assert mse[0] == ["MSE", "colours", "wu", "octree"]
+    assert [mse[4][i] for i in (0, 1, 3)] == ["b.png", "8", f"{error:.2f}"]
+    assert opened("plot.png").size == (850, 550)
+
+
+@pytest.mark.parametrize(
+    "options", ["--methods wu --interval 3", "--history", "b.png -o c.png", "--importance no.npy"]
+)
+def test_an_option_that_cannot_apply_is_a_usage_error(options):
+    save("a.png")
+    assert run(f"compare a.png {options}").status == 2
+
+
+def test_importance_goes_out_to_a_file_and_comes_in_from_one():
+    save("a.png")
+    succeed("compare a.png -c 2 --methods wu --save-importance map.npy")
+    assert np.array_equal(np.load("map.npy"), fewhue.importance(photo()))
+    save("map.png", photo()[..., 0])
+    np.save("map.npy", photo()[..., 0] / 255)
+    expected = fewhue.quantize(photo(), 9, method="importance-som", importance=np.load("map.npy"))
+    for name in ("map.png", "map.npy"):
+        options = f"-c 9 --method importance-som --dither none --importance {name} --force"
+        succeed(f"quantize a.png {options} -o out.png")
+        assert np.array_equal(shown("out.png")[..., :3], expected.to_array())

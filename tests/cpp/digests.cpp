@@ -92,7 +92,7 @@ struct Case {
     options.method = info.name;
     for (const OptionInfo& option : info.options) {
       if (option.name == "max_iterations" && info.name != "auto")
-        options.method_options[option.name] = 4.0;
+        options.method_options[option.name] = 4;
     }
     return *this;
   }

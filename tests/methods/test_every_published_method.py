@@ -50,7 +50,7 @@ def test_alpha_is_an_axis_like_the_others(method):
 
 def test_the_extremes_of_the_options_work_together(method, thumbnail):
     options = {
-        name: (option["minimum"], option["maximum"])
+        name: option["choices"][-2:] or (option["minimum"], option["maximum"])
         for name, option in METHODS[method]["options"].items()
         if name not in ("tolerance", "max_iterations")
     }

@@ -13,10 +13,12 @@ SCRIPT = """
 import zlib, numpy as np, fewhue
 runs = [(name, {}) for name, method in fewhue.methods().items() if "tolerance" in method["options"]]
 runs += [("fuzzy-cmeans", {"fuzzifier": 1.3}), ("art2", {"vigilance": 9})]
-for channels, colors in (3, 37), (4, 21):
+for channels, colors in (3, 37), (4, 21), (3, 150):
     image = np.random.default_rng(0).integers(1, 256, (40, 45, channels), np.uint8)
+    brief = {"max_iterations": 12} if colors > 100 else {}
+    print(fewhue.metrics.delta_e(image, image[::-1]))
     for name, options in runs:
-        palette = fewhue.design_palette(image, colors, method=name, **options)
+        palette = fewhue.design_palette(image, colors, method=name, **options, **brief)
         print(name, options, zlib.crc32(palette.tobytes()))
 """
 X86 = ["scalar", "sse2", "avx2", "avx512"]

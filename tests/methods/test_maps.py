@@ -10,60 +10,11 @@ from transcribing import (
     nearest,
     prime_stride,
     rows_of,
-    split_mix,
 )
 
 import fewhue
-from pictures import noise, squared_error
 
 SWEEP = 4096
-
-
-def algorithm_1(pixels, colors, interval, seed):
-    def bin_of(color):
-        return tuple(color.astype(int) // 8)
-
-    frequency = np.zeros((32, 32, 32))
-    for x in pixels:
-        frequency[bin_of(x)] += 1
-    largest = frequency.max()
-    words = np.fromiter(split_mix(seed), "<u8", colors)
-    w = words.view(np.uint8).reshape(-1, 8)[:, :3].astype(float)
-    for t in itertools.count(1):
-        before = w.copy()
-        for x in pixels[(t - 1) % interval :: interval]:
-            winner = nearest(w, x)
-            own = bin_of(w[winner])
-            importance = np.sqrt(frequency[own] / largest)
-            radius = colors / 2 * np.sqrt(importance)
-            rate = np.exp(-0.25 * t) * np.sqrt(importance + 0.25)
-            for k in range(colors):
-                if abs(k - winner) <= radius:
-                    w[k] += rate * (x - w[k]) / (1 + (k - winner) ** 2)
-            frequency[own] = max(frequency[own] - interval, 0)
-        if np.linalg.norm(w - before, axis=1).mean() < 0.01:
-            return w, t
-
-
-@pytest.mark.parametrize(("colors", "interval", "seed"), [(4, 10, 0), (19, 3, 1), (70, 7, 2)])
-def test_importance_som_is_algorithm_1(thumbnail, colors, interval, seed):
-    weights, iterations = algorithm_1(rows_of(thumbnail), colors, interval, seed)
-    options = {"method": "importance-som", "interval": interval, "max_iterations": 99, "seed": seed}
-    assert_palette_is(weights, thumbnail, colors, **options)
-    result = fewhue.quantize(thumbnail, colors, **options)
-    assert (result.iterations, result.converged) == (iterations, True)
-
-
-def test_importance_som_stops_after_interval_iterations(thumbnail):
-    result = fewhue.quantize(thumbnail, 16, method="importance-som", interval=5)
-    assert (result.iterations, result.converged) == (5, False)
-
-
-def test_importance_som_learns_every_column_when_the_interval_divides_the_width():
-    image = noise(800, 300) // 32
-    image[:, np.arange(300) % 100 >= 50] += 200
-    result = fewhue.quantize(image, 8, method="importance-som", interval=100)
-    assert squared_error(image, result.to_array()).mean() < 30
 
 
 def test_dekker_som_is_neuquant(thumbnail):

@@ -1,5 +1,7 @@
 """The k-means family, ADU and ART2 against their definitions."""
 
+import itertools
+
 import numpy as np
 import pytest
 from transcribing import (
@@ -7,6 +9,7 @@ from transcribing import (
     below,
     nearest,
     palette_set,
+    prime_stride,
     row_of,
     rows_of,
     split_mix,
@@ -21,7 +24,7 @@ def start_from(image, colors):
 
 
 @pytest.mark.parametrize("method", ["kmeans", "sort-means"])
-@pytest.mark.parametrize("colors", [5, 37])
+@pytest.mark.parametrize("colors", [5, 37, 200])
 def test_pruning_leaves_plain_lloyd(photo, method, colors):
     image = photo[::9, ::9]
     pixels, start = rows_of(image), start_from(image, colors)
@@ -65,8 +68,18 @@ def test_fuzzy_cmeans_weights_by_membership(thumbnail, fuzzifier):
     assert_palette_is(centres, thumbnail, 18, "fuzzy-cmeans", **options)
 
 
-def test_adu_splits_a_unit_at_a_number_of_wins(thumbnail):
-    colors, limit = 9, 60
+def test_fuzzy_cmeans_loses_little_by_merging_close_colours(photo):
+    image = photo[::2, ::2]
+    assert len(distinct(image)) > 2 * 16384
+    merged, exact = (
+        fewhue.quantize(image, 16, method="fuzzy-cmeans", **options).palette.astype(int)
+        for options in ({}, {"points": 2**21})
+    )
+    assert np.abs(merged - exact).max() <= 1
+
+
+@pytest.mark.parametrize(("colors", "limit"), [(9, 60), (150, 40)])
+def test_adu_splits_a_unit_at_a_number_of_wins(thumbnail, colors, limit):
     pixels, numbers = rows_of(thumbnail), split_mix(5)
     units, wins = pixels.mean(0)[None], np.zeros(colors)
     for _ in range((2 * colors - 3) * limit):
@@ -77,6 +90,25 @@ def test_adu_splits_a_unit_at_a_number_of_wins(thumbnail):
         if wins[winner] == limit and len(units) < colors:
             units, wins[winner] = np.vstack([units, units[winner]]), 0
     assert_palette_is(units, thumbnail, colors, "adu", wins=limit, seed=5)
+
+
+def test_art2_with_many_clusters_is_plain_resonance(photo):
+    image, vigilance = photo[::8, ::8], 14.5
+    _, firsts, counts = np.unique(rows_of(image), axis=0, return_index=True, return_counts=True)
+    order = firsts.argsort()[list(itertools.islice(prime_stride(len(firsts), 0), len(firsts)))]
+    colors, counts = rows_of(image)[firsts[order]], counts[order]
+    centres, labels = colors[:1].copy(), np.full(len(colors), -1)
+    for i in [*range(len(colors))] * 2:
+        former, winner = labels[i], nearest(centres, colors[i])
+        if np.linalg.norm(centres[winner] - colors[i]) > vigilance:
+            winner, centres = len(centres), np.vstack([centres, colors[i]])
+        labels[i] = winner
+        for cluster in {former, winner} - {-1} if former != winner else ():
+            if (members := labels == cluster).any():
+                centres[cluster] = np.average(colors[members], 0, counts[members])
+    assert 100 < len(centres) <= 256
+    options = {"vigilance": vigilance, "max_iterations": 2}
+    assert_palette_is(centres[np.unique(labels)], image, 256, "art2", **options)
 
 
 GROUPS = row_of(

@@ -15,6 +15,8 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -68,9 +70,12 @@ struct ImageView {
   Depth depth = Depth::uint8;
   std::ptrdiff_t row_stride = 0, pixel_stride = 0, channel_stride = 0;
 
-  // Optional importance of each pixel in palette design: width x height values in packed rows,
+  // Optional weight of each pixel in palette design: width x height values in packed rows,
   // finite, not negative and not all zero.
   const float* weights = nullptr;
+  // Optional, for "importance-som" alone: the caller's own map in place of importance(), in the
+  // same layout, from 0 to 1. Each bin of the method's histogram takes the mean over its pixels.
+  const float* importance = nullptr;
 };
 
 // A colour space as PNG's cHRM, gAMA and cICP chunks give it. The default is sRGB.
@@ -105,7 +110,15 @@ class FEWHUE_API Cancelled : public std::exception {
 };
 
 // The value of a method's option: a number, or one of its choices.
-using OptionValue = std::variant<double, std::string>;
+struct OptionValue : std::variant<double, std::string> {
+  OptionValue() = default;
+  // The variant alone would refuse an integer, as narrowing.
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  OptionValue(Number number) : variant(static_cast<double>(number)) {}
+  OptionValue(std::string choice) : variant(std::move(choice)) {}
+  OptionValue(const char* choice) : variant(std::string(choice)) {}
+  OptionValue(std::variant<double, std::string> value) : variant(std::move(value)) {}
+};
 
 struct Options {
   // Palette design.
@@ -120,6 +133,8 @@ struct Options {
   // quantize() alone: use the fewest colours, up to `colors`, that reach this PSNR in dB. Flat
   // background that comes out exactly is not counted, so it cannot hide the subject's error.
   std::optional<double> target_psnr;
+  // quantize() alone: fill Result::history, at the cost of mapping the image once an iteration.
+  bool history = false;
 
   // Unset: perceptual for "auto", rgb for the published methods.
   std::optional<Space> space;
@@ -145,6 +160,7 @@ struct Result {
   int iterations = 0;                  // 0 if no iterative method ran
   bool converged = true;               // false if the method stopped at max_iterations
   std::optional<bool> target_reached;  // set if there was a target_psnr
+  std::vector<double> history;         // the undithered MSE after each iteration, if asked for
 };
 
 // Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry;
@@ -169,6 +185,11 @@ FEWHUE_API Palette design_palette(const ImageView& image, const Options& options
 // pixels and the palette no clear entry, one is appended. Design options are ignored.
 FEWHUE_API Result remap(const ImageView& image, const Palette& palette, const Options& options = {},
                         std::uint8_t* indices = nullptr);
+
+// The colour importance of each pixel as "importance-som" computes it, in packed rows: the square
+// root of its bin's frequency over the largest, and 0 if it is clear. Of the options, that method's
+// `method_options`, `space`, `seed` and `progress` count.
+FEWHUE_API std::vector<float> importance(const ImageView& image, const Options& options = {});
 
 // One palette for many images of any sizes, in one pass and bounded memory.
 class FEWHUE_API PaletteDesigner {
@@ -341,6 +362,13 @@ struct Difference {
 // Of the options, `progress` counts.
 FEWHUE_API Difference difference(const ImageView& a, const ImageView& b,
                                  const Options& options = {});
+
+// The mean CIEDE2000 of two sRGB images under D65; about 1 is just noticeable. With alpha, the mean
+// of the differences seen over black and over white. It is the same on every machine. Of the
+// options, `progress` counts.
+FEWHUE_API double delta_e(const ImageView& a, const ImageView& b, const Options& options = {});
+// The CIEDE2000 of two colours, each given as L*, a* and b* of at most 1000 either way.
+FEWHUE_API double ciede2000(const std::array<double, 3>& a, const std::array<double, 3>& b);
 
 // How good `shown` looks, by Jon Sneyers's SSIMULACRA2 2.1: 100 if it equals the original, 90 if it
 // cannot be told from it, 70 high, 50 medium, and no lower bound. An original with an alpha channel

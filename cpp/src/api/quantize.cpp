@@ -43,10 +43,23 @@ void drop_unused_entries(Result& result, std::size_t kept, std::uint8_t* indices
   for (std::int64_t i = 0; i < pixels; ++i) indices[i] = renumbered[indices[i]];
 }
 
+// The MSE of the image when it is mapped without dither.
+double error_with(const ImageView& view, Mapping mapping) {
+  std::vector<std::uint8_t> indices(static_cast<std::size_t>(mapping.image.size()));
+  mapping.indices = indices.data();
+  map_image(mapping, Dither::none);
+  Palette shown(indices.size());
+  std::transform(indices.begin(), indices.end(), shown.begin(),
+                 [&](std::uint8_t index) { return unpack(mapping.palette[index]); });
+  return difference(view, ImageView(shown.data(), view.width, view.height, Channels::rgba)).mse;
+}
+
 }  // namespace
 
 Result quantize(const ImageView& view, const Options& options, std::uint8_t* indices) {
-  const Request request(options);
+  Request request(options);
+  request.history = options.history;
+  request.maps_plainly = options.dither == Dither::none;
   Job job(options);
   job.begin_stage(0.02);
   const Image image(view, job);
@@ -68,6 +81,12 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
     result.palette = public_palette(designed.palette, request);
     result.iterations = designed.iterations;
     result.converged = designed.converged;
+    result.history.clear();
+    for (const Colors& stage : designed.stages) {
+      const WorkingSpace own(request.space, needs_alpha(survey.alpha, stage));
+      result.history.push_back(
+          error_with(view, {image, stage, own, options, job, nullptr, fitted}));
+    }
     return !options.target_psnr ||
            reaches_psnr(image, designed.palette, indices, *options.target_psnr, job);
   };

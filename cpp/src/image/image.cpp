@@ -127,6 +127,16 @@ double checked_weight_sum(const ImageView& view, Job& job) {
   return total;
 }
 
+void check_importance(const ImageView& view, Job& job) {
+  RangeQueue(view.width * view.height, job).drain(kRun, [&](std::int64_t start, int count) {
+    for (std::int64_t i = start; i < start + count; ++i) {
+      const float value = view.importance[i];
+      if (!(value >= 0 && value <= 1))
+        reject_value("importance must lie in 0..1", value, i % view.width, i / view.width);
+    }
+  });
+}
+
 }  // namespace
 
 ImageView::ImageView(const void* pixels, std::int64_t columns, std::int64_t rows, Channels order,
@@ -148,6 +158,7 @@ Image::Image(const ImageView& view, Job& job) : view_(view) {
     if constexpr (std::is_floating_point_v<decltype(type)>) check_floats<decltype(type)>(view, job);
   });
   if (view.weights != nullptr) total_weight_ = checked_weight_sum(view, job);
+  if (view.importance != nullptr) check_importance(view, job);
 }
 
 bool Image::is_grey() const { return layout_of(view_.channels).channels <= 2; }

@@ -34,6 +34,7 @@ class Image {
   std::int64_t height() const { return view_.height; }
   std::int64_t size() const { return view_.width * view_.height; }
   const float* weights() const { return view_.weights; }
+  const float* importance() const { return view_.importance; }
   double total_weight() const { return total_weight_; }
   bool is_grey() const;
   bool has_alpha_channel() const;

@@ -5,7 +5,7 @@
 
 #include "base/random.hpp"
 #include "base/util.hpp"
-#include "methods/shared/network.hpp"
+#include "methods/shared/contest.hpp"
 #include "methods/shared/training.hpp"
 
 namespace fewhue {
@@ -19,9 +19,9 @@ Proposal design(const Problem& problem) {
 
   Tally all;
   for (const Pixel pixel : pixels) all.add(pixel);
-  Network units(problem.space, {all.mean()});
-  const Neighbourhood alone;
-  std::vector<int> wins(problem.colors);
+  Contest units(problem, {all.mean()}, kLift);
+  std::vector<std::int32_t> wins_left(problem.colors, wins_to_split);
+  const Routine routine = {rate, nullptr, nullptr, wins_left.data()};
   Random random(problem.seed);
   // Drawn ahead, so that the cache misses overlap.
   std::vector<Pixel> drawn(wins_to_split);
@@ -30,16 +30,12 @@ Proposal design(const Problem& problem) {
   Training training(problem, std::max(2 * problem.colors - 3, problem.colors + 2));
   while (training.goes_on(units.weights(), units.size() == problem.colors)) {
     for (Pixel& pixel : drawn) pixel = pixels[random.below(count_of(pixels))];
-    for (const Pixel pixel : drawn) {
-      training.tick();
-      const Vec4 x = stimulus(pixel);
-      const int winner = units.nearest(x);
-      units.pull(x, winner, rate, alone);
-      if (units.size() < problem.colors && ++wins[winner] == wins_to_split) {
-        wins[winner] = 0;
-        units.append(units[winner]);
-      }
-    }
+    units.present(drawn, training, &routine, [&](int /*pixel*/, const Vec4& x, int winner) {
+      units.pull(x, winner, rate);
+      if (--wins_left[winner] > 0) return;
+      wins_left[winner] = wins_to_split;
+      if (units.size() < problem.colors) units.append(units[winner]);
+    });
   }
   return training.result();
 }

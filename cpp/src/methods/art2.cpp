@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/util.hpp"
+#include "methods/shared/contest.hpp"
 #include "methods/shared/histogram.hpp"
 #include "methods/shared/memberships.hpp"
-#include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
 #include "methods/shared/training.hpp"
 
@@ -20,30 +20,44 @@ constexpr double kWidestVigilance = 512;  // no two colours are further apart
 constexpr int kTrialPasses = 12;
 
 // Equal pixels are presented one after another. They all go where the first goes, so one step does.
+struct Presented {
+  std::vector<Pixel> colors;
+  std::vector<int> counts;
+};
+
+// In raster order a cluster would drift along each gradient.
+Presented in_prime_stride(const Bins& bins, std::uint64_t seed) {
+  Presented presented;
+  PrimeStride order(count_of(bins), seed);
+  for (int i = 0; i < count_of(bins); ++i) {
+    const Bin& bin = bins[order.next()];
+    presented.colors.push_back(bin.corner);
+    presented.counts.push_back(bin.tally.count);
+  }
+  return presented;
+}
+
 class Resonance {
  public:
-  Resonance(const WorkingSpace& space, const Bins& colors, double vigilance)
-      : colors_(colors),
+  Resonance(const Problem& problem, const Presented& presented, double vigilance)
+      : presented_(presented),
         squared_vigilance_(static_cast<float>(vigilance * vigilance)),
-        centres_(space, {position_of(colors[0].corner)}),
-        members_(count_of(colors), kMaxNeurons) {}
+        centres_(problem, {position_of(presented.colors[0])}, 0),
+        members_(count_of(presented.colors), kMaxNeurons) {}
 
-  const Network& centres() const { return centres_; }
+  const Contest& centres() const { return centres_; }
   const Memberships& members() const { return members_; }
 
   // Presents every colour, but stops early and returns true if there are `enough` clusters.
   bool pass(Training& training, int enough = kMaxNeurons + 1) {
-    for (int i = 0; i < count_of(colors_) && centres_.size() < enough; ++i) {
-      training.tick();
-      present(i);
-    }
+    centres_.present_misplaced(
+        presented_.colors, training, members_.labels(), squared_vigilance_, enough,
+        [&](int color, const Vec4& x, int winner) { learn(color, x, winner); });
     return centres_.size() >= enough;
   }
 
  private:
-  void present(int color) {
-    const Vec4 x = position_of(colors_[color].corner);
-    int cluster = centres_.nearest(x);
+  void learn(int color, const Vec4& x, int cluster) {
     if (squared_distance(x, centres_[cluster]) > squared_vigilance_ &&
         centres_.size() < kMaxNeurons) {
       cluster = centres_.size();
@@ -51,22 +65,22 @@ class Resonance {
     }
     const int former = members_.cluster_of(color);
     if (cluster == former) return;
-    members_.move(color, cluster, colors_[color].corner, colors_[color].tally.count);
+    members_.move(color, cluster, presented_.colors[color], presented_.counts[color]);
     centres_.set(cluster, members_.mean(cluster, x));
     if (former != Memberships::kNone) centres_.set(former, members_.mean(former, centres_[former]));
   }
 
-  const Bins& colors_;
+  const Presented& presented_;
   const float squared_vigilance_;
-  Network centres_;
+  Contest centres_;
   Memberships members_;
 };
 
 // About the widest vigilance at which enough clusters form, by geometric bisection.
-double search_vigilance(const Problem& problem, const Bins& colors, Training& training) {
+double search_vigilance(const Problem& problem, const Presented& colors, Training& training) {
   if (problem.colors == 1) return kWidestVigilance;
   const auto forms_enough = [&](double vigilance) {
-    Resonance trial(problem.space, colors, vigilance);
+    Resonance trial(problem, colors, vigilance);
     for (int pass = 0; pass < kTrialPasses; ++pass) {
       if (trial.pass(training, problem.colors)) return true;
       if (3 * trial.centres().size() < problem.colors) break;  // too far off to catch up
@@ -82,21 +96,18 @@ double search_vigilance(const Problem& problem, const Bins& colors, Training& tr
 }
 
 Proposal design(const Problem& problem) {
-  // In raster order a cluster would drift along each gradient.
-  const Bins in_raster_order = histogram(problem, 8);
-  Bins colors(in_raster_order.size());
-  PrimeStride order(count_of(colors), problem.seed);
-  for (Bin& color : colors) color = in_raster_order[order.next()];
-
+  const Presented colors = in_prime_stride(histogram(problem, 8), problem.seed);
   Training training(problem);
   const std::optional<double> vigilance = problem.settings.optional("vigilance");
-  Resonance resonance(problem.space, colors,
+  Resonance resonance(problem, colors,
                       vigilance ? *vigilance : search_vigilance(problem, colors, training));
-  while (training.goes_on(resonance.centres().weights())) resonance.pass(training);
-
-  Proposal result = training.result();
-  result.centres = fullest_means(resonance.members().tallies(), problem.colors);
-  return result;
+  const auto fullest = [&] { return fullest_means(resonance.members().tallies(), problem.colors); };
+  std::vector<std::vector<Vec4>> stages;
+  while (training.goes_on(resonance.centres().weights())) {
+    resonance.pass(training);
+    if (problem.history) stages.push_back(fullest());
+  }
+  return {fullest(), training.result().iterations, training.result().converged, stages};
 }
 
 }  // namespace

@@ -108,15 +108,21 @@ class Learner {
     trade_shades_for_hues();
     if (problem_.survey != nullptr && !problem_.survey->flats.empty())
       clustering_.snap_to_majorities();
-    for (int i = 0; i < clustering_.free_count(); ++i) {
-      proposal_.centres.push_back(problem_.space.position(clustering_.clusters()[i].centre));
-    }
-    for (const Rgba accent : spare_accents_)
-      proposal_.centres.push_back(problem_.space.position(accent));
+    proposal_.centres = centres();
     return proposal_;
   }
 
  private:
+  std::vector<Vec4> centres() {
+    std::vector<Vec4> all;
+    all.reserve(problem_.colors);
+    for (int i = 0; i < clustering_.free_count(); ++i) {
+      all.push_back(problem_.space.position(clustering_.clusters()[i].centre));
+    }
+    for (const Rgba accent : spare_accents_) all.push_back(problem_.space.position(accent));
+    return all;
+  }
+
   // The last step goes exactly to the means.
   void run(int steps) {
     clustering_.find_neighbours();
@@ -125,6 +131,7 @@ class Learner {
       clustering_.assign();
       const double levels =
           clustering_.move(step == steps ? 1 : kOverRelaxation) / problem_.space.units_per_byte();
+      if (problem_.history) proposal_.stages.push_back(centres());
       proposal_.converged = levels < tolerance_.value_or(kSettledLevels);
       settled_ = tolerance_ && proposal_.converged;
       if (settled_) {

@@ -81,4 +81,9 @@ OptionInfo integer_option(std::string name, std::string summary,
   return option;
 }
 
+OptionInfo choice_option(std::string name, std::string summary, std::vector<std::string> choices) {
+  const OptionValue first = choices[0];
+  return {std::move(name), std::move(summary), first, 0, 0, false, std::move(choices)};
+}
+
 }  // namespace fewhue

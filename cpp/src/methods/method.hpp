@@ -51,12 +51,15 @@ struct Problem {
   // A method may plan around these or ignore them.
   const Colors& fixed;   // entries that the palette has besides the method's own
   const Survey* survey;  // null if the sample is all that is known
+
+  bool history = false;  // whether to fill Proposal::stages
 };
 
 struct Proposal {
   std::vector<Vec4> centres;  // finite, in byte units; at least one. Duplicates are dropped later
   int iterations = 0;
   bool converged = true;
+  std::vector<std::vector<Vec4>> stages = {};  // the centres after each iteration, for a history
 };
 
 // How the pipeline treats a method. The defaults suit a published one, which must stay as it is.
@@ -65,6 +68,7 @@ struct Policy {
   Sampling (*sampling)(const Settings&, int colors, Space) = nullptr;  // null: a plain sample
   bool polish = false;      // whether the pipeline may move the entries and fill vacancies
   bool stress_hue = false;  // whether a small palette is designed with more weight on hue
+  bool importance = false;  // whether it takes ImageView::importance
 };
 
 struct Method {
@@ -80,5 +84,7 @@ OptionInfo real_option(std::string name, std::string summary, std::optional<doub
                        double minimum, double maximum);
 OptionInfo integer_option(std::string name, std::string summary,
                           std::optional<double> default_value, double minimum, double maximum);
+// The first choice is the default.
+OptionInfo choice_option(std::string name, std::string summary, std::vector<std::string> choices);
 
 }  // namespace fewhue

@@ -58,7 +58,7 @@ class TimeAdaptiveMap {
   TimeAdaptiveMap(const Problem& problem, const std::vector<Pixel>& first, bool warm)
       : network_(problem.space, grey_diagonal(problem, 0.5F)),
         scaling_(first),
-        rates_(network_.size(), warm ? kWarmRate : kFirstRate),
+        rates_(kMaxColors, warm ? kWarmRate : kFirstRate),
         widths_(network_.size(), warm ? 0 : kFirstWidth * static_cast<float>(network_.size())),
         rate_step_(static_cast<float>(problem.settings.number("rate_step"))),
         rate_scale_(static_cast<float>(problem.settings.number("rate_scale"))),
@@ -68,19 +68,23 @@ class TimeAdaptiveMap {
   std::vector<Vec4> weights() const { return network_.weights(); }
 
   void learn(const Vec4& x) {
-    const int winner = kernels_.nearest_scaled(network_.neurons(), x.data(), scaling_.factors());
+    // Every rate adapts, near the winner or not: the paper's equation has no neighbourhood in it.
+    const int winner = kernels_.nearest_adapting(network_.neurons(), x.data(), scaling_.factors(),
+                                                 rates_.data(), rate_step_, rate_scale_);
     const double width = adapt_width(winner);
-    adapt_rates(x);
     const int radius = static_cast<int>(3 * width);
     // The Gaussian q^(d^2) by products: from d to d + 1 it gains the factor q^(2d + 1).
     const double q = radius > 0 ? exponential(-1 / (width * width)) : 0;
     double strength = 1, factor = q;
-    pull(winner, x, 1);
-    for (int d = 1; d <= radius; ++d, factor *= q * q) {
+    float* const fractions = &fractions_[kMaxColors + kNeuronGroup];
+    fractions[0] = rates_[winner];
+    for (int d = 1; d <= radius && d < network_.size(); ++d, factor *= q * q) {
       strength *= factor;
-      if (winner - d >= 0) pull(winner - d, x, static_cast<float>(strength));
-      if (winner + d < network_.size()) pull(winner + d, x, static_cast<float>(strength));
+      if (winner - d >= 0) fractions[-d] = rates_[winner - d] * static_cast<float>(strength);
+      if (winner + d < network_.size())
+        fractions[d] = rates_[winner + d] * static_cast<float>(strength);
     }
+    network_.pull(x, winner, radius, fractions);
     scaling_.track(x);
   }
 
@@ -97,35 +101,11 @@ class TimeAdaptiveMap {
     return widths_[winner] += width_step_ * (wanted - widths_[winner]);
   }
 
-  // Every neuron's, near the winner or not: the paper's equation has no neighbourhood in it.
-  void adapt_rates(const Vec4& x) {
-    const auto& weight = network_.neurons().weight;
-    const float* const factor = scaling_.factors();
-    const int count = network_.size();
-    std::array<float, kMaxColors> squared{};
-    for (int c = 0; c < 4; ++c) {
-      for (int j = 0; j < count; ++j) {
-        const float offset = (x[c] - weight[c][j]) * factor[c];
-        squared[j] += offset * offset;
-      }
-    }
-    const float scale = rate_scale_, step = rate_step_;
-    for (int j = 0; j < count; ++j) {
-      const float distance = std::sqrt(squared[j]);
-      rates_[j] += step * (distance / (scale + distance) - rates_[j]);  // f(distance / s_f)
-    }
-  }
-
-  void pull(int neuron, const Vec4& x, float strength) {
-    Vec4 weight = network_[neuron];
-    for (int c = 0; c < 4; ++c) weight[c] += rates_[neuron] * strength * (x[c] - weight[c]);
-    network_.set(neuron, weight);
-  }
-
   const LearnerKernels& kernels_ = kernels().learner;
   Network network_;
   Scaling scaling_;
   std::vector<float> rates_, widths_;
+  std::array<float, 2 * (kMaxColors + kNeuronGroup)> fractions_{};  // around the middle
   const float rate_step_, rate_scale_, width_step_, width_scale_;
 };
 

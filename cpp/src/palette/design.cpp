@@ -84,28 +84,40 @@ DesignedPalette run_method(const Survey& survey, const Request& request, const C
 
   // 1. The method proposes centres.
   const Colors start = fitted_start(request, space, editor, room);
-  Proposal proposal = request.method.design({sample, row_length(survey, sample), space, room, start,
-                                             request.settings, request.seed, job, fixed, &survey});
-  assert(!proposal.centres.empty() && count_of(proposal.centres) <= room);
+  const Proposal proposal =
+      request.method.design({sample, row_length(survey, sample), space, room, start,
+                             request.settings, request.seed, job, fixed, &survey, request.history});
 
-  // 2. They become entries: opaque where opaque pixels need it, on the grid, and distinct.
-  if (space.translucent() && survey.alpha.opaque) editor.make_opaque(proposal.centres);
-  Colors entries;
-  for (const Vec4& centre : proposal.centres) entries.push_back(space.color_at(centre));
-  editor.tidy(entries);
+  // Looking for entries that win no pixel can cost as much as a mapping, which may find the same.
+  const bool mapping_finds_unused = request.maps_plainly && survey.width > 0 && start.empty() &&
+                                    space.is_rgb() && !space.translucent() && request.keep.empty();
+  const auto entries_of = [&](std::vector<Vec4> centres) {
+    assert(!centres.empty() && count_of(centres) <= room);
+    // 2. They become entries: opaque where opaque pixels need it, on the grid, and distinct.
+    if (space.translucent() && survey.alpha.opaque) editor.make_opaque(centres);
+    Colors entries;
+    for (const Vec4& centre : centres) entries.push_back(space.color_at(centre));
+    editor.tidy(entries);
 
-  // 3. They are polished, or else only rid of those that win no pixel.
-  if (request.method.policy.polish) {
-    polish(entries, survey, request, editor, room);
-  } else {
-    editor.drop_unused(entries);
-    // Learning may have stranded entries of the start, which are replaced as they were before it.
-    if (count_of(entries) < count_of(start)) {
-      editor.top_up(entries, room, {}, request.seed);
+    // 3. They are polished, or else only rid of those that win no pixel.
+    if (request.method.policy.polish) {
+      polish(entries, survey, request, editor, room);
+    } else if (!mapping_finds_unused) {
       editor.drop_unused(entries);
+      // Learning may have stranded entries of the start, which are replaced as they were before it.
+      if (count_of(entries) < count_of(start)) {
+        editor.top_up(entries, room, {}, request.seed);
+        editor.drop_unused(entries);
+      }
     }
-  }
-  return {entries, false, proposal.iterations, proposal.converged};
+    return entries;
+  };
+  DesignedPalette designed = {entries_of(proposal.centres), false, proposal.iterations,
+                              proposal.converged};
+  for (const auto& stage : proposal.stages) designed.stages.push_back(entries_of(stage));
+  // What a method does after its last iteration counts toward that.
+  if (!designed.stages.empty()) designed.stages.back() = designed.palette;
+  return designed;
 }
 
 DesignedPalette design_in_any_order(const Survey& survey, const Request& request, int colors,
@@ -152,8 +164,12 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
   if (sample.empty()) sample = {kOpaqueBits};  // another thread is rewriting the image
 
   DesignedPalette designed = run_method(survey, request, sample, palette, room, job);
-  erase_where(designed.palette, [&](Rgba color) { return contains(palette, color); });
-  designed.palette.insert(designed.palette.begin(), palette.begin(), palette.end());
+  const auto complete = [&](Colors& entries) {
+    erase_where(entries, [&](Rgba color) { return contains(palette, color); });
+    entries.insert(entries.begin(), palette.begin(), palette.end());
+  };
+  complete(designed.palette);
+  for (Colors& stage : designed.stages) complete(stage);
   return designed;
 }
 
@@ -161,6 +177,10 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
 
 DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job) {
   assert(colors >= 1 && colors <= kMaxColors && count_of(request.keep) <= colors);
+  if (survey.importance.given() && !request.method.policy.importance) {
+    reject("method '" + request.method.info.name +
+           "' takes no importance map: use importance-som, or give weights");
+  }
   DesignedPalette designed = design_in_any_order(survey, request, colors, job);
   // With an opaque palette, remap() cuts faint pixels to clear, for which it must add an entry.
   const bool can_spare =
@@ -173,6 +193,7 @@ DesignedPalette design(const Survey& survey, const Request& request, int colors,
   }
   if (designed.palette.empty()) designed.palette = {kClear};
   order_by_alpha(designed.palette, request.keep.size());
+  for (Colors& stage : designed.stages) order_by_alpha(stage, request.keep.size());
   return designed;
 }
 

@@ -13,6 +13,7 @@ struct DesignedPalette {
   bool lossless = false;
   int iterations = 0;
   bool converged = true;
+  std::vector<Colors> stages = {};  // the palette after each iteration, if the request has history
 };
 
 DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job);

@@ -24,6 +24,9 @@ struct Request {
   std::uint64_t seed;
   Palette keep;  // as given, without repeats
   Colors start;
+  bool history = false;
+  // Whether the image is then mapped without dither, and entries that it does not use are dropped.
+  bool maps_plainly = false;
   bool for_remap = false;  // whether the palette is returned alone, for remap() to use
 };
 

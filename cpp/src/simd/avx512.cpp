@@ -99,6 +99,7 @@ inline Floats add(Floats a, Floats b) { return _mm512_add_ps(a, b); }
 inline Floats sub(Floats a, Floats b) { return _mm512_sub_ps(a, b); }
 inline Floats mul(Floats a, Floats b) { return _mm512_mul_ps(a, b); }
 inline Floats div(Floats a, Floats b) { return _mm512_div_ps(a, b); }
+inline Floats square_root(Floats a) { return _mm512_sqrt_ps(a); }
 inline Ints bits_of(Floats a) { return _mm512_castps_si512(a); }
 inline Floats from_bits(Ints a) { return _mm512_castsi512_ps(a); }
 

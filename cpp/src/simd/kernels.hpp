@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "simd/ciede2000_kernels.hpp"
 #include "simd/clustering_kernels.hpp"
 #include "simd/dither_kernels.hpp"
 #include "simd/learner_kernels.hpp"
@@ -31,6 +32,7 @@ struct Kernels {
   DitherKernels dither;
   LearnerKernels learner;
   MetricKernels metric;
+  Ciede2000Kernels ciede2000;
 };
 
 // Chosen at first use, and never changed.

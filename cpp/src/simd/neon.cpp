@@ -106,6 +106,7 @@ inline Floats add(Floats a, Floats b) { return {vaddq_f32(a.v, b.v)}; }
 inline Floats sub(Floats a, Floats b) { return {vsubq_f32(a.v, b.v)}; }
 inline Floats mul(Floats a, Floats b) { return {vmulq_f32(a.v, b.v)}; }
 inline Floats div(Floats a, Floats b) { return {vdivq_f32(a.v, b.v)}; }
+inline Floats square_root(Floats a) { return {vsqrtq_f32(a.v)}; }
 inline Ints bits_of(Floats a) { return {vreinterpretq_s32_f32(a.v)}; }
 inline Floats from_bits(Ints a) { return {vreinterpretq_f32_s32(a.v)}; }
 

@@ -1,4 +1,6 @@
 // One lane: the definition of every operation, and the path for CPUs without a vector unit.
+#include <cmath>
+
 #include "simd/kernels.hpp"
 
 namespace fewhue {
@@ -81,6 +83,7 @@ Floats add(Floats a, Floats b) { return a + b; }
 Floats sub(Floats a, Floats b) { return a - b; }
 Floats mul(Floats a, Floats b) { return a * b; }
 Floats div(Floats a, Floats b) { return a / b; }
+Floats square_root(Floats a) { return std::sqrt(a); }
 Ints bits_of(Floats a) { return load(&a); }
 Floats from_bits(Ints a) {
   Floats value;

@@ -79,6 +79,7 @@ inline Floats add(Floats a, Floats b) { return _mm_add_ps(a, b); }
 inline Floats sub(Floats a, Floats b) { return _mm_sub_ps(a, b); }
 inline Floats mul(Floats a, Floats b) { return _mm_mul_ps(a, b); }
 inline Floats div(Floats a, Floats b) { return _mm_div_ps(a, b); }
+inline Floats square_root(Floats a) { return _mm_sqrt_ps(a); }
 inline Ints bits_of(Floats a) { return _mm_castps_si128(a); }
 inline Floats from_bits(Ints a) { return _mm_castsi128_ps(a); }
 

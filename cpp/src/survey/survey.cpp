@@ -75,6 +75,8 @@ void Survey::add(const Image& image, Job& job) {
            alpha.opaque || kinds.opaque};
   if (kinds.translucent && !alpha.clear && !faint) faint = first_faint(image, job);
 
+  if (image.importance() != nullptr) importance.add(image, job);
+
   const bool whole = !sampling_.flats && !kinds.clear && image.weights() == nullptr &&
                      image.size() <= sampling_.size;
   width = whole && first ? image.width() : 0;

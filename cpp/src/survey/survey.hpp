@@ -9,6 +9,7 @@
 #include "image/image.hpp"
 #include "survey/census.hpp"
 #include "survey/flats.hpp"
+#include "survey/rated_colors.hpp"
 #include "survey/reservoir.hpp"
 
 namespace fewhue {
@@ -37,6 +38,7 @@ class Survey {
   Flats flats;
   Colors marks;  // black, white, both or neither
   Census census;
+  RatedColors importance;
   double visible_pixels = 0;
   std::int64_t width = 0;  // of the image, if the sample is exactly its pixels; else 0
 

@@ -52,10 +52,11 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
     if not isinstance(method := arguments.get("method", "auto"), str):
         raise TypeError(f"method must be a name from fewhue.methods(), not {method!r}")
     options.method = method
-    linear = arguments.get("linear_light", False)
-    if not isinstance(linear, bool) and getattr(linear, "dtype", None) != "bool":
-        raise TypeError(f"linear_light must be True or False, not {linear!r}")
-    options.linear_light = bool(linear)
+    for name in ("linear_light", "history"):
+        flag = arguments.get(name, False)
+        if not isinstance(flag, bool) and getattr(flag, "dtype", None) != "bool":
+            raise TypeError(f"{name} must be True or False, not {flag!r}")
+        setattr(options, name, bool(flag))
     if "space" in given:
         options.space = _choice("space", given["space"], _SPACES)
     if "dither" in given:

@@ -52,12 +52,12 @@ def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
     return image.astype(native)
 
 
-def checked_weights(weights: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
+def checked_map(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """Return one packed float for each pixel."""
-    array = np.asarray(weights.filled(0) if hasattr(weights, "filled") else weights)
+    array = np.asarray(values.filled(0) if hasattr(values, "filled") else values)
     if array.dtype.kind not in "buif":
-        raise TypeError(f"weights must be numbers, not {array.dtype}")
+        raise TypeError(f"{name} must be numbers, not {array.dtype}")
     if array.shape != shape:
-        raise ValueError(f"weights must have the image's shape {shape}, not {array.shape}")
-    with np.errstate(over="ignore"):  # The core names the weight that became infinite.
+        raise ValueError(f"{name} must have the image's shape {shape}, not {array.shape}")
+    with np.errstate(over="ignore"):  # The core names the value that became infinite.
         return np.require(array, np.float32, ["C", "A"])

@@ -23,13 +23,13 @@ _LAYOUTS = ("grey", "grey_alpha", "rgb", "rgba")
 class Input(NamedTuple):
     samples: Any  # a buffer
     channels: _core.Channels
-    weights: Array | None
+    maps: list[Array | None]  # the weights and the importance
     has_alpha: bool
     metadata: Metadata | None  # An array has none.
 
     @property
     def pixels(self) -> _core.Pixels:
-        return _core.Pixels(self.samples, self.channels, self.weights)
+        return _core.Pixels(self.samples, self.channels, *self.maps)
 
 
 def is_file(image: object) -> bool:
@@ -51,7 +51,9 @@ def decoded(
     return read_image(image, srgb=srgb, max_pixels=max_pixels, current_frame=current_frame)
 
 
-def borrow(image: Any, channels: str | None = None, weights: ArrayLike | None = None) -> Input:
+def borrow(
+    image: Any, channels: str | None = None, weights: Any = None, importance: Any = None
+) -> Input:
     """Lay out a Picture or an array for the core."""
     samples: Any
     if isinstance(image, Picture):
@@ -63,30 +65,36 @@ def borrow(image: Any, channels: str | None = None, weights: ArrayLike | None = 
 
         samples, channels = samples_of_array(image, channels)
         count, metadata = samples.shape[2], None
-    if weights is not None:
-        from .arrays import checked_weights
+    maps = [weights, importance]
+    for place, name in enumerate(("weights", "importance")):
+        if maps[place] is not None:
+            from .arrays import checked_map
 
-        weights = checked_weights(weights, samples.shape[:2])
+            maps[place] = checked_map(name, maps[place], samples.shape[:2])
     order = getattr(_core.Channels, channels or _LAYOUTS[count - 1])
-    return Input(samples, order, weights, count in (2, 4), metadata)
+    return Input(samples, order, maps, count in (2, 4), metadata)
 
 
 def borrow_each(
-    images: Any, channels: str | None, weights: ArrayLike | None, max_pixels: int
+    images: Any,
+    channels: str | None,
+    weights: ArrayLike | None,
+    max_pixels: int,
+    importance: Any = None,
 ) -> Iterator[Input]:
     """Yield one image, or each of many, in sRGB. An animation stands for its frames."""
     from .._files.animation.read import frames_of
 
     single = is_single(images)
-    if weights is not None and not single:
-        raise ValueError("weights fit one image, so they cannot be given with many")
+    if (weights is not None or importance is not None) and not single:
+        raise ValueError("importance and weights fit one image, so they cannot be given with many")
     for image in [images] if single else each_of(images):
         # Pillow's frame iterator hands out one animated image again and again.
         whole = is_file(image) and (single or not isinstance(image, Image.Image))
         animated = whole and not hasattr(image, "read") and is_animated(image)
         for frame in frames_of(image, max_pixels) if animated else [image]:
             frame = decoded(frame, channels, max_pixels, srgb=True, current_frame=True)
-            yield borrow(frame, channels, weights)
+            yield borrow(frame, channels, weights, importance)
 
 
 def each_of(images: Any) -> Iterable[Any]:

@@ -48,6 +48,7 @@ class Result:
         metadata: the colour profile, resolution and copyright notice that a saved file keeps.
         bgr: whether the palette has blue first.
         from_file: whether the image was a file or a Pillow image, so that `metadata` has its tags.
+        history: the undithered MSE after each iteration, if it was asked for.
     """
 
     palette, indices, counts = _ArrayOnFirstUse(), _ArrayOnFirstUse(), _ArrayOnFirstUse()
@@ -57,6 +58,7 @@ class Result:
     metadata: Metadata
     bgr: bool
     from_file: bool = False
+    history: tuple[float, ...] = ()
 
     def __init__(
         self,
@@ -69,6 +71,7 @@ class Result:
         metadata: Metadata = Metadata(),  # noqa: B008
         bgr: bool = False,
         from_file: bool = False,
+        history: tuple[float, ...] = (),
     ) -> None:
         vars(self).update(locals())
         del vars(self)["self"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image
 
 from .. import _core
-from .._files.base.aliases import ArrayLike, Uint8Array
+from .._files.base.aliases import Array, ArrayLike, Uint8Array
 from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.modes import samples_of
@@ -48,6 +48,8 @@ def quantize(
     start: PaletteLike | None = None,
     keep: PaletteLike = (),
     weights: ArrayLike | None = None,
+    importance: ArrayLike | None = None,
+    history: bool = False,
     target_psnr: float | None = None,
     bits: Bits | None = None,
     channels: str | None = None,
@@ -72,7 +74,9 @@ def quantize(
         linear_light: make the dither preserve light, not sRGB values.
         start: a palette to go on learning from.
         keep: colours that come out exactly, first in the palette, in this order.
-        weights: (H, W) importance of each pixel.
+        weights: (H, W) weight of each pixel in the design.
+        importance: for "importance-som", an (H, W) map from 0 to 1 in place of `importance()`.
+        history: record the error after each iteration in `Result.history`.
         target_psnr: use the fewest colours that reach this many dB. If none do, the result says
             so and a `TargetNotReachedWarning` is issued.
         bits: bits for each channel, such as (5, 6, 5); the palette lies on that grid.
@@ -86,7 +90,7 @@ def quantize(
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
     srgb = len(options.keep) > 0 or bits is not None
     image = decoded(image, channels, max_pixels, srgb=srgb)
-    source = borrow(image, channels, weights)
+    source = borrow(image, channels, weights, importance)
     own = None
     if isinstance(image, Picture) and start is None and target_psnr is None:
         own = _own_indices(image, colors)
@@ -110,13 +114,18 @@ def _own_indices(picture: Picture, colors: int) -> tuple[bytes, Any, bytes] | No
 
 
 def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = False) -> Result:
-    rgba, indices, counts, iterations, converged, reached = mapped
+    rgba, indices, counts, iterations, converged, history, reached = mapped
     return Result(
         caller_palette(rgba, alpha or source.has_alpha, bgr),
         memoryview(indices).cast("B", source.samples.shape[:2]),
         memoryview(bytearray(counts)).cast(_INT64),
-        *(iterations, converged, reached),
-        *(source.metadata or Metadata(), bgr, source.metadata is not None),
+        iterations,
+        converged,
+        reached,
+        source.metadata or Metadata(),
+        bgr,
+        source.metadata is not None,
+        tuple(history),
     )
 
 
@@ -129,6 +138,7 @@ def design_palette(
     start: PaletteLike | None = None,
     keep: PaletteLike = (),
     weights: ArrayLike | None = None,
+    importance: ArrayLike | None = None,
     bits: Bits | None = None,
     channels: str | None = None,
     seed: int = 0,
@@ -144,10 +154,29 @@ def design_palette(
 
     designer = _core.PaletteDesigner(core_options(locals()))
     has_alpha = False
-    for source in borrow_each(image, channels, weights, max_pixels):
+    for source in borrow_each(image, channels, weights, max_pixels, importance):
         designer.add(source.pixels)
         has_alpha |= source.has_alpha
     return np.asarray(caller_palette(designer.palette(), has_alpha, is_bgr(channels)))
+
+
+def importance(
+    image: ImageLike,
+    *,
+    histogram_bits: int = 5,
+    importance_power: float = 0.5,
+    space: Space | None = None,
+    channels: str | None = None,
+    seed: int = 0,
+    max_pixels: int = MAX_PIXELS,
+) -> Array:
+    """Return each pixel's colour importance as "importance-som" has it: (H, W) float32, 0 to 1."""
+    import numpy as np
+
+    method_options = {"histogram_bits": histogram_bits, "importance_power": importance_power}
+    source = borrow(decoded(image, channels, max_pixels, srgb=False), channels)
+    values = _core.importance(source.pixels, core_options(locals()))
+    return np.frombuffer(values, np.float32).reshape(source.samples.shape[:2]).copy()
 
 
 def remap(

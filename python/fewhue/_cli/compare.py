@@ -1,4 +1,4 @@
-"""`fewhue compare`: error and time of each method on one image."""
+"""`fewhue compare`: error and time of each method on some images."""
 
 import argparse
 import csv
@@ -6,12 +6,15 @@ import json
 import math
 import sys
 import time
-from typing import NamedTuple
+from importlib.util import find_spec
+from itertools import product
+from statistics import fmean, mean
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import fewhue
-from fewhue.metrics import mae, mse, psnr, ssimulacra2
+from fewhue.metrics import delta_e, mae, mse, psnr, ssimulacra2
 
 from .._files.base.aliases import Uint8Array
 from .._files.base.names import extension_of
@@ -22,7 +25,7 @@ from .console import Exit, UsageError, print_table, progress
 from .inputs import source_for
 from .outputs import add_force, check_output, open_output
 
-SUMMARY = "measure the methods on one image, and draw them side by side"
+SUMMARY = "measure the methods on some images, and draw them side by side"
 
 
 class Score(NamedTuple):
@@ -36,22 +39,33 @@ class Score(NamedTuple):
     psnr: float
     milliseconds: float
     ssimulacra2: float
+    delta_e: float
+    palette_milliseconds: float
+    image: str
+    history: tuple[float, ...]  # of the first seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("input", nargs="?", metavar="INPUT", help="a still image, or - for standard input")
+    add("inputs", nargs="*", metavar="INPUT", help="a still image, or - for standard input")
     add("-c", "--colors", nargs="+", metavar="N", help="the numbers to try (default: 16 64 256)")
     add("--methods", "--method", nargs="+", metavar="NAME", help="default: all")
+    add("--seeds", type=options.positive_integer, default=1, metavar="N", help="average N seeds")
     options.add_space(parser)
+    add("--plot", metavar="PLOT.png", help="draw MSE against the palette's time; needs matplotlib")
+    add("--history", action="store_true", help="add the MSE after each iteration to --json")
+    add("--save-importance", metavar="MAP.npy", help="write the image's colour importance")
     add("-o", "--output", metavar="SHEET.png", help="draw each result, a crop, error and palette")
     add("--crop", type=_point, metavar="X,Y", help="the crop's centre (default: the worst place)")
     add_force(parser)
     table = parser.add_mutually_exclusive_group().add_argument
+    table("--tables", action="store_true", help="print MAE, MSE and time, a column for each method")
     table("--csv", action="store_true", help="print the table as CSV")
     table("--json", action="store_true", help="print the table as JSON")
     options.add_dither_options(parser, "none")
     options.add_run_options(parser)
+    options.add_method_options(parser)
+    options.add_importance(parser)
 
 
 def _point(text: str) -> tuple[int, int]:
@@ -61,63 +75,123 @@ def _point(text: str) -> tuple[int, int]:
     return int(x), int(y)
 
 
-def _input_methods_and_counts(arguments: argparse.Namespace) -> tuple[str, list[str], list[int]]:
-    known = fewhue.methods()
-    name = arguments.input
+def _inputs_methods_and_counts(arguments: argparse.Namespace) -> tuple[list[Any], ...]:
+    known, names = fewhue.methods(), list(arguments.inputs)
     methods, counts = arguments.methods or list(known), arguments.colors or ["16", "64", "256"]
-    for values in (counts, methods):
+    for values in () if names else (counts, methods):
         # In `-c 16 64 photo.png`, the list has swallowed the input.
-        if name is None and len(values) > 1 and not (values[-1] in known or values[-1].isdecimal()):
-            name = values.pop()
-    if name is None:
+        while len(values) > 1 and not (values[-1] in known or values[-1].isdecimal()):
+            names.insert(0, values.pop())
+    if not names:
         raise UsageError("compare needs an image")
-    for method in methods:
-        options.check_keywords({"method": method}, {})
     try:
         numbers = [options.color_count(count) for count in counts]
     except argparse.ArgumentTypeError as error:
         raise UsageError(str(error)) from None
-    return name, list(dict.fromkeys(methods)), list(dict.fromkeys(numbers))
+    return tuple(list(dict.fromkeys(each)) for each in (names, methods, numbers))
+
+
+def _designs(arguments: argparse.Namespace, methods: list[str]) -> dict[str, options.Keywords]:
+    """Give each method the options that it has."""
+    shared = options.given(arguments, "space", "threads", "seed")
+    designs = {method: {"method": method, **shared} for method in methods}
+    owners = options.method_options() | {"importance": {"importance-som": None}}
+    for name, value in options.given(arguments, *owners).items():
+        for method in owners[name].keys() & designs or methods:  # If none has it, all refuse it.
+            designs[method][name] = value
+    for design in designs.values():
+        options.check_keywords(design | options.mapping_keywords(arguments), {})
+    return designs
+
+
+def _outputs(arguments: argparse.Namespace, images: int) -> dict[str, str]:
+    outputs = options.given(arguments, "output", "plot", "save_importance")
+    for option, path in outputs.items():
+        if extension_of(path) != (ending := ".npy" if option == "save_importance" else ".png"):
+            raise UsageError(f"{path}: the name must end in {ending}")
+        if images > 1 and option != "plot":
+            raise UsageError(f"{options.flag_for(option)} is for one image")
+        check_output(path, force=arguments.force)
+    if len(set(outputs.values())) < len(outputs):
+        raise UsageError("the sheet and the plot cannot have one name")
+    if arguments.history and not arguments.json:
+        raise UsageError("--history needs --json")
+    if arguments.plot and not find_spec("matplotlib"):
+        raise UsageError("--plot needs matplotlib: pip install matplotlib")
+    return outputs
+
+
+def _score(
+    name: str, original: Uint8Array, design: options.Keywords, arguments: argparse.Namespace
+) -> tuple[Score, fewhue.Result]:
+    """Return the means over the seeds, and the first seed's result."""
+    rows = []
+    for later in reversed(range(arguments.seeds)):
+        keywords = design | {"seed": design.get("seed", 0) + later}
+        started = time.perf_counter()
+        result = fewhue.quantize(original, **keywords | options.mapping_keywords(arguments))
+        whole, started = time.perf_counter() - started, time.process_time()
+        fewhue.design_palette(original, **keywords)
+        alone, shown = time.process_time() - started, result.to_array()
+        *errors, look, shift = (f(original, shown) for f in (mae, mse, psnr, ssimulacra2, delta_e))
+        rows.append([result.palette_size, *errors, 1000 * whole, look, shift, 1000 * alone])
+    history = fewhue.quantize(original, history=True, **design).history if arguments.history else ()
+    means = map(mean, zip(*rows, strict=True))
+    return Score._make([design["method"], design["colors"], *means, name, history]), result
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    name, methods, counts = _input_methods_and_counts(arguments)
-    output = arguments.output
-    keywords = options.mapping_keywords(arguments) | options.given(arguments, "seed")
-    options.check_keywords({}, keywords)
-    if output is not None:
-        if extension_of(output) != ".png":
-            raise UsageError(f"{output}: the sheet's name must end in .png")
-        check_output(output, force=arguments.force)
-    original = _read(name, arguments.max_pixels)
-    sheet = None
-    if output is not None:
-        from .sheet import Sheet  # Fonts are slow to load.
+    names, methods, counts = _inputs_methods_and_counts(arguments)
+    designs, outputs = _designs(arguments, methods), _outputs(arguments, len(names))
+    scores, sheet = [], None
+    with progress(len(names) * len(methods) * len(counts), "run") as advance:
+        for name in names:
+            original = _read(name, arguments.max_pixels)
+            if arguments.output:
+                from .sheet import Sheet  # Fonts are slow to load.
 
-        sheet = Sheet(original, arguments.crop)
-
-    scores = []
-    with progress(len(methods) * len(counts), "run") as advance:
-        for method in methods:
-            for colors in counts:
-                started = time.perf_counter()
-                result = fewhue.quantize(original, colors, method=method, **keywords)
-                milliseconds = 1000 * (time.perf_counter() - started)
-                pixels = result.to_array()
-                errors = mae(original, pixels), mse(original, pixels), psnr(original, pixels)
-                look = ssimulacra2(original, pixels)
-                score = Score(method, colors, len(result.palette), *errors, milliseconds, look)
-                scores.append(score)
+                sheet = Sheet(original, arguments.crop)
+            for method, colors in product(methods, counts):
+                s, result = _score(name, original, designs[method] | {"colors": colors}, arguments)
+                scores.append(s)
                 if sheet:
-                    figures = f"MSE {score.mse:.1f}    {score.psnr:.2f} dB    {milliseconds:.1f} ms"
-                    sheet.add(f"{method}, {colors} colours", figures, pixels, result.palette)
+                    text = f"MSE {s.mse:.1f}    {s.psnr:.2f} dB    {s.milliseconds:.1f} ms"
+                    title = f"{method}, {colors} colours"
+                    sheet.add(title, text, result.to_array(), result.palette)
                 advance()
 
-    if sheet:
-        with open_output(output) as file:
-            sheet.draw(columns=len(counts)).save(file, "png")
+    for option, path in outputs.items():
+        with open_output(path) as file:
+            if option == "plot":
+                lines = {m: [_mean_point(scores, m, colors) for colors in counts] for m in methods}
+                plot(lines, "Palette alone, ms of CPU time", "MSE").savefig(file, format="png")
+            elif option == "save_importance":
+                own = options.given(arguments, "histogram_bits", "importance_power", "space")
+                np.save(file, fewhue.importance(original, seed=arguments.seed or 0, **own))
+            elif sheet:
+                sheet.draw(columns=len(counts)).save(file, "png")
     _print(scores, arguments)
     return Exit.OK
+
+
+def _mean_point(scores: list[Score], method: str, colors: int) -> tuple[float, float]:
+    chosen = [s for s in scores if (s.method, s.colors) == (method, colors)]
+    return fmean(s.palette_milliseconds for s in chosen), fmean(s.mse for s in chosen)
+
+
+def plot(lines: dict[str, list[tuple[float, float]]], time_label: str, error_label: str) -> Any:
+    """Return a matplotlib figure of error against time, with a named line for each method."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8.5, 5.5), layout="constrained")
+    axes = figure.add_subplot(xscale="log", yscale="log", xlabel=time_label, ylabel=error_label)
+    for name, points in lines.items():
+        shown = np.maximum(points, 0.01)  # A logarithmic axis has no zero.
+        axes.plot(*shown.T, "o-")
+        axes.annotate(name, shown[-1], (6, -3), textcoords="offset points", size=9)
+    axes.margins(x=0.15)
+    axes.grid(alpha=0.25, which="both")
+    return figure
 
 
 def _read(name: str, max_pixels: int) -> Uint8Array:
@@ -136,13 +210,22 @@ def _print(scores: list[Score], arguments: argparse.Namespace) -> None:
         print(json.dumps(rows, indent=2))
     elif arguments.csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(Score._fields)
-        writer.writerows(
-            [round(cell, 4) if isinstance(cell, float) else cell for cell in score]
-            for score in scores
-        )
+        writer.writerow(Score._fields[:-1])
+        for s in scores:
+            # A spreadsheet would take a name that starts like this for a formula.
+            name = f"./{s.image}" if s.image[0] in "=+-@\t\r" and s.image != "-" else s.image
+            writer.writerow([*(round(v, 4) if isinstance(v, float) else v for v in s[:-2]), name])
+    elif arguments.tables or len({s.image for s in scores}) > 1:
+        for title, field in ("MAE", "mae"), ("MSE", "mse"), ("palette, ms", "palette_milliseconds"):
+            cells: dict[tuple[str, str], list[str]] = {}
+            for s in scores:
+                cells.setdefault((s.image, str(s.colors)), []).append(f"{getattr(s, field):.2f}")
+            header = [title, "colours", *dict.fromkeys(s.method for s in scores)]
+            print_table([header, *([*cell, *row] for cell, row in cells.items())])
+            print()
     else:
         table = [["method", "colours", "used", "MAE", "MSE", "PSNR", "ms", "SSIMULACRA2"]]
+        table[0] += ["delta E", "palette ms"]
         for score in sorted(scores, key=lambda score: (score.colors, score.mse)):
-            table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in score])
+            table.append([f"{v:.2f}" if isinstance(v, float) else str(v) for v in score[:-2]])
         print_table(table)

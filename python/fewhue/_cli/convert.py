@@ -16,7 +16,7 @@ from .._files.image.opening import opened
 from .._files.image.read import Picture, palette_of, read_image
 from .._files.image.untouched import untouched
 from .deliver import Converted, open_source
-from .options import Keywords
+from .options import Keywords, flag_for
 from .plan import Job
 
 
@@ -73,8 +73,8 @@ class Settings(NamedTuple):
     def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
         import tempfile
 
-        if "target_psnr" in keywords:
-            raise ValueError("it is an animation, and --target-psnr is for still images")
+        for name in keywords.keys() & {"target_psnr", "importance"}:
+            raise ValueError(f"it is an animation, and {flag_for(name)} is for still images")
         with opened(job.source) as (image, _):
             metadata = Metadata(dpi=metadata_of(image).dpi, text=text)
         frames = frames_of(job.source, self.max_pixels)

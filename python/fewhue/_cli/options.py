@@ -120,7 +120,7 @@ def add_slack(group: argparse._ActionsContainer) -> None:
     )
 
 
-def _method_options() -> dict[str, dict[str, Any]]:
+def method_options() -> dict[str, dict[str, Any]]:
     """Map each option's name to the methods that have it, and those to its description."""
     options: dict[str, dict[str, Any]] = {}
     for method, description in fewhue.methods().items():
@@ -132,7 +132,7 @@ def _method_options() -> dict[str, dict[str, Any]]:
 def add_method_options(parser: argparse.ArgumentParser) -> None:
     """Add one option for each that a method declares."""
     group = parser.add_argument_group("method options", "`fewhue methods NAME` explains them.")
-    for name, declared in _method_options().items():
+    for name, declared in method_options().items():
         choices = [choice for option in declared.values() for choice in option["choices"] or ()]
         group.add_argument(
             flag_for(name),
@@ -140,6 +140,25 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
             metavar="|".join(dict.fromkeys(choices)) or "X",
             help=", ".join(declared),
         )
+
+
+def add_importance(parser: argparse.ArgumentParser) -> None:
+    """Add the user's own importance map."""
+    text = "for importance-som, your own map: a grey image, or a .npy array from 0 to 1"
+    parser.add_argument("--importance", type=_importance_map, metavar="FILE", help=text)
+
+
+def _importance_map(name: str) -> Any:
+    import numpy as np
+
+    from .._files.image.read import read_image
+
+    try:
+        if name.lower().endswith(".npy"):
+            return np.load(name)
+        return np.asarray(read_image(name).image.convert("L")) / 255
+    except (OSError, ValueError, EOFError) as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _method_value(text: str) -> int | float | str:
@@ -182,7 +201,7 @@ def mapping_keywords(arguments: argparse.Namespace) -> Keywords:
 
 def palette_keywords(arguments: argparse.Namespace) -> Keywords:
     """Return the keywords that design a palette, or the one that gives it, with files loaded."""
-    keywords = given(arguments, *_DESIGN, *_method_options())
+    keywords = given(arguments, *_DESIGN, *method_options(), "importance")
     if arguments.palette is not None or "start" in keywords:
         from .._files.palette.files import read_palette
     with checking_arguments():
@@ -200,5 +219,6 @@ def palette_keywords(arguments: argparse.Namespace) -> Keywords:
 def check_keywords(palette: Keywords, mapping: Keywords) -> None:
     """Have the library judge the options once, on one pixel, rather than once for every file."""
     pixel = Image.new("RGBA", (1, 1))
+    palette = palette | ({"importance": [[1]]} if "importance" in palette else {})
     with checking_arguments():
         (fewhue.remap if "palette" in palette else fewhue.quantize)(pixel, **palette, **mapping)

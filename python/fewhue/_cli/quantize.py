@@ -34,10 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_slack(parser.add_argument_group("animated input"))
     options.add_run_options(parser)
     options.add_method_options(parser)
+    options.add_importance(parser)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    if arguments.shared_palette and (clash := options.given(arguments, "palette", "target_psnr")):
+    clash = options.given(arguments, "palette", "target_psnr", "importance")
+    if arguments.shared_palette and clash:
         raise UsageError(f"--shared-palette cannot go with {options.flag_for(next(iter(clash)))}")
     settings = Settings(
         options.palette_keywords(arguments),

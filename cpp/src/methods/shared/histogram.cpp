@@ -52,7 +52,7 @@ class BinIndex {
 Bins histogram(const Problem& problem, int bits) {
   const std::uint32_t mask = (0xFF00U >> bits & 0xFFU) * 0x01010101U;
   BinIndex index;
-  for_each_pixel(problem, [&](const Pixel& p) {
+  for_each_pixel(problem.sample, problem.space, problem.job, [&](const Pixel& p) {
     const int r = p[0], g = p[1], b = p[2], w = p[3];
     Bin& bin = index.at(word_of(p) & mask);
     bin.tally.add(Tally{{r, g, b, w}, 1});

@@ -14,13 +14,13 @@ namespace fewhue {
 // Converts the sample in runs that stay in the cache. Fresh memory for a copy of it would cost as
 // much as a histogram does.
 template <class Visit>
-void for_each_pixel(const Problem& problem, Visit visit) {
+void for_each_pixel(const Colors& sample, const WorkingSpace& space, Job& job, Visit visit) {
   constexpr std::ptrdiff_t kRunLength = 2048;
   Colors run;
-  for (auto next = problem.sample.begin(); next != problem.sample.end(); next += count_of(run)) {
-    problem.job.checkpoint(0);
-    run.assign(next, next + std::min(kRunLength, problem.sample.end() - next));
-    for (const Pixel& pixel : problem.space.pixels(run)) visit(pixel);
+  for (auto next = sample.begin(); next != sample.end(); next += count_of(run)) {
+    job.checkpoint(0);
+    run.assign(next, next + std::min(kRunLength, sample.end() - next));
+    for (const Pixel& pixel : space.pixels(run)) visit(pixel);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "methods/shared/tally.hpp"
+#include "simd/learner_kernels.hpp"
 
 namespace fewhue {
 
@@ -12,17 +13,18 @@ class Memberships {
  public:
   static constexpr int kNone = -1;
 
-  Memberships(int items, int clusters) : labels_(items, kNone), tallies_(clusters) {}
+  Memberships(int items, int clusters) : labels_(items + kRound, kNone), tallies_(clusters) {}
 
   int cluster_of(int item) const { return labels_[item]; }
+  const std::int32_t* labels() const { return labels_.data(); }  // with a spare round
   const std::vector<Tally>& tallies() const { return tallies_; }
 
   // The item stands for `count` pixels of one colour.
-  void move(int item, int cluster, Pixel color, int count = 1) {
+  void move(int item, int cluster, Pixel color, int count) {
     if (labels_[item] == cluster) return;
     if (labels_[item] != kNone) tallies_[labels_[item]].add(color, -count);
     tallies_[cluster].add(color, count);
-    labels_[item] = static_cast<std::int16_t>(cluster);
+    labels_[item] = cluster;
   }
 
   // An empty cluster stays where it was.
@@ -31,7 +33,7 @@ class Memberships {
   }
 
  private:
-  std::vector<std::int16_t> labels_;
+  std::vector<std::int32_t> labels_;
   std::vector<Tally> tallies_;
 };
 

@@ -14,7 +14,7 @@ Neighbourhood Neighbourhood::gaussian(double sigma) {
 
 Network::Network(const WorkingSpace& space, const std::vector<Vec4>& weights) {
   neurons_->translucent = space.translucent();
-  for (const Vec4& weight : weights) append(weight);
+  for (const Vec4& weight : weights) append_neuron(*neurons_, weight);
 }
 
 std::vector<Vec4> Network::weights() const {
@@ -23,13 +23,14 @@ std::vector<Vec4> Network::weights() const {
   return all;
 }
 
-void Network::append(const Vec4& weight) {
+void append_neuron(Neurons& neurons, const Vec4& weight) {
   constexpr float kFarAway = 1e7F;
-  if (size() % kNeuronGroup == 0) {
-    std::fill_n(neurons_->weight[0] + size(), kNeuronGroup, kFarAway);
-    std::iota(neurons_->index + size(), neurons_->index + size() + kNeuronGroup, size());
+  const int at = neurons.count++;
+  if (at % kNeuronGroup == 0) {
+    std::fill_n(neurons.weight[0] + at, kNeuronGroup, kFarAway);
+    std::iota(neurons.index + at, neurons.index + at + kNeuronGroup, at);
   }
-  set(neurons_->count++, weight);
+  for (int c = 0; c < 4; ++c) neurons.weight[c][at] = weight[c];
 }
 
 }  // namespace fewhue

@@ -11,11 +11,12 @@
 
 namespace fewhue {
 
-// A pixel to learn from. It lies a little off 0, as a weight that decays to 0 passes through the
+// A pixel to learn from lies a little off 0, as a weight that decays to 0 passes through the
 // denormal numbers, which are very slow on some CPUs.
+constexpr float kLift = 0x1p-12F;
 inline Vec4 stimulus(Pixel pixel) {
   Vec4 x = position_of(pixel);
-  for (float& each : x) each += 0x1p-12F;
+  for (float& each : x) each += kLift;
   return x;
 }
 
@@ -49,6 +50,9 @@ class Neighbourhood {
   Values values_ = winner_alone();
 };
 
+// Adds a neuron, up to kMaxNeurons, whose number is its place.
+void append_neuron(Neurons& neurons, const Vec4& weight);
+
 class Network {
  public:
   Network(const WorkingSpace& space, const std::vector<Vec4>& weights);
@@ -64,16 +68,15 @@ class Network {
   void set(int i, const Vec4& weight) {
     for (int c = 0; c < 4; ++c) neurons_->weight[c][i] = weight[c];
   }
-  // Up to kMaxNeurons.
-  void append(const Vec4& weight);
 
   int nearest(const Vec4& x) const { return kernels_.nearest(*neurons_, x.data()); }
-  // Moves the winner the fraction `rate` of the way to `x`, and those within `radius` less.
-  void pull(const Vec4& x, int winner, float rate, const Neighbourhood& around, int radius) {
-    kernels_.pull(*neurons_, x.data(), winner, radius, around.profile(), rate);
-  }
+  // Moves the winner the fraction `rate` of the way to `x`, and its neighbours less.
   void pull(const Vec4& x, int winner, float rate, const Neighbourhood& around) {
-    pull(x, winner, rate, around, around.radius());
+    kernels_.pull(*neurons_, x.data(), winner, around.radius(), around.profile(), rate);
+  }
+  // Moves each neuron i within `radius` by fractions[i - winner], which are read a group further.
+  void pull(const Vec4& x, int winner, int radius, const float* fractions) {
+    kernels_.pull(*neurons_, x.data(), winner, radius, fractions, 1);
   }
 
  private:

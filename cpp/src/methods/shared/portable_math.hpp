@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 
 namespace fewhue {
 
@@ -14,7 +16,10 @@ inline double exponential(double x) {
   const double octaves = std::floor(x / kLn2 + 0.5), rest = x - octaves * kLn2;
   double series = 1;
   for (int n = 8; n > 0; --n) series = 1 + series * (rest / n);
-  return std::ldexp(series, static_cast<int>(octaves));
+  const auto bits = static_cast<std::uint64_t>(1023 + static_cast<int>(octaves)) << 52;
+  double scale = 0;  // 2^octaves, several times as fast as ldexp
+  std::memcpy(&scale, &bits, sizeof scale);
+  return series * scale;
 }
 
 // For x > 0.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "methods/method.hpp"
-#include "methods/shared/histogram.hpp"
+#include "methods/shared/color_tiles.hpp"
 
 namespace fewhue {
 
@@ -22,12 +22,12 @@ std::vector<Vec4> grey_diagonal(const Problem& problem, float shift);
 // Uniform over the opaque colours, or over all if the image is translucent.
 std::vector<Vec4> random_colors(const Problem& problem);
 // Distinct ones; fewer than asked for only if the sample has no more.
-std::vector<Vec4> random_pixels(const Problem& problem, const std::vector<Pixel>& pixels);
+std::vector<Vec4> random_pixels(const Problem& problem);
 
 enum class Spread {
   farthest,  // the commonest colour, then always the one farthest from those chosen
   drawn,     // at random, in proportion to count times squared distance from those chosen
 };
-std::vector<Vec4> spread_colors(const Problem& problem, const Bins& colors, Spread spread);
+std::vector<Vec4> spread_colors(const Problem& problem, const ColorTiles& colors, Spread spread);
 
 }  // namespace fewhue

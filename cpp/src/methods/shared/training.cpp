@@ -32,6 +32,7 @@ std::vector<OptionInfo> with_stopping(std::vector<OptionInfo> options, double to
 
 Training::Training(const Problem& problem, int schedule, int usual_limit)
     : job_(problem.job),
+      history_(problem.history),
       tolerance_(problem.settings.number("tolerance")),
       schedule_(schedule),
       limit_(static_cast<int>(
@@ -41,6 +42,7 @@ bool Training::goes_on(std::vector<Vec4> centres, bool may_settle) {
   const bool settled = may_settle && design_.iterations > 0 &&
                        centres.size() == design_.centres.size() &&
                        mean_movement(design_.centres, centres) <= tolerance_;
+  if (history_ && design_.iterations > 0) design_.stages.push_back(centres);
   design_.centres = std::move(centres);
   design_.converged = settled || design_.iterations == schedule_;
   if (design_.converged || design_.iterations == limit_) return false;

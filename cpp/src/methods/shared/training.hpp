@@ -27,9 +27,9 @@ class Training {
   bool goes_on(std::vector<Vec4> centres, bool may_settle = true);
   // Of the one under way, from 0.
   int iteration() const { return design_.iterations - 1; }
-  // Call for each sample, so that the job can be cancelled.
+  // Call for each small step, so that the job can be cancelled.
   void tick() {
-    if (++ticks_ % 4096 == 0) checkpoint();
+    if (++ticks_ % 1024 == 0) checkpoint();
   }
   void checkpoint() const { job_.checkpoint(std::max(iteration(), 0), limit_); }
 
@@ -37,6 +37,7 @@ class Training {
 
  private:
   Job& job_;
+  const bool history_;
   const double tolerance_;
   const int schedule_, limit_;
   unsigned ticks_ = 0;

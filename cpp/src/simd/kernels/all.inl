@@ -9,6 +9,8 @@
 #include "simd/kernels/pixels.inl"
 // Uses some of the above.
 #include "simd/kernels/metric.inl"
+// Uses metric.inl.
+#include "simd/kernels/ciede2000.inl"
 
 constexpr Kernels make_kernels(const char* name) {
   Kernels k{};
@@ -19,5 +21,6 @@ constexpr Kernels make_kernels(const char* name) {
   k.dither = make_dither_kernels();
   k.learner = make_learner_kernels();
   k.metric = make_metric_kernels();
+  k.ciede2000 = {to_lab, lab_differences};
   return k;
 }

@@ -29,12 +29,18 @@ struct Euclidean {
   }
 };
 
-struct ScaledEuclidean {
+// The time-adaptive map needs every distance for its rates too.
+struct AdaptingEuclidean {
   Place scale;
+  float* rates;
+  Floats step, knee;
   template <bool Translucent>
-  Floats of(const Place& d, int /*neuron*/) const {
-    return squared_length<Translucent>(
+  Floats of(const Place& d, int neuron) const {
+    const Floats squared = squared_length<Translucent>(
         {mul(d.x, scale.x), mul(d.y, scale.y), mul(d.z, scale.z), mul(d.w, scale.w)});
+    const Floats distance = square_root(squared), rate = load_floats(rates + neuron);
+    store(rates + neuron, add(rate, mul(step, sub(div(distance, add(knee, distance)), rate))));
+    return squared;
   }
 };
 
@@ -50,16 +56,23 @@ struct HandicappedManhattan {
 };
 
 // The index replaces the lowest bits of the distance, so one minimum finds both.
+inline int index_mask_of(const Neurons& neurons) {
+  return neurons.count > 256 ? kMaxNeurons - 1 : 255;
+}
+inline Ints neuron_key(Floats distance, Ints distance_mask, Ints index) {
+  return bit_or(bit_and(bits_of(distance), distance_mask), index);
+}
+
 template <bool Translucent, class Metric>
 inline int search(const Neurons& neurons, const float x[4], const Metric& metric) {
-  const int index_mask = neurons.count > 256 ? kMaxNeurons - 1 : 255;
+  const int index_mask = index_mask_of(neurons);
   const Place point = splat_place(x);
   const Ints distance_mask = splat(~index_mask);
   Ints least = splat(INT32_MAX);
   for (int i = 0; i < neurons.count; i += kLanes) {
     const Floats distance =
         metric.template of<Translucent>(offset(point, load_place(neurons, i)), i);
-    least = min(least, bit_or(bit_and(bits_of(distance), distance_mask), load(neurons.index + i)));
+    least = min(least, neuron_key(distance, distance_mask, load(neurons.index + i)));
   }
   return least_lane(least) & index_mask;
 }
@@ -73,8 +86,11 @@ int nearest_neuron(const Neurons& neurons, const float x[4]) {
   return winner_by(neurons, x, Euclidean{});
 }
 
-int nearest_scaled(const Neurons& neurons, const float x[4], const float scale[4]) {
-  return winner_by(neurons, x, ScaledEuclidean{splat_place(scale)});
+int nearest_adapting(const Neurons& neurons, const float x[4], const float scale[4], float* rates,
+                     float step, float knee) {
+  return winner_by(
+      neurons, x,
+      AdaptingEuclidean{splat_place(scale), rates, splat_float(step), splat_float(knee)});
 }
 
 int nearest_handicapped(const Neurons& neurons, const float x[4], const float* handicap,
@@ -107,123 +123,30 @@ void pull(Neurons& neurons, const float x[4], int winner, int radius, const floa
   }
 }
 
+// Of whole numbers from 0 to 2^23, at which a float's last bit is worth one.
+inline Floats as_floats(Ints whole) {
+  return sub(from_bits(bit_or(whole, splat(0x4B000000))), splat_float(8388608));
+}
+inline Place load_pixels(const std::uint8_t* pixels) {
+  const Ints words = load_rgba(pixels), byte = splat(255);
+  return {as_floats(bit_and(words, byte)), as_floats(bit_and(shift_right(words, 8), byte)),
+          as_floats(bit_and(shift_right(words, 16), byte)), as_floats(shift_right(words, 24))};
+}
+inline Place splat_neuron(const Neurons& neurons, int i) {
+  return {splat_float(neurons.weight[0][i]), splat_float(neurons.weight[1][i]),
+          splat_float(neurons.weight[2][i]), splat_float(neurons.weight[3][i])};
+}
 template <bool Translucent>
-inline void assign_on(const Neurons& points, const Neurons& centres, std::int32_t* nearest,
-                      float* distance) {
-  const auto& at = centres.weight;
-  for (int i = 0; i < points.count; i += kLanes) {
-    const Place point = load_place(points, i);
-    Ints least = splat(INT32_MAX), chosen = splat(0), index = splat(0);
-    for (int c = 0; c < centres.count; ++c) {
-      const float centre[4] = {at[0][c], at[1][c], at[2][c], at[3][c]};
-      const Ints lesser =
-          min(least, bits_of(squared_length<Translucent>(offset(point, splat_place(centre)))));
-      chosen = if_equal(lesser, least, chosen, index);
-      least = lesser;
-      index = add(index, splat(1));
-    }
-    store(nearest + i, chosen);
-    store(distance + i, from_bits(least));
-  }
+inline Floats dot(const Place& a, const Place& b) {
+  const Floats sum = add(add(mul(a.x, b.x), mul(a.y, b.y)), mul(a.z, b.z));
+  return Translucent ? add(sum, mul(a.w, b.w)) : sum;
 }
 
-void assign(const Neurons& points, const Neurons& centres, std::int32_t* nearest, float* distance) {
-  (centres.translucent ? assign_on<true> : assign_on<false>)(points, centres, nearest, distance);
-}
-
-inline Floats multiply_add(Floats a, Floats b, float c) { return add(mul(a, b), splat_float(c)); }
-
-// base^exponent to about five digits, for a positive base; results under 2^-40 come out as that.
-inline Floats raised(Floats base, float exponent) {
-  constexpr float kRounder = 12582912;  // 1.5 * 2^23: adding it leaves an integer in the low bits
-  constexpr std::int32_t kRootHalfBits = 0x3F3504F3;
-  const Floats one = splat_float(1), rounder = splat_float(kRounder);
-
-  // base = mantissa * 2^octave, and the logarithm of the mantissa is a series in `s`.
-  const Ints octave = shift_signed(sub(bits_of(base), splat(kRootHalfBits)), 23);
-  const Floats mantissa = from_bits(sub(bits_of(base), shift_left(octave, 23)));
-  const Floats s = div(sub(mantissa, one), add(mantissa, one)), s2 = mul(s, s);
-  const Floats series =
-      multiply_add(multiply_add(s2, splat_float(0.577078F), 0.961797F), s2, 2.885390F);
-  const Floats log2 = add(sub(from_bits(add(bits_of(rounder), octave)), rounder), mul(s, series));
-
-  const Floats scaled_log = mul(log2, splat_float(exponent));
-  const Floats rounded = add(scaled_log, rounder);
-  const Floats f = sub(scaled_log, sub(rounded, rounder));
-  Floats power = multiply_add(f, splat_float(0.001333F), 0.009618F);
-  power = multiply_add(multiply_add(power, f, 0.055504F), f, 0.240227F);
-  power = multiply_add(multiply_add(power, f, 0.693147F), f, 1);
-  const Ints whole = max(sub(bits_of(rounded), bits_of(rounder)), splat(-40));
-  return from_bits(add(bits_of(power), shift_left(whole, 23)));
-}
-
-// Sums `count` values, a whole number of groups, in one order whatever the lanes.
-inline float sum_groups(const float* values, int count) {
-  Floats sums[kNeuronGroup / kLanes];
-  for (int j = 0; j < kNeuronGroup / kLanes; ++j) sums[j] = splat_float(0);
-  for (int i = 0; i < count; i += kNeuronGroup) {
-    for (int j = 0; j < kNeuronGroup / kLanes; ++j) {
-      sums[j] = add(sums[j], load_floats(values + i + j * kLanes));
-    }
-  }
-  float partial[kNeuronGroup];
-  for (int j = 0; j < kNeuronGroup / kLanes; ++j) store(partial + j * kLanes, sums[j]);
-  for (int half = kNeuronGroup / 2; half > 0; half /= 2) {
-    for (int j = 0; j < half; ++j) partial[j] += partial[j + half];
-  }
-  return partial[0];
-}
-
-inline void accumulate(float* sums, Floats more) { store(sums, add(load_floats(sums), more)); }
-
-// With m the fuzzifier and closeness c = 1 / squared distance, the affinity is a = c^(1/(m-1)), the
-// membership is a / sum(a), and its m-th power is a c / sum(a)^m.
-template <bool Translucent>
-inline void add_memberships_on(const Neurons& centres, const float x[4], float weight,
-                               float fuzzifier, FuzzySums& sums) {
-  const int count = (centres.count + kNeuronGroup - 1) & -kNeuronGroup;
-  const Place point = splat_place(x);
-  alignas(64) float closeness[kMaxNeurons], raised_closeness[kMaxNeurons];
-  Ints least = splat(INT32_MAX);
-  for (int i = 0; i < count; i += kLanes) {
-    // A point on a centre must not divide by zero.
-    const Floats distance =
-        add(squared_length<Translucent>(offset(point, load_place(centres, i))), splat_float(1e-4F));
-    least = min(least, bits_of(distance));
-    store(closeness + i, div(splat_float(1), distance));
-  }
-
-  const float* affinity = closeness;
-  if (fuzzifier != 2) {
-    // Relative to the nearest centre, no power overflows.
-    const Floats nearest = from_bits(splat(least_lane(least)));
-    for (int i = 0; i < count; i += kLanes) {
-      const Floats relative = mul(load_floats(closeness + i), nearest);
-      store(closeness + i, relative);
-      store(raised_closeness + i, raised(relative, 1 / (fuzzifier - 1)));
-    }
-    affinity = raised_closeness;
-  }
-  const Floats total = splat_float(sum_groups(affinity, count));
-  const Floats scale =
-      div(splat_float(weight), fuzzifier == 2 ? mul(total, total) : raised(total, fuzzifier));
-
-  for (int i = 0; i < count; i += kLanes) {
-    const Floats mass = mul(mul(load_floats(affinity + i), load_floats(closeness + i)), scale);
-    accumulate(sums.mass + i, mass);
-    accumulate(sums.moment[0] + i, mul(mass, point.x));
-    accumulate(sums.moment[1] + i, mul(mass, point.y));
-    accumulate(sums.moment[2] + i, mul(mass, point.z));
-    if (Translucent) accumulate(sums.moment[3] + i, mul(mass, point.w));
-  }
-}
-
-void add_memberships(const Neurons& centres, const float x[4], float weight, float fuzzifier,
-                     FuzzySums& sums) {
-  (centres.translucent ? add_memberships_on<true> : add_memberships_on<false>)(centres, x, weight,
-                                                                               fuzzifier, sums);
-}
+#include "simd/kernels/contest.inl"
+#include "simd/kernels/means.inl"
 
 constexpr LearnerKernels make_learner_kernels() {
-  return {nearest_neuron, nearest_scaled, nearest_handicapped, pull, assign, add_memberships};
+  return {nearest_neuron, nearest_adapting, nearest_handicapped, pull,
+          begin_round,    follow_move,      learn_routinely,     skip_settled,
+          pull_shelved,   find_changes,     add_memberships};
 }
