@@ -1,8 +1,9 @@
 """Reproduce the two papers' comparisons, and time the published methods.
 
-    python bench/reproduce.py [tables | equal | plot | speed | warm | large]...
+    python bench/reproduce.py [tables | maps | importance | plot | warm | targets]...
 
-Each section prints Markdown for docs/reproduction.md. All work is on one thread, in RGB.
+Each section but `targets` prints Markdown for docs/reproduction.md. All work is on one thread, in
+RGB.
 """
 
 from common import run_sections
@@ -12,10 +13,10 @@ if __name__ == "__main__":
     run_sections(
         {
             "tables": tables.print_all,
-            "equal": tables.print_equal_work,
+            "maps": tables.print_maps,
+            "importance": tables.print_importance,
             "plot": plot.draw,
-            "speed": speed.print_targets,
             "warm": speed.print_warm_start,
-            "large": speed.print_growth,
+            "targets": speed.print_targets,
         }
     )
