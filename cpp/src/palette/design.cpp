@@ -120,6 +120,17 @@ DesignedPalette run_method(const Survey& survey, const Request& request, const C
   return designed;
 }
 
+// The pixels that `served` does not already show exactly; never empty.
+Colors sample_besides(Colors served, const Survey& survey) {
+  erase_where(served, [](Rgba color) { return color == kClear; });
+  Colors sample = survey.sample(served);
+  // What is left may be too rare for the sample to have met it.
+  if (sample.empty()) sample = survey.distinct.colors();
+  erase_where(sample, [](Rgba color) { return color == kClear; });
+  if (sample.empty()) sample = {kOpaqueBits};  // another thread is rewriting the image
+  return sample;
+}
+
 DesignedPalette design_in_any_order(const Survey& survey, const Request& request, int colors,
                                     Job& job) {
   Colors palette = pack(request.keep);
@@ -155,14 +166,9 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
   const int room = colors - count_of(palette);
   if (room == 0) return {palette, false, 0, true};
 
-  Colors served = palette;
-  erase_where(served, [](Rgba color) { return color == kClear; });
-  Colors sample = survey.sample(served);
-  // What is left may be too rare for the sample to have met it.
-  if (sample.empty()) sample = survey.distinct.colors();
-  erase_where(sample, [](Rgba color) { return color == kClear; });
-  if (sample.empty()) sample = {kOpaqueBits};  // another thread is rewriting the image
-
+  const bool sees_all = survey.width > 0 && palette.empty();
+  const Colors drawn = sees_all ? Colors{} : sample_besides(palette, survey);
+  const Colors& sample = sees_all ? survey.whole_image() : drawn;
   DesignedPalette designed = run_method(survey, request, sample, palette, room, job);
   const auto complete = [&](Colors& entries) {
     erase_where(entries, [&](Rgba color) { return contains(palette, color); });

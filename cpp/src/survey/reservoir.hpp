@@ -20,6 +20,7 @@ class Reservoir {
 
   // At most `count` colours, in order and in proportion to mass, leaving out `excluded`.
   Colors draw(int count, const Colors& excluded) const;
+  const Colors& colors() const { return colors_; }
 
  private:
   void thin_if_full();

@@ -31,6 +31,8 @@ class Survey {
   Colors sample(const Colors& excluded = {}) const {
     return reservoir_.draw(sampling_.size, excluded);
   }
+  // The same as sample() if `width` is set, without the copy.
+  const Colors& whole_image() const { return reservoir_.colors(); }
 
   AlphaKinds alpha;
   std::optional<Rgba> faint;  // a translucent pixel under kAlphaCut; not sought once one is clear

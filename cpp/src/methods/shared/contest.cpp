@@ -58,7 +58,7 @@ std::vector<Vec4> Contest::weights() const {
 void Contest::append(const Vec4& weight) {
   shelf_->slot_of[size()] = static_cast<std::int16_t>(size());
   append_neuron(shelf_->neurons, weight);
-  unsettled_ = kStepsToSettle;
+  unsettled_ = sorted_ == 0 ? kStepsToFirstSort : kStepsToSettle;
 }
 
 void Contest::begin_round(const Pixel* pixels, int count) {

@@ -66,10 +66,16 @@ class Contest {
     for (int c = 0; c < 4; ++c) weight[c] += rate * (x[c] - weight[c]);
     set(winner, weight);
   }
-  // Also moves each neuron whose number is d <= radius away, by rate / (1 + d^2).
+  // Also moves each neuron whose number is d <= radius away, by rate / (1 + d^2). For a palette's
+  // worth of neurons at most.
   void pull(const Vec4& x, int winner, float rate, int radius) {
-    kernels_.pull_shelved(*shelf_, x.data(), winner, radius, rate);
-    unsettled_ = kStepsToSettle;
+    if (sorted_ == 0) {
+      kernels_.pull(shelf_->neurons, x.data(), winner, radius, falloff_.profile(), rate);
+      unsettled_ = kStepsToFirstSort;
+    } else {
+      kernels_.pull_shelved(*shelf_, x.data(), winner, radius, rate);
+      unsettled_ = kStepsToSettle;
+    }
   }
   // Up to kMaxNeurons.
   void append(const Vec4& weight);
@@ -77,6 +83,8 @@ class Contest {
  private:
   // Changes to many neurons come in bursts, in which a round would be begun for nothing.
   static constexpr int kStepsToSettle = 3;
+  // Until the first sorting, neighbours lie side by side and are cheaper to pull.
+  static constexpr int kStepsToFirstSort = 24;
 
   // skip(start, i, count) may deal with pixels of the round that begins at `start`, from its i-th
   // on. It returns the first that is left.
@@ -111,6 +119,7 @@ class Contest {
   Round round_{};
   const LearnerKernels& kernels_ = kernels().learner;
   std::unique_ptr<Shelf> shelf_ = std::make_unique<Shelf>();
+  const Neighbourhood falloff_{kMaxColors - 1, [](int d) { return 1.0 / (1 + d * d); }};
   const float lift_;
   int enough_ = kMaxNeurons + 1;
   int unsettled_ = 0;  // the pixels to search plainly before the next round
