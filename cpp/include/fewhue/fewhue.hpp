@@ -267,6 +267,36 @@ FEWHUE_API void expand_indices(const Palette& palette, const std::uint8_t* indic
                                std::int64_t width, std::int64_t height, bool with_alpha,
                                std::uint8_t* pixels);
 
+// Compressing
+
+struct CompressOptions {
+  // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3 where a palette can. Unset: as
+  // good as a plain dithered palette image, but no better than the eye can tell.
+  std::optional<double> quality;
+  // The best picture that fits, but no better than `quality` if both are set. If none fits,
+  // compress() throws std::invalid_argument, which says what would.
+  std::optional<std::int64_t> max_bytes;
+  int colors = 256;  // an upper bound; fewer are used where that is smaller
+  Effort effort = Effort::normal;
+  Palette keep;  // these four are as in Options
+  std::uint64_t seed = 0;
+  int threads = 0;
+  std::function<bool(double)> progress;
+  std::vector<PngChunk> chunks;  // as in PngOptions; they count toward max_bytes
+};
+
+struct Compressed {
+  std::vector<std::uint8_t> bytes;
+  int colors = 0;         // in the palette; 0 for a file without one
+  bool lossless = false;  // whether it holds exactly the image's pixels, at 8 bits a channel
+};
+
+// The smallest PNG that looks right. Each pixel's entry is chosen for its error and for the bits
+// that it costs. Flat areas, kept colours and alpha 0 and 255 stay exact. The file is lossless
+// where that is smaller, and where the pixels came from compress() with the same or a lower
+// quality.
+FEWHUE_API Compressed compress(const ImageView& image, const CompressOptions& options = {});
+
 // Animation
 
 struct AnimationOptions : Options {

@@ -7,8 +7,8 @@
 #include <random>
 #include <vector>
 
+#include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "methods/shared/portable_math.hpp"
 
 namespace fewhue {
 namespace {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "methods/shared/portable_math.hpp"
 
 namespace fewhue {
 namespace {

@@ -235,6 +235,14 @@ void Image::read(std::int64_t start, int count, Rgba* out) const {
   settle_alpha(out, count);
 }
 
+Rgba Image::clamped_pixel(std::int64_t x, std::int64_t y) const {
+  const std::ptrdiff_t at = offset(std::clamp<std::int64_t>(x, 0, width() - 1),
+                                   std::clamp<std::int64_t>(y, 0, height() - 1));
+  Rgba color = 0;
+  gather(&at, 1, &color);
+  return color;
+}
+
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
   if (view_.depth == Depth::uint8 && view_.channels == Channels::rgb && view_.channel_stride == 1) {
     const auto* base = static_cast<const std::uint8_t*>(view_.data);

@@ -48,6 +48,8 @@ class Image {
     return static_cast<std::ptrdiff_t>(y * view_.row_stride + x * view_.pixel_stride);
   }
   void gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const;
+  // One pixel; outside the image, the nearest on its edge.
+  Rgba clamped_pixel(std::int64_t x, std::int64_t y) const;
 
  private:
   template <class Offset>

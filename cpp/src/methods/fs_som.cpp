@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/portable_math.hpp"
 #include "base/util.hpp"
 #include "methods/shared/network.hpp"
 #include "methods/shared/orders.hpp"
-#include "methods/shared/portable_math.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
 

@@ -8,10 +8,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/portable_math.hpp"
 #include "base/util.hpp"
 #include "methods/shared/contest.hpp"
 #include "methods/shared/importance.hpp"
-#include "methods/shared/portable_math.hpp"
 #include "methods/shared/starts.hpp"
 #include "methods/shared/training.hpp"
 

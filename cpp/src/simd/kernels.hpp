@@ -15,6 +15,7 @@
 #include "simd/mapping_kernels.hpp"
 #include "simd/metric_kernels.hpp"
 #include "simd/pixel_kernels.hpp"
+#include "simd/search_kernels.hpp"
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define FEWHUE_X86 1
@@ -33,6 +34,7 @@ struct Kernels {
   LearnerKernels learner;
   MetricKernels metric;
   Ciede2000Kernels ciede2000;
+  SearchKernels search;
 };
 
 // Chosen at first use, and never changed.

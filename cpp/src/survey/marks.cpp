@@ -33,22 +33,17 @@ bool differs(Rgba a, Rgba b, int levels) {
 // Whether the pure area at (x, y) ends in hard edges. One that stands free on clear pixels, as a
 // nine-patch's ticks do, may also touch dark artwork.
 bool is_crisp(const Image& image, std::int64_t x, std::int64_t y, Rgba pure) {
-  const auto at = [&](std::int64_t u, std::int64_t v) {
-    const std::ptrdiff_t offset = image.offset(std::clamp<std::int64_t>(u, 0, image.width() - 1),
-                                               std::clamp<std::int64_t>(v, 0, image.height() - 1));
-    Rgba color = 0;
-    image.gather(&offset, 1, &color);
-    return color;
-  };
   int hard = 0, soft = 0, clear = 0, extent = 0;
   for (const auto& [dx, dy] : {std::pair{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
     Rgba color = pure;
     int step = 1;
-    for (; step <= kReach && color == pure; ++step) color = at(x + step * dx, y + step * dy);
+    for (; step <= kReach && color == pure; ++step)
+      color = image.clamped_pixel(x + step * dx, y + step * dy);
     extent += step - 2;
     if (color == pure) continue;
-    const bool is_hard = differs(color, pure, kHardStep) ||
-                         differs(at(x + step * dx, y + step * dy), pure, kSmoothedStep);
+    const bool is_hard =
+        differs(color, pure, kHardStep) ||
+        differs(image.clamped_pixel(x + step * dx, y + step * dy), pure, kSmoothedStep);
     ++(is_hard ? hard : soft);
     clear += color == kClear ? 1 : 0;
   }

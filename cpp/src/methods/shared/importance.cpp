@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "base/portable_math.hpp"
 #include "methods/shared/histogram.hpp"
-#include "methods/shared/portable_math.hpp"
 
 namespace fewhue {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "methods/shared/portable_math.hpp"
+#include "base/portable_math.hpp"
 
 namespace fewhue {
 

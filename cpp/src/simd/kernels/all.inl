@@ -11,6 +11,7 @@
 #include "simd/kernels/metric.inl"
 // Uses metric.inl.
 #include "simd/kernels/ciede2000.inl"
+#include "simd/kernels/search.inl"
 
 constexpr Kernels make_kernels(const char* name) {
   Kernels k{};
@@ -22,5 +23,6 @@ constexpr Kernels make_kernels(const char* name) {
   k.learner = make_learner_kernels();
   k.metric = make_metric_kernels();
   k.ciede2000 = {to_lab, lab_differences};
+  k.search = make_search_kernels();
   return k;
 }

@@ -10,7 +10,7 @@ namespace fewhue {
 
 constexpr double kLn2 = 0.6931471805599453;
 
-// For x <= 0.
+// For x up to 700.
 inline double exponential(double x) {
   if (x < -700) return 0;
   const double octaves = std::floor(x / kLn2 + 0.5), rest = x - octaves * kLn2;
@@ -30,5 +30,8 @@ inline double logarithm(double x) {
   for (int n = 17; n > 0; n -= 2) series = 1.0 / n + series * s * s;
   return octaves * kLn2 + 2 * s * series;
 }
+
+inline double portable_log2(double x) { return logarithm(x) / kLn2; }
+inline double portable_exp2(double x) { return exponential(x * kLn2); }
 
 }  // namespace fewhue

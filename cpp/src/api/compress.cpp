@@ -1,0 +1,279 @@
+// compress(): which level to choose, and which file to return.
+#include <fewhue/fewhue.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "base/portable_math.hpp"
+#include "base/util.hpp"
+#include "compress/dial.hpp"
+#include "compress/signature.hpp"
+#include "compress/subject.hpp"
+#include "compress/trials.hpp"
+#include "formats/png.hpp"
+#include "image/ssimulacra2.hpp"
+#include "palette/design.hpp"
+
+namespace fewhue {
+namespace {
+
+// By default lambda follows the error that 256 colours leave, so that the result looks as good as
+// a plain dithered palette image does: log2 lambda = kUsualLevel + kLevelPerError x log2 error.
+constexpr double kUsualLevel = 0.25, kLevelPerError = 0.55, kLeastUsualLevel = -0.3;
+
+// The eye tells nothing past a score of about 90, so a picture that would get more is made smaller.
+// Both figures were set so that Butteraugli agrees: it asks more of soft alpha than SSIMULACRA2
+// does.
+struct Default {
+  double added_level, flawless_score;
+};
+constexpr Default kForPhoto = {0, 91}, kForDrawing = {0.8, 90.7}, kForSoftAlpha = {-0.4, 92.2};
+constexpr double kFlawlessUnder = 0.5, kFlawlessOver = 0.7;
+constexpr int kDefaultTries = 4;
+// A plain background raises the score. The subject alone may be this much under flawless, no more.
+constexpr double kSubjectAllowance = 2.5;
+// A photo with more error is far from flawless, and is not scored at all.
+constexpr double kLeastUnscoredError = 0.5;
+// A palette with less error can show the picture flawlessly, if lambda is this much lower.
+constexpr double kFlawlessError = 0.2, kFlawlessLevels = 2;
+// The best effort aims at the normal one's score, which it reaches at a level about this much
+// higher.
+constexpr double kBestEffortLevels = 0.4, kBestEffortOver = 0.25;
+// With no more colours, a picture is a mask, a diagram or pixel art, whose every colour counts.
+constexpr int kMostArtColors = 16;
+
+// A quality is met from this far under to this far over, and a budget used from this share on.
+constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.955;
+constexpr int kMostTries = 12;
+
+// On this scale a score is nearly a straight line of the level.
+double straightened(double score) { return -portable_log2(std::max(100 - score, 0.5)); }
+// What a level usually takes from that, and from log2 of the size.
+constexpr double kScoreSlope = 0.3, kSizeSlope = 0.25;
+
+// What the usual level gives, as first guesses: on photos, a score that falls as the error doubles.
+constexpr double kUsualScore = 85.5, kScorePerDoubling = 2.4, kMostUsualScore = 89,
+                 kUsualBytesPerPixel = 0.37;
+constexpr double kMostGuessedLevels = 4;
+
+struct Window {
+  double low, high;  // scores
+  double least_level = kFinestLevel;
+  int tries = kMostTries;
+};
+
+void check(const CompressOptions& options) {
+  if (options.quality && !(*options.quality >= 0 && *options.quality <= 100))
+    reject("quality must be from 0 to 100, not " + std::to_string(*options.quality));
+  if (options.max_bytes && *options.max_bytes < 1)
+    reject("max_bytes must be at least 1, not " + std::to_string(*options.max_bytes));
+  if (options.effort != Effort::normal && options.effort != Effort::best)
+    reject("effort must be normal or best");
+}
+
+Options design_options(const CompressOptions& given) {
+  Options options;
+  options.colors = given.colors;
+  options.keep = given.keep;
+  options.seed = given.seed;
+  options.threads = given.threads;
+  options.progress = given.progress;
+  return options;
+}
+
+class Compressor {
+ public:
+  Compressor(const Image& image, const CompressOptions& options, const Options& design, Job& job)
+      : image_(image),
+        options_(options),
+        job_(job),
+        trials_(image, design, grade_of(options.quality), job) {}
+
+  Compressed run() {
+    std::optional<Trial> exact;
+    if (trials_.fits()) exact = encoded(trials_.exact());
+    if (exact && is_within_budget(*exact) && is_finished_work())
+      return result_of(std::move(*exact));
+    if (exact) exact->indices = {};
+
+    Trial trial = options_.quality     ? for_quality(*options_.quality)
+                  : options_.max_bytes ? Trial{}
+                                       : by_default();
+    const bool falls_short =
+        options_.quality ? *trial.score < *options_.quality - 1 : options_.max_bytes.has_value();
+    if (exact && falls_short && is_within_budget(*exact)) return result_of(std::move(*exact));
+    if (!trial.indices.empty()) trial = encoded(std::move(trial));
+    if (trial.file.empty() || !is_within_budget(trial)) {
+      trial = {};
+      trial = for_budget(*options_.max_bytes);
+    }
+    trial.indices = {};
+
+    if (exact && exact->file.size() <= trial.file.size()) trial = std::move(*exact);
+    Compressed result = result_of(std::move(trial));
+    try_without_palette(result);
+    if (options_.max_bytes &&
+        static_cast<std::int64_t>(result.bytes.size()) > *options_.max_bytes) {
+      reject("max_bytes is " + std::to_string(*options_.max_bytes) +
+             ", but the smallest file of this picture has " + std::to_string(result.bytes.size()) +
+             " bytes: allow more, or scale the picture down");
+    }
+    return result;
+  }
+
+ private:
+  bool is_within_budget(const Trial& trial) const {
+    return !options_.max_bytes ||
+           static_cast<std::int64_t>(trial.file.size()) <= *options_.max_bytes;
+  }
+
+  // Whether its pixels are to stay as they are.
+  bool is_finished_work() const {
+    const Colors& colors = trials_.survey().distinct.colors();
+    const std::optional<int> grade = signed_grade(colors);
+    if (grade && *grade <= grade_of(options_.quality)) return true;
+    return !options_.quality && count_of(colors) <= kMostArtColors;
+  }
+
+  // Each trial takes a share of the progress that is left.
+  Trial attempt(double level, Effort effort) {
+    job_.begin_stage(done_ += (1 - done_) / 3);
+    return trials_.at(level, effort);
+  }
+
+  Ssimulacra2 scores_of(const Trial& trial) {
+    return measure_ssimulacra2(image_, trial.palette, trial.indices.data(), job_);
+  }
+
+  Trial encoded(Trial trial) {
+    job_.begin_stage(done_ += (1 - done_) / 3);
+    trial.file =
+        indexed_png(public_palette(trial.palette, trials_.request()), trial.indices.data(),
+                    image_.width(), image_.height(), options_.chunks, options_.effort, job_);
+    return trial;
+  }
+
+  static Compressed result_of(Trial trial) {
+    return {std::move(trial.file), count_of(trial.palette), trial.lossless};
+  }
+
+  double error_doublings() { return portable_log2(std::max(trials_.finest_error(), 1e-3)); }
+  double usual_level() {
+    return std::max(kUsualLevel + kLevelPerError * error_doublings(), kLeastUsualLevel);
+  }
+  double usual_score() {
+    return std::min(kUsualScore - kScorePerDoubling * error_doublings(), kMostUsualScore);
+  }
+
+  // The coarsest trial whose score is in the window; or else the nearest above, or the best.
+  template <class Judge>
+  Trial for_score(const Window& window, double first_level, Effort effort, Judge judge) {
+    const auto [low, high, least_level, tries] = window;
+    Dial dial(
+        {straightened(low), straightened(high), least_level, kCoarsestLevel, kScoreSlope, tries},
+        first_level);
+    Trial best;
+    while (const std::optional<double> level = dial.next()) {
+      Trial trial = attempt(*level, effort);
+      trial.score = judge(scores_of(trial));
+      dial.record(straightened(*trial.score));
+      const bool better =
+          !best.score || (*best.score < low ? *trial.score > *best.score
+                                            : *trial.score >= low && *trial.score < *best.score);
+      if (better) best = std::move(trial), level_ = *level;
+    }
+    return best;
+  }
+
+  Trial by_default() {
+    const Default& kind = trials_.is_photo()                   ? kForPhoto
+                          : trials_.survey().alpha.translucent ? kForSoftAlpha
+                                                               : kForDrawing;
+    const auto judge = [](const Ssimulacra2& s) {
+      return std::min(s.whole, s.subject + kSubjectAllowance);
+    };
+    const double error = trials_.finest_error();
+    level_ = usual_level() + kind.added_level;
+    Trial trial =
+        trials_.is_photo() && error >= kLeastUnscoredError
+            ? attempt(level_, Effort::normal)
+            : for_score({kind.flawless_score - kFlawlessUnder, kind.flawless_score + kFlawlessOver,
+                         level_ - (error < kFlawlessError ? kFlawlessLevels : 0), kDefaultTries},
+                        level_, Effort::normal, judge);
+    if (options_.effort == Effort::normal) return trial;
+    const double score = trial.score ? *trial.score : judge(scores_of(trial));
+    trial = {};
+    return for_score({score, score + kBestEffortOver}, level_ + kBestEffortLevels, Effort::best,
+                     judge);
+  }
+
+  Trial for_quality(double quality) {
+    const auto judge = [&](const Ssimulacra2& s) {
+      return trials_.is_on_page() ? s.subject : s.whole;
+    };
+    const double first =
+        usual_level() + (straightened(usual_score()) - straightened(quality)) / kScoreSlope;
+    return for_score({quality - kQualityUnder, quality + kQualityOver}, first, options_.effort,
+                     judge);
+  }
+
+  // The largest file that fits, or else the smallest.
+  Trial for_budget(std::int64_t budget) {
+    const double high = portable_log2(static_cast<double>(budget) + 0.5);
+    const double usual =
+        portable_log2(kUsualBytesPerPixel * std::max(trials_.survey().visible_pixels, 1.0));
+    Dial dial({high + portable_log2(kLeastBudgetShare), high, kFinestLevel, kCoarsestLevel,
+               kSizeSlope, 2 * kMostTries},
+              usual_level() +
+                  std::clamp((usual - high) / kSizeSlope, -kMostGuessedLevels, kMostGuessedLevels));
+    Trial best;
+    while (const std::optional<double> level = dial.next()) {
+      Trial trial = encoded(attempt(*level, options_.effort));
+      trial.indices = {};
+      dial.record(portable_log2(static_cast<double>(trial.file.size())));
+      const bool larger = trial.file.size() > best.file.size();
+      if (best.file.empty() ||
+          (is_within_budget(best) ? is_within_budget(trial) && larger : !larger))
+        best = std::move(trial);
+    }
+    return best;
+  }
+
+  void try_without_palette(Compressed& result) {
+    const Survey& survey = trials_.survey();
+    const Colors& colors = survey.distinct.colors();
+    const bool is_grey =
+        std::all_of(colors.begin(), colors.end(), [](Rgba color) { return chroma(color) == 0; });
+    if (!trials_.fits() && options_.colors < kMaxColors) return;
+    if (!options_.keep.empty() || (!is_grey && !is_predictable(image_))) return;
+    job_.begin_stage(1);
+    DirectPng direct(image_, options_.chunks, options_.effort, job_);
+    if (direct.estimated_size() > 2 * static_cast<std::int64_t>(result.bytes.size())) return;
+    Bytes file = direct.encode(job_);
+    if (file.size() < result.bytes.size()) result = {std::move(file), 0, true};
+  }
+
+  const Image& image_;
+  const CompressOptions& options_;
+  Job& job_;
+  Trials trials_;
+  double done_ = 0.1, level_ = 0;
+};
+
+}  // namespace
+
+Compressed compress(const ImageView& view, const CompressOptions& options) {
+  check(options);
+  const Options design = design_options(options);
+  Job job(design);
+  job.begin_stage(0.1);
+  const Image image(view, job);
+  check_png_size(image.width(), image.height());
+  Compressed result = Compressor(image, options, design, job).run();
+  job.finish();
+  return result;
+}
+
+}  // namespace fewhue

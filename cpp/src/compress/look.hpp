@@ -1,0 +1,57 @@
+// The space in which compress measures error, and how much each pixel's error counts. It is the XYB
+// of SSIMULACRA2, which gives files about a tenth smaller than the working space at the same look.
+// simd/search_kernels.hpp has its units.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "base/color.hpp"
+#include "image/space.hpp"
+#include "simd/kernels.hpp"
+
+namespace fewhue {
+
+// Fine points: kFinePerLevel units make a level.
+Points look_points(const Colors& colors);
+
+// Texture hides error, so a pixel's weight falls as the variance around it rises. `lambda` is the
+// squared error, in levels, that one bit is worth in a smooth area. The result is indexed by the
+// steps of SearchKernels::find_weights, and has the weight in both halves of a word.
+using WeightTable = std::array<std::int32_t, kVarianceSteps>;
+WeightTable weights_for(double lambda, double masking_variance);
+// An error counts (masking variance / (masking variance + variance))^(5/8). Less of it makes a
+// photo smaller at the same score, but smears the edges of text and artwork.
+constexpr double kPhotoMasking = 300, kArtworkMasking = 1200;
+constexpr double kLeastLambda = 1.0 / 15;  // a weight must fit 15 bits
+
+// The mean squared distance, in levels, from each colour of a sample to its nearest entry.
+double look_error(const Colors& sample, const Colors& palette);
+
+// Finds the nearest entries of fine points. Belongs to one thread.
+class NearestLook {
+ public:
+  explicit NearestLook(const Colors& palette);
+
+  // For the mean of the `span` points that end at each one; `span` is 1 or kLeastRun. Only every
+  // `step`th point is looked up, 1 or 2, and the others take the entry before. A point with the
+  // rule kOpaqueEntry gets an opaque entry if there is one.
+  void find(const Planes& points, int span, int step, int count, std::int32_t* entries);
+
+ private:
+  using PaletteBlocks = std::array<EntryBlock, kMaxColors / kBlock>;
+
+  void build_list(int cell, const Point& inside);
+
+  PaletteBlocks all_, opaque_;
+  int palette_blocks_;
+  CellGrid grid_{};
+  std::array<int, 4> origin_{};
+  std::vector<std::uint32_t> lists_;
+  std::vector<EntryBlock> blocks_;
+  int blocks_used_ = 0;
+  std::vector<std::int32_t> cells_, xy_, zw_;
+};
+
+}  // namespace fewhue

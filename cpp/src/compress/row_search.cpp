@@ -1,0 +1,302 @@
+// The constants were tuned for size at equal SSIMULACRA2 on ten photos, with Butteraugli as a
+// check.
+#include "compress/row_search.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/rect.hpp"
+#include "base/util.hpp"
+#include "compress/look.hpp"
+#include "map/exact_table.hpp"
+
+namespace fewhue {
+namespace {
+
+// What tokens cost, as Deflate's codes come out on photos. A literal costs a little less than the
+// palette's size says, and a copy's distance has extra bits on top of these.
+constexpr int kLiteralDiscount = kBit / 2, kRunBits = 3 * kBit, kCopyBits = 5 * kBit,
+              kStepBits = kBit / 10;
+constexpr int kDeflateWindow = 32768;
+
+// The shares of lightness and of colour error that go to the row below, in 32768ths. Without them a
+// file of the same score is a tenth larger, and with all of the error half as large again.
+constexpr int kLightnessDiffusion = 32768 * 55 / 100, kColorDiffusion = 32768 * 62 / 100;
+// One pixel in so many pulls on its entry.
+constexpr int kPullStep = 3;
+
+// Tiles are searched apart, on any thread. Each costs a row without copies.
+constexpr std::int64_t kTilePixels = 1 << 20, kLeastTileRows = 64, kTileColumns = 1 << 15;
+// The search of a pixel takes as long as mapping so many.
+constexpr int kSearchCost = 4;
+
+// So many pixels in a row that must keep one entry are skipped, but for those at their ends.
+constexpr int kLeastSkip = 24, kSkipMargin = kLeastRun;
+constexpr int kMargin = 4 * kBlock;  // of every row, at both ends
+
+int floor_log2(std::int64_t value) {
+  int bits = 0;
+  while (value >> (bits + 1) != 0) ++bits;
+  return bits;
+}
+
+template <class T>
+class Row {
+ public:
+  explicit Row(std::int64_t width = 0) : items_(static_cast<std::size_t>(width) + 2 * kMargin) {}
+  T* at(int x) { return &items_[kMargin + x]; }
+  void fill(T value) { std::fill(items_.begin(), items_.end(), value); }
+
+ private:
+  std::vector<T> items_;
+};
+
+struct PlaneRows {
+  explicit PlaneRows(std::int64_t width) : xy(width), zw(width), tags(width) {}
+  Planes at(int x) { return {xy.at(x), zw.at(x), tags.at(x)}; }
+
+  Row<std::int32_t> xy, zw, tags;
+};
+
+// What the workers share.
+struct Prices {
+  Prices(const Image& image, const SearchPlan& given)
+      : plan(given),
+        entries(kMaxColors),
+        exact(plan.palette),
+        weights(weights_for(plan.lambda, plan.masking_variance)) {
+    const Points points = look_points(plan.palette);
+    for (int i = 0; i < points.size(); ++i) {
+      *entries.xy.at(i) = points.xy[i];
+      *entries.zw.at(i) = points.zw[i];
+      *entries.tags.at(i) = i + (is_opaque(plan.palette[i]) ? kOpaqueTag : 0);
+      is_fixed[i] = contains(plan.fixed, plan.palette[i]);
+    }
+    palette = entries.at(0);
+    translucent = any_of(plan.palette, is_opaque) &&
+                  !std::all_of(plan.palette.begin(), plan.palette.end(), is_opaque);
+    const int literal = floor_log2(points.size() * points.size()) * kBit / 2 - kLiteralDiscount;
+    bits = {std::max(literal, kBit), kRunBits, kStepBits};
+    const std::int64_t stride = image.width() + 1;
+    for (int up = 1; up <= plan.effort.copy_rows && up * stride + kMargin <= kDeflateWindow; ++up)
+      copy_bits.push_back(kCopyBits + (floor_log2(up * stride) - 1) * kBit);
+  }
+
+  const SearchPlan& plan;
+  PlaneRows entries;
+  Planes palette{};
+  ExactTable exact;
+  std::array<bool, kMaxColors> is_fixed{};
+  bool translucent;
+  WeightTable weights;
+  TokenBits bits{};
+  std::vector<int> copy_bits;  // for each row above that Deflate's window reaches
+};
+
+class TileSearch {
+ public:
+  TileSearch(const Image& image, const Prices& prices, std::int64_t width)
+      : image_(image),
+        prices_(prices),
+        nearest_(prices.plan.palette),
+        shown_(prices.copy_bits.size() + 1, PlaneRows(width)),
+        target_(width),
+        chosen_(width),
+        spare_(2 * width) {
+    source_.fill(Row<Rgba>(width));
+    for (auto* row : {&weights_, &literals_, &literal_errors_, &runs_, &run_errors_, &costs_,
+                      &tokens_, &above_xy_, &above_zw_, &error_xy_, &error_zw_})
+      *row = Row<std::int32_t>(width);
+  }
+
+  // `indices` are those of the whole image.
+  void search(const Rect& tile, std::uint8_t* indices, Job& job) {
+    tile_ = tile;
+    width_ = static_cast<int>(tile.width());
+    for (auto* row : {&error_xy_, &error_zw_}) row->fill(0);
+    for (std::int64_t y = tile.top - kRowsAbove; y < tile.top + kRowsBelow; ++y) read_row(y);
+    for (y_ = tile.top; y_ < tile.bottom; ++y_) {
+      if (y_ % 16 == 0) job.checkpoint(y_, image_.height());
+      read_row(y_ + kRowsBelow);
+      search_row();
+      std::copy_n(chosen_.at(0), width_, indices + y_ * image_.width() + tile.left);
+    }
+  }
+
+  Pulls pulls{};
+
+ private:
+  static constexpr int kRowsAbove = kMaskSide / 2 - 1, kRowsBelow = kMaskSide / 2;
+
+  Rgba* source(std::int64_t y, int x) { return source_[(y + kMaskSide) % kMaskSide].at(x); }
+  PlaneRows& shown(std::int64_t y) { return shown_[y % count_of(shown_)]; }
+
+  void read_row(std::int64_t y) {
+    Rgba* row = source(y, 0);
+    image_.read(std::clamp<std::int64_t>(y, 0, image_.height() - 1) * image_.width() + tile_.left,
+                width_, row);
+    std::fill_n(row - kMaskSide, kMaskSide, row[0]);
+    std::fill_n(row + width_, kMaskSide + kPad, row[width_ - 1]);
+  }
+
+  // The entry that a pixel must keep, or -1.
+  int pinned_entry(Rgba color) const {
+    const int entry = prices_.exact.find(color);
+    return entry >= 0 && prices_.is_fixed[entry] ? entry : -1;
+  }
+
+  void search_row() {
+    std::swap(above_xy_, error_xy_);
+    std::swap(above_zw_, error_zw_);
+    const Rgba* row = source(y_, 0);
+    int begin = 0;
+    for (int x = 0; x + kLeastSkip <= width_; x += kLeastSkip / 2) {
+      if (row[x] != row[x + kLeastSkip / 2]) continue;
+      const int entry = pinned_entry(row[x]);
+      if (entry < 0) continue;
+      int first = x, end = x;
+      while (first > begin && row[first - 1] == row[x]) --first;
+      while (end < width_ && row[end] == row[x]) ++end;
+      if (end - first < kLeastSkip) continue;
+      first += first > 0 ? kSkipMargin : 0;
+      search_stretch(begin, first - begin);
+      begin = end - (end < width_ ? kSkipMargin : 0);
+      skip(first, begin - first, entry);
+      x = end - kLeastSkip / 2;
+    }
+    search_stretch(begin, width_ - begin);
+    // Beyond its ends a row repeats its edge, and has no error.
+    for (const int x : {-kMargin, width_}) {
+      const Planes outside = shown(y_).at(x);
+      std::fill_n(outside.tags, kMargin, *shown(y_).tags.at(x < 0 ? 0 : width_ - 1));
+      std::fill_n(outside.xy, kMargin, *shown(y_).xy.at(x < 0 ? 0 : width_ - 1));
+      std::fill_n(outside.zw, kMargin, *shown(y_).zw.at(x < 0 ? 0 : width_ - 1));
+      for (auto* errors : {&error_xy_, &error_zw_}) std::fill_n(errors->at(x), kMargin, 0);
+    }
+  }
+
+  void skip(int x, int count, int entry) {
+    const Planes out = shown(y_).at(x);
+    std::fill_n(chosen_.at(x), count, static_cast<std::uint8_t>(entry));
+    std::fill_n(out.xy, count, prices_.palette.xy[entry]);
+    std::fill_n(out.zw, count, prices_.palette.zw[entry]);
+    std::fill_n(out.tags, count, prices_.palette.tags[entry]);
+    for (auto* errors : {&error_xy_, &error_zw_}) std::fill_n(errors->at(x), count, 0);
+  }
+
+  void set_rules(int x, int count, std::int32_t* rules) {
+    const Rgba* pixels = source(y_, x);
+    if (prices_.plan.fixed.empty() && !prices_.translucent)
+      return void(std::fill_n(rules, count, kAnyEntry));
+    for (int i = 0; i < count; ++i) {
+      const int entry = pinned_entry(pixels[i]);
+      rules[i] = entry >= 0                                    ? only_entry(entry)
+                 : prices_.translucent && is_opaque(pixels[i]) ? kOpaqueEntry
+                                                               : kAnyEntry;
+    }
+  }
+
+  void search_stretch(int x, int count) {
+    if (count == 0) return;
+    const SearchKernels& k = kernels().search;
+    const Stretch s = {target_.at(0),         weights_.at(0), literals_.at(0),
+                       literal_errors_.at(0), runs_.at(0),    run_errors_.at(0)};
+
+    // 1. What each pixel should show, and how much that matters.
+    set_rules(x, count, s.target.tags);
+    k.to_look(source(y_, x), count, s.target.xy, s.target.zw);
+    k.add_errors(s.target, above_xy_.at(x), above_zw_.at(x), count, kLightnessDiffusion,
+                 kColorDiffusion);
+    std::array<const Rgba*, kMaskSide> around{};
+    for (int i = 0; i < kMaskSide; ++i) around[i] = source(y_ - kRowsAbove + i, x);
+    k.find_weights(around.data(), count, prices_.weights.data(), s.weights, spare_.at(0));
+
+    // 2. The candidates.
+    nearest_.find(s.target, 1, 1, count, s.literals);
+    nearest_.find(s.target, kLeastRun, prices_.plan.effort.run_step, count, s.runs);
+    k.price(s, count, prices_.palette);
+    std::array<CopySource, kMostCopySources> sources{};
+    int source_count = 0;
+    for (int up = 1; up <= count_of(prices_.copy_bits) && y_ - up >= tile_.top; ++up) {
+      for (int block = 0, blocks = prices_.plan.effort.copy_blocks; block < blocks; ++block)
+        sources[source_count++] = {shown(y_ - up).at(x + block * kBlock - blocks * kBlock / 2),
+                                   prices_.copy_bits[up - 1]};
+    }
+
+    // 3. The search.
+    const Paths paths = {costs_.at(0), tokens_.at(0)};
+    k.find_paths(s, count, prices_.palette, sources.data(), source_count, prices_.bits, paths);
+    k.trace_path(s, count, sources.data(), paths, spare_.at(0));
+    k.settle(spare_.at(0), count, prices_.palette, s.target, chosen_.at(x), shown(y_).at(x),
+             error_xy_.at(x), error_zw_.at(x));
+    add_pulls(s, x, count);
+  }
+
+  void add_pulls(const Stretch& s, int x, int count) {
+    const Rgba* pixels = source(y_, x);
+    const std::uint8_t* chosen = chosen_.at(x);
+    const int scale = (16 << 16) / low_half(prices_.weights[0]);
+    for (int i = static_cast<int>(y_ % kPullStep); i < count; i += kPullStep) {
+      Pull& pull = pulls[chosen[i]];
+      const int share = low_half(s.weights[i]) * scale >> 16, weight = share * share + 1;
+      pull.sum[0] += weight * low_half(s.target.xy[i]);
+      pull.sum[1] += weight * high_half(s.target.xy[i]);
+      pull.sum[2] += weight * low_half(s.target.zw[i]);
+      pull.sum[3] += weight * high_half(s.target.zw[i]);
+      pull.weight += weight;
+      ++pull.pixels;
+      pull.exact += pixels[i] == prices_.plan.palette[chosen[i]] ? 1 : 0;
+    }
+  }
+
+  const Image& image_;
+  const Prices& prices_;
+  NearestLook nearest_;
+  Rect tile_;
+  int width_ = 0;
+  std::int64_t y_ = 0;
+  std::array<Row<Rgba>, kMaskSide> source_;
+  std::vector<PlaneRows> shown_;
+  PlaneRows target_;
+  Row<std::uint8_t> chosen_;
+  Row<std::int32_t> spare_, weights_, literals_, literal_errors_, runs_, run_errors_, costs_,
+      tokens_;
+  Row<std::int32_t> above_xy_, above_zw_, error_xy_, error_zw_;
+};
+
+}  // namespace
+
+Pulls choose_indices(const Image& image, const SearchPlan& plan, Job& job, std::uint8_t* indices) {
+  assert(plan.effort.copy_rows * plan.effort.copy_blocks <= kMostCopySources);
+  assert(plan.effort.copy_blocks * kBlock / 2 + kPad <= kMargin);
+  const Prices prices(image, plan);
+  const std::int64_t bands = (image.size() + kTilePixels - 1) / kTilePixels;
+  const std::int64_t rows = std::max((image.height() + bands - 1) / bands, kLeastTileRows);
+  const std::int64_t across = (image.width() + kTileColumns - 1) / kTileColumns;
+  const std::int64_t tiles = across * ((image.height() + rows - 1) / rows);
+  std::vector<Pulls> parts(
+      std::min<std::int64_t>(job.workers_for(image.size() * kSearchCost), tiles));
+  std::atomic<std::int64_t> next{0};
+  job.run(count_of(parts), [&](int worker) {
+    TileSearch search(image, prices, std::min(image.width(), kTileColumns));
+    for (std::int64_t tile = 0; (tile = next++) < tiles;) {
+      const std::int64_t left = tile % across * kTileColumns, top = tile / across * rows;
+      search.search({left, top, std::min(left + kTileColumns, image.width()),
+                     std::min(top + rows, image.height())},
+                    indices, job);
+    }
+    parts[worker] = search.pulls;
+  });
+  Pulls total{};
+  for (const Pulls& part : parts) {
+    for (int i = 0; i < kMaxColors; ++i) {
+      for (int c = 0; c < 4; ++c) total[i].sum[c] += part[i].sum[c];
+      total[i].weight += part[i].weight;
+      total[i].pixels += part[i].pixels;
+      total[i].exact += part[i].exact;
+    }
+  }
+  return total;
+}
+
+}  // namespace fewhue

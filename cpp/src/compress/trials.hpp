@@ -1,0 +1,68 @@
+// Makes a picture's palette and indices at any level of coarseness.
+#pragma once
+
+#include <fewhue/fewhue.hpp>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "compress/row_search.hpp"
+#include "formats/bytes.hpp"
+#include "image/image.hpp"
+#include "palette/request.hpp"
+#include "survey/survey.hpp"
+
+namespace fewhue {
+
+// A level is log2 of lambda, the squared error that one bit is worth. It also sets the number of
+// colours: a palette much finer than the error that the search allows anyway only costs bits.
+constexpr double kFinestLevel = -3.9, kCoarsestLevel = 14;
+
+struct Trial {
+  Colors palette;  // without unused entries but kept ones, in the order of a designed palette
+  std::vector<std::uint8_t> indices;
+  bool lossless = false;
+  std::optional<double> score;
+  Bytes file;  // empty until it is encoded
+};
+
+class Trials {
+ public:
+  // `grade` is that of the signature.
+  Trials(const Image& image, const Options& options, int grade, Job& job);
+
+  const Survey& survey() const { return survey_; }
+  const Request& request() const { return request_; }
+  // A photo is opaque, and has no plain background unless it lies on a page.
+  bool is_photo() const { return is_photo_; }
+  bool is_on_page() const { return on_page_; }
+  // The squared error that the largest palette leaves, in levels of the look space.
+  double finest_error() { return error_with(request_.colors); }
+  // Whether the picture has no more colours than its palette may.
+  bool fits() const;
+
+  Trial at(double level, Effort effort);
+  // The picture itself, which must fit.
+  Trial exact();
+
+ private:
+  const Colors& palette_of(int colors);
+  double error_with(int colors);
+  int colors_at(double lambda);
+  Colors fixed_entries(const Colors& palette) const;
+  void finish(Trial& trial, const Colors& fixed, const Pulls& pulls) const;
+
+  const Image& image_;
+  const Options& options_;
+  const Request request_;
+  const int grade_;
+  Job& job_;
+  Survey survey_;
+  bool is_photo_ = false, on_page_ = false;
+  Colors sample_;
+  std::map<int, Colors> palettes_;
+  std::map<int, double> errors_;
+};
+
+}  // namespace fewhue
