@@ -29,8 +29,8 @@ constexpr double kUsualLevel = 0.25, kLevelPerError = 0.55, kLeastUsualLevel = -
 struct Default {
   double added_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 91}, kForDrawing = {0.8, 90.7}, kForSoftAlpha = {-0.4, 92.2};
-constexpr double kFlawlessUnder = 0.5, kFlawlessOver = 0.7;
+constexpr Default kForPhoto = {0, 91}, kForDrawing = {1.2, 90.7}, kForSoftAlpha = {-0.4, 92.2};
+constexpr double kFlawlessUnder = 0.5, kFlawlessOver = 0.5;
 constexpr int kDefaultTries = 4;
 // A plain background raises the score. The subject alone may be this much under flawless, no more.
 constexpr double kSubjectAllowance = 2.5;
@@ -45,8 +45,8 @@ constexpr double kBestEffortLevels = 0.4, kBestEffortOver = 0.25;
 constexpr int kMostArtColors = 16;
 
 // A quality is met from this far under to this far over, and a budget used from this share on.
-constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.955;
-constexpr int kMostTries = 12;
+constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.93;
+constexpr int kMostTries = 8;
 
 // On this scale a score is nearly a straight line of the level.
 double straightened(double score) { return -portable_log2(std::max(100 - score, 0.5)); }
@@ -62,6 +62,7 @@ struct Window {
   double low, high;  // scores
   double least_level = kFinestLevel;
   int tries = kMostTries;
+  bool insist = true;
 };
 
 void check(const CompressOptions& options) {
@@ -81,6 +82,22 @@ Options design_options(const CompressOptions& given) {
   options.threads = given.threads;
   options.progress = given.progress;
   return options;
+}
+
+// Calls measure(level, palette level) until it is within the goal. One entry more or less can make
+// it jump the window. To `insist` is then to keep the palette of either side, and move lambda
+// alone.
+template <class Measure>
+void turn(Dial::Goal goal, double first_level, bool insist, Measure measure) {
+  Dial dial(goal, first_level);
+  while (const std::optional<double> level = dial.next()) dial.record(measure(*level, *level));
+  if (!insist || !dial.is_stuck()) return;
+  for (const auto& [side, step] : {std::pair{dial.above(), 1}, std::pair{dial.below(), -1}}) {
+    Dial fine(goal, side.setting + step);
+    while (const std::optional<double> level = fine.next())
+      fine.record(measure(*level, side.setting));
+    if (fine.is_met()) return;
+  }
 }
 
 class Compressor {
@@ -138,9 +155,9 @@ class Compressor {
   }
 
   // Each trial takes a share of the progress that is left.
-  Trial attempt(double level, Effort effort) {
+  Trial attempt(double level, double palette_level, Effort effort) {
     job_.begin_stage(done_ += (1 - done_) / 3);
-    return trials_.at(level, effort);
+    return trials_.at(level, palette_level, effort);
   }
 
   Ssimulacra2 scores_of(const Trial& trial) {
@@ -170,20 +187,22 @@ class Compressor {
   // The coarsest trial whose score is in the window; or else the nearest above, or the best.
   template <class Judge>
   Trial for_score(const Window& window, double first_level, Effort effort, Judge judge) {
-    const auto [low, high, least_level, tries] = window;
-    Dial dial(
-        {straightened(low), straightened(high), least_level, kCoarsestLevel, kScoreSlope, tries},
-        first_level);
     Trial best;
-    while (const std::optional<double> level = dial.next()) {
-      Trial trial = attempt(*level, effort);
-      trial.score = judge(scores_of(trial));
-      dial.record(straightened(*trial.score));
+    const Dial::Goal goal = {straightened(window.low),
+                             straightened(window.high),
+                             window.least_level,
+                             kCoarsestLevel,
+                             kScoreSlope,
+                             window.tries};
+    turn(goal, first_level, window.insist, [&](double level, double palette_level) {
+      Trial trial = attempt(level, palette_level, effort);
+      const double score = *(trial.score = judge(scores_of(trial)));
       const bool better =
-          !best.score || (*best.score < low ? *trial.score > *best.score
-                                            : *trial.score >= low && *trial.score < *best.score);
-      if (better) best = std::move(trial), level_ = *level;
-    }
+          !best.score || (*best.score < window.low ? score > *best.score
+                                                   : score >= window.low && score < *best.score);
+      if (better) best = std::move(trial), level_ = level;
+      return straightened(score);
+    });
     return best;
   }
 
@@ -198,9 +217,10 @@ class Compressor {
     level_ = usual_level() + kind.added_level;
     Trial trial =
         trials_.is_photo() && error >= kLeastUnscoredError
-            ? attempt(level_, Effort::normal)
+            ? attempt(level_, level_, Effort::normal)
             : for_score({kind.flawless_score - kFlawlessUnder, kind.flawless_score + kFlawlessOver,
-                         level_ - (error < kFlawlessError ? kFlawlessLevels : 0), kDefaultTries},
+                         level_ - (error < kFlawlessError ? kFlawlessLevels : 0), kDefaultTries,
+                         /*insist=*/false},
                         level_, Effort::normal, judge);
     if (options_.effort == Effort::normal) return trial;
     const double score = trial.score ? *trial.score : judge(scores_of(trial));
@@ -224,20 +244,25 @@ class Compressor {
     const double high = portable_log2(static_cast<double>(budget) + 0.5);
     const double usual =
         portable_log2(kUsualBytesPerPixel * std::max(trials_.survey().visible_pixels, 1.0));
-    Dial dial({high + portable_log2(kLeastBudgetShare), high, kFinestLevel, kCoarsestLevel,
-               kSizeSlope, 2 * kMostTries},
-              usual_level() +
-                  std::clamp((usual - high) / kSizeSlope, -kMostGuessedLevels, kMostGuessedLevels));
+    const double first = usual_level() + std::clamp((usual - high) / kSizeSlope,
+                                                    -kMostGuessedLevels, kMostGuessedLevels);
     Trial best;
-    while (const std::optional<double> level = dial.next()) {
-      Trial trial = encoded(attempt(*level, options_.effort));
+    const Dial::Goal goal = {high + portable_log2(kLeastBudgetShare),
+                             high,
+                             kFinestLevel,
+                             kCoarsestLevel,
+                             kSizeSlope,
+                             kMostTries};
+    turn(goal, first, /*insist=*/true, [&](double level, double palette_level) {
+      Trial trial = encoded(attempt(level, palette_level, options_.effort));
       trial.indices = {};
-      dial.record(portable_log2(static_cast<double>(trial.file.size())));
+      const auto size = static_cast<double>(trial.file.size());
       const bool larger = trial.file.size() > best.file.size();
       if (best.file.empty() ||
           (is_within_budget(best) ? is_within_budget(trial) && larger : !larger))
         best = std::move(trial);
-    }
+      return portable_log2(size);
+    });
     return best;
   }
 

@@ -11,7 +11,7 @@ namespace {
 // A measured slope is believed within this factor of the usual one.
 constexpr double kSlopeDoubt = 4;
 // Settings closer than this differ only by chance.
-constexpr double kLeastStep = 1.0 / 64;
+constexpr double kLeastStep = 1.0 / 16;
 
 }  // namespace
 
@@ -39,7 +39,8 @@ void Dial::record(double measure) {
   assert(next_);
   const Reading latest = {*next_, measure};
   next_.reset();
-  if ((measure >= goal_.low && measure <= goal_.high) || --goal_.tries == 0) return;
+  met_ = measure >= goal_.low && measure <= goal_.high;
+  if (met_) return;
   const bool is_above = measure > goal_.high;
   const bool repeats = above_ && below_ && (previous_->measure > goal_.high) == is_above;
   same_side_ = repeats ? same_side_ + 1 : 0;
@@ -47,7 +48,7 @@ void Dial::record(double measure) {
   const double setting = std::clamp(aim_from(latest), goal_.least, goal_.most);
   const double room =
       above_ && below_ ? below_->setting - above_->setting : setting - latest.setting;
-  if (std::abs(room) >= kLeastStep) next_ = setting;
+  if (--goal_.tries > 0 && std::abs(room) >= kLeastStep) next_ = setting;
   previous_ = latest;
 }
 

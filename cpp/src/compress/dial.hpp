@@ -21,15 +21,22 @@ class Dial {
   std::optional<double> next() const { return next_; }
   void record(double measure);
 
- private:
   struct Reading {
     double setting, measure;
   };
+  bool is_met() const { return met_; }
+  // Whether it ended on a step in the measure that jumps the window; and that step's two sides.
+  bool is_stuck() const { return !met_ && above_ && below_; }
+  const Reading& above() const { return *above_; }
+  const Reading& below() const { return *below_; }
+
+ private:
   double aim_from(const Reading& latest) const;
 
   Goal goal_;
   std::optional<double> next_;
   std::optional<Reading> above_, below_, previous_;
+  bool met_ = false;
   int same_side_ = 0;  // how many readings in a row have missed on the side of the last
 };
 

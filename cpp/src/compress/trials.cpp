@@ -17,7 +17,7 @@ namespace {
 
 // The palette may leave this share of lambda as squared error. With less, an icon's file is mostly
 // palette and literals; with more, smooth areas turn to bands.
-constexpr double kPaletteShare = 0.15;
+constexpr double kPaletteShare = 0.22;
 constexpr int kErrorSamples = 4096;
 // The error is measured at palette sizes this factor apart, and interpolated between them.
 constexpr int kSizeStep = 3;
@@ -93,10 +93,10 @@ Colors Trials::fixed_entries(const Colors& palette) const {
   return fixed;
 }
 
-Trial Trials::at(double level, Effort effort) {
+Trial Trials::at(double level, double palette_level, Effort effort) {
   const double lambda = portable_exp2(level);
   Trial trial;
-  trial.palette = palette_of(colors_at(lambda));
+  trial.palette = palette_of(colors_at(portable_exp2(palette_level)));
   trial.indices.resize(static_cast<std::size_t>(image_.size()));
   const Colors fixed = fixed_entries(trial.palette);
   const SearchPlan plan = {trial.palette, fixed, lambda,

@@ -17,7 +17,7 @@ namespace fewhue {
 
 // A level is log2 of lambda, the squared error that one bit is worth. It also sets the number of
 // colours: a palette much finer than the error that the search allows anyway only costs bits.
-constexpr double kFinestLevel = -3.9, kCoarsestLevel = 14;
+constexpr double kFinestLevel = -3.9, kCoarsestLevel = 18;
 
 struct Trial {
   Colors palette;  // without unused entries but kept ones, in the order of a designed palette
@@ -42,7 +42,8 @@ class Trials {
   // Whether the picture has no more colours than its palette may.
   bool fits() const;
 
-  Trial at(double level, Effort effort);
+  // The palette's size is that of `palette_level`.
+  Trial at(double level, double palette_level, Effort effort);
   // The picture itself, which must fit.
   Trial exact();
 
