@@ -21,7 +21,7 @@ from .measure import cpu_times, quantizer
 COLORS = 256
 OUTPUT = Path(__file__).parents[2] / "docs" / "images" / "error-against-time.png"
 # Labels that would collide if they stood to the right.
-LEFT = ["importance-som", "pei-lo-som"]
+LEFT = ["importance-som", "pei-lo-som", "libimagequant"]
 
 
 def call_and_picture(name: str, image: Pixels) -> tuple[Call, Pixels]:

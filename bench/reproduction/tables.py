@@ -34,12 +34,12 @@ def print_all() -> None:
     def row(method: str, column: str, bound: str) -> list[str]:
         scores = ours[method]
         against = ratio(scores, published(column), best)
-        means = (f"{fmean(s[name] for s in scores.values()):.2f}" for name in ("mae", "delta_e"))
+        mae = fmean(score["mae"] for score in scores.values())
         verdict = bound if against <= float(bound) else f"{bound} MISSED"
         ratios = f"{against:.3f}", f"{ratio(scores, best, best):.3f}"
-        return [f"`{method}`", column, *ratios, *means, verdict]
+        return [f"`{method}`", column, *ratios, f"{mae:.2f}", verdict]
 
-    header = ["method", "column", "MSE / column", "MSE / best known", "MAE", "delta E", "at most"]
+    header = ["method", "column", "MSE / column", "MSE / best known", "MAE", "at most"]
     print_table(header, (row(**bound) for bound in bounds))
     cells = [cell for cell in best if cell[0] in ("lenna", "peppers", "mandrill")]
     rows = ([*cell, *(f"{ours[m][cell]['psnr']:.2f}" for m in SECOND_PAPER)] for cell in cells)

@@ -126,6 +126,7 @@ def _score(
 ) -> tuple[Score, fewhue.Result]:
     """Return the means over the seeds, and the first seed's result."""
     rows = []
+    fewhue.design_palette(original[:1, :1])  # Its first call imports modules.
     for later in reversed(range(arguments.seeds)):
         keywords = design | {"seed": design.get("seed", 0) + later}
         started = time.perf_counter()
@@ -182,6 +183,7 @@ def _mean_point(scores: list[Score], method: str, colors: int) -> tuple[float, f
 def plot(lines: dict[str, list[tuple[float, float]]], time_label: str, error_label: str) -> Any:
     """Return a matplotlib figure of error against time, with a named line for each method."""
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogFormatter
 
     figure = Figure(figsize=(8.5, 5.5), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log", xlabel=time_label, ylabel=error_label)
@@ -189,6 +191,8 @@ def plot(lines: dict[str, list[tuple[float, float]]], time_label: str, error_lab
         shown = np.maximum(points, 0.01)  # A logarithmic axis has no zero.
         axes.plot(*shown.T, "o-")
         axes.annotate(name, shown[-1], (6, -3), textcoords="offset points", size=9)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set(major_formatter="{x:g}", minor_formatter=LogFormatter(minor_thresholds=(2, 1)))
     axes.margins(x=0.15)
     axes.grid(alpha=0.25, which="both")
     return figure
