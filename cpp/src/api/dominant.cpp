@@ -1,63 +1,24 @@
 #include <fewhue/fewhue.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 #include <utility>
 
-#include "base/hash.hpp"
+#include "base/color_set.hpp"
 #include "base/util.hpp"
+#include "map/index_counter.hpp"
 #include "map/nearest.hpp"
 #include "palette/entries.hpp"
 #include "palette/request.hpp"
+#include "survey/masses.hpp"
+#include "survey/spots.hpp"
 
 namespace fewhue {
 namespace {
 
-// The mass of each colour. When there are too many, colours that differ only in their low bits
-// share the count of the first; 6 bits a channel always fit.
-class Masses {
- public:
-  struct Mass {
-    Rgba color = kClear;  // opaque when in use
-    double mass = 0;
-  };
-
-  void add(Rgba color, double mass) {
-    const std::uint32_t at = find_slot(color & compared_, bits_, [&](auto slot) {
-      return bins_[slot].color == kClear || ((bins_[slot].color ^ color) & compared_) == 0;
-    });
-    bins_[at].mass += mass;
-    if (bins_[at].color != kClear) return;
-    bins_[at].color = color;
-    if (++used_ > bins_.size() / 2) make_room();
-  }
-
-  std::vector<Mass> bins() const {
-    std::vector<Mass> used = bins_;
-    erase_where(used, [](const Mass& bin) { return bin.color == kClear; });
-    return used;
-  }
-
- private:
-  static constexpr int kMostBits = 19;
-
-  void make_room() {
-    const std::vector<Mass> old = bins();
-    if (bits_ < kMostBits) {
-      bits_ += 3;
-    } else {
-      compared_ &= compared_ << 1 & 0xFEFEFEU;
-    }
-    bins_.assign(std::size_t{1} << bits_, {});
-    used_ = 0;
-    for (const Mass& bin : old) add(bin.color, bin.mass);
-  }
-
-  int bits_ = 10;
-  Rgba compared_ = 0xFFFFFF;
-  std::size_t used_ = 0;
-  std::vector<Mass> bins_ = std::vector<Mass>(std::size_t{1} << bits_);
-};
+// The search for the best centres takes most of the time, in proportion to its sample. A step of
+// k-means on the largest sample then removes most of a small sample's noise.
+constexpr int kSamplesPerDominant = 1024, kLeastSamples = 1 << 12, kMostSamples = 1 << 15;
 
 Options relevant(const Options& given) {
   Options options;
@@ -69,6 +30,50 @@ Options relevant(const Options& given) {
   return options;
 }
 
+// About `count` colours, in proportion to their mass.
+Colors sample_of(const WeightedColors& all, int count, std::uint64_t seed) {
+  if (all.masses.empty()) {
+    Random random(seed);
+    const Spots spots = stratified_spots(count_of(all.colors), count, random);
+    Colors sample(spots.at.size());
+    for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = all.colors[spots.at[i]];
+    return sample;
+  }
+  const double total = std::accumulate(all.masses.begin(), all.masses.end(), 0.0);
+  std::vector<float> shares(all.masses.size());
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    shares[i] = static_cast<float>(all.masses[i] / total);
+  return resample(all.colors, shares, count);
+}
+
+// The mass of the colours that are nearest to each entry.
+std::vector<double> masses_won(const WeightedColors& all, const Colors& entries,
+                               const WorkingSpace& space) {
+  const std::vector<std::uint8_t> indices =
+      Mapper(entries, space, count_of(all.colors)).map(all.colors);
+  if (all.masses.empty()) {
+    IndexCounter counter(count_of(entries));
+    counter.add(indices.data(), count_of(indices));
+    std::vector<std::int64_t> counts(entries.size());
+    counter.add_to(counts);
+    return {counts.begin(), counts.end()};
+  }
+  std::vector<double> masses(entries.size());
+  for (std::size_t i = 0; i < indices.size(); ++i) masses[indices[i]] += all.masses[i];
+  return masses;
+}
+
+Colors learn_entries(const WeightedColors& all, const Request& request, const WorkingSpace& space,
+                     Job& job) {
+  const int count = std::clamp(kSamplesPerDominant * request.colors, kLeastSamples, kMostSamples);
+  const Colors none, sample = sample_of(all, count, request.seed);
+  const Proposal proposal = request.method.design(
+      {sample, 1, space, request.colors, none, request.settings, request.seed, job, none, nullptr});
+  Colors entries;
+  for (const Vec4& centre : proposal.centres) entries.push_back(space.color_at(centre));
+  return entries;
+}
+
 }  // namespace
 
 struct ColorTally::State {
@@ -76,7 +81,7 @@ struct ColorTally::State {
 
   Options options;
   Request request;
-  Masses histogram;
+  Masses masses;
 };
 
 ColorTally::ColorTally(const Options& options) : state_(std::make_unique<State>(options)) {}
@@ -86,55 +91,33 @@ ColorTally::~ColorTally() = default;
 
 void ColorTally::add(const ImageView& view) {
   Job job(state_->options);
-  const Image image(view, job);
-  RunOf<Rgba> pixels;
-  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    image.read(start, count, pixels.data());
-    for (int i = 0; i < count; ++i) {
-      const double mass =
-          alpha(pixels[i]) * (view.weights != nullptr ? double{view.weights[start + i]} : 1);
-      // Checked already, but another thread may have written since.
-      if (mass > 0 && std::isfinite(mass)) state_->histogram.add(pixels[i] | kOpaqueBits, mass);
-    }
-  });
+  state_->masses.add(Image(view, job), job);
 }
 
 std::vector<DominantColor> ColorTally::dominant_colors() const {
   const Request& request = state_->request;
-  const std::vector<Masses::Mass> bins = state_->histogram.bins();
-  if (bins.empty()) return {};
-  double total = 0;
-  for (const auto& bin : bins) total += bin.mass;
-  Colors colors;
-  std::vector<float> shares;
-  for (const auto& bin : bins) {
-    colors.push_back(bin.color);
-    shares.push_back(static_cast<float>(bin.mass / total));
-  }
+  WeightedColors spare;
+  const WeightedColors& all = state_->masses.contents(spare);
+  if (all.colors.empty()) return {};
+  ColorSet distinct;
+  distinct.add(all.colors.data(), count_of(all.colors));
 
   const WorkingSpace space(request.space, false);
-  const Colors none, sample = resample(colors, shares, 1 << 15);
+  const Colors none, sample = sample_of(all, kMostSamples, request.seed);
   const EntryEditor editor(sample, space, none, request.grid);
-  Colors entries;
-  if (count_of(colors) <= request.colors) {
-    entries = colors;
-  } else {
+  Colors entries = distinct.colors();
+  if (count_of(entries) > request.colors) {
     Job job(state_->options);
-    const Proposal design =
-        request.method.design({sample, 1, space, request.colors, none, request.settings,
-                               request.seed, job, none, nullptr});
-    for (const Vec4& centre : design.centres) entries.push_back(space.color_at(centre));
-    editor.tidy(entries);
+    entries = learn_entries(all, request, space, job);
+    editor.refit(entries);
   }
 
   // An entry without pixels makes way for a colour of the image, which has at least its own.
-  const Colors witnesses(colors.begin(), colors.begin() + std::min(count_of(colors), kMaxColors));
   std::vector<DominantColor> found;
-  while (count_of(found) < std::min(request.colors, count_of(colors))) {
-    editor.top_up(entries, request.colors, witnesses, request.seed);
-    const std::vector<std::uint8_t> indices = Mapper(entries, space, count_of(colors)).map(colors);
-    std::vector<double> masses(entries.size());
-    for (std::size_t i = 0; i < bins.size(); ++i) masses[indices[i]] += bins[i].mass;
+  while (count_of(found) < std::min(request.colors, count_of(distinct.colors()))) {
+    editor.top_up(entries, request.colors, distinct.colors(), request.seed);
+    const std::vector<double> masses = masses_won(all, entries, space);
+    const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
     found.clear();
     Colors used;
     for (std::size_t i = 0; i < entries.size(); ++i) {

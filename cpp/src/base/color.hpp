@@ -56,6 +56,11 @@ inline Palette unpack(const Colors& colors) {
   return palette;
 }
 
+inline bool are_opaque_greys(const Colors& colors) {
+  return std::all_of(colors.begin(), colors.end(),
+                     [](Rgba color) { return is_opaque(color) && chroma(color) == 0; });
+}
+
 inline bool is_palette(const Colors& colors) {
   return !colors.empty() && colors.size() <= kMaxColors;
 }

@@ -97,8 +97,8 @@ void NearestLook::build_list(int cell, const Point& inside) {
     centre[axis] = high - half[axis];
   }
   const EntryBlock* entries = inside[3] == 0 ? opaque_.data() : all_.data();
-  const int length = kernels().mapping.select_entries(entries, palette_blocks_, centre, half,
-                                                      &blocks_[blocks_used_]);
+  const int length = kernels().mapping.select_entries(entries, entries, palette_blocks_, centre,
+                                                      half, &blocks_[blocks_used_]);
   lists_[cell] = static_cast<std::uint32_t>(blocks_used_ << kListLengthBits | length);
   blocks_used_ += length;
 }

@@ -62,10 +62,43 @@ int level_at(const unsigned char* address) {
   const auto value = load<Sample>(address);
   if constexpr (std::is_floating_point_v<Sample>) {
     // Checked already, but another thread may have written since.
-    return value > 0 ? round_to_int(std::min<double>(value, 1) * 255) : 0;
+    const Sample positive = value > 0 ? value : 0, inside = positive < 1 ? positive : 1;
+    return static_cast<int>(double{inside} * 255 + 0.5);  // NOLINT(bugprone-incorrect-roundings)
   } else {
     return sizeof value == 1 ? value : (value + 128) / 257;
   }
+}
+
+template <class Sample>
+void to_levels(const unsigned char* samples, int count, std::uint8_t* levels) {
+  for (int i = 0; i < count; ++i)
+    levels[i] = static_cast<std::uint8_t>(level_at<Sample>(samples + i * sizeof(Sample)));
+}
+
+// Reads pixels of 8 bits a channel, if they lie side by side or in planes, and returns whether so.
+bool unpack_bytes(const std::uint8_t* bytes, const Layout& layout, std::ptrdiff_t stride,
+                  std::ptrdiff_t step, int count, Rgba* out) {
+  // The views array[..., ::-1] and array[..., :3] count as side by side too.
+  const bool reversed = step == -1 && layout.channels == 3;
+  if (layout.channels >= 3 && (stride == layout.channels || stride == 4) &&
+      (step == 1 || reversed)) {
+    const Packing packing = {static_cast<int>(stride), layout.alpha >= 0,
+                             (layout.rgb[0] == 2) != reversed};
+    kernels().pixel.unpack(bytes - (reversed ? 2 : 0), count, packing, out);
+  } else if (stride == 1) {
+    const std::uint8_t* const planes[3] = {
+        bytes + layout.rgb[0] * step, bytes + layout.rgb[1] * step, bytes + layout.rgb[2] * step};
+    kernels().pixel.join_planes(planes, count, out);
+    if (layout.alpha < 0) return true;
+    const std::uint8_t* alphas = bytes + layout.alpha * step;
+    for (int i = 0; i < count; ++i) out[i] &= pack(255, 255, 255, alphas[i]);
+  } else if (layout.channels == 2 && stride == 2 && step == 1) {
+    for (int i = 0; i < count; ++i)
+      out[i] = pack(bytes[2 * i], bytes[2 * i], bytes[2 * i], bytes[2 * i + 1]);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void check_size(std::int64_t width, std::int64_t height) {
@@ -95,8 +128,21 @@ void check_stride(std::ptrdiff_t stride, std::int64_t steps) {
 
 template <class Sample>
 void check_floats(const ImageView& view, Job& job) {
+  constexpr std::ptrdiff_t kSize = sizeof(Sample);
   const int channels = layout_of(view.channels).channels;
+  const bool contiguous = (view.channel_stride == kSize || channels == 1) &&
+                          view.pixel_stride == channels * kSize &&
+                          view.row_stride == view.width * view.pixel_stride;
   RangeQueue(view.width * view.height, job).drain(kRun, [&](std::int64_t start, int count) {
+    if (contiguous) {  // a quick look, which leaves finding the place to the loop below
+      const auto* run = static_cast<const unsigned char*>(view.data) + start * view.pixel_stride;
+      int outside = 0;
+      for (int i = 0; i < count * channels; ++i) {
+        const auto value = load<Sample>(run + i * kSize);
+        outside |= (value >= 0 ? 0 : 1) | (value <= 1 ? 0 : 1);
+      }
+      if (outside == 0) return;
+    }
     std::int64_t y = start / view.width, x = start % view.width;
     for (int i = 0; i < count; ++i) {
       const auto* pixel = static_cast<const unsigned char*>(view.data) + y * view.row_stride +
@@ -206,18 +252,24 @@ void Image::settle_alpha(Rgba* pixels, int count) const {
 
 void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
   const Layout layout = layout_of(view_.channels);
-  const std::ptrdiff_t stride = view_.pixel_stride;
-  // The views array[..., ::-1] and array[..., :3] count as packed too.
-  const bool reversed = view_.channel_stride == -1 && layout.channels == 3;
-  const bool packed = layout.channels >= 3 && (stride == layout.channels || stride == 4) &&
-                      (view_.channel_stride == 1 || reversed);
-  if (view_.depth != Depth::uint8 || !packed) {
-    return convert([=](int i) { return first + i * stride; }, count, out);
+  const std::ptrdiff_t stride = view_.pixel_stride, step = view_.channel_stride;
+  const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first;
+  if (view_.depth == Depth::uint8) {
+    if (unpack_bytes(bytes, layout, stride, step, count, out)) return;
+  } else if (const std::ptrdiff_t size = sample_bytes(view_.depth);
+             stride == layout.channels * size && (step == size || layout.channels == 1)) {
+    constexpr int kPart = 256;
+    std::array<std::uint8_t, 4 * kPart> levels;
+    for (int done = 0; done < count; done += kPart) {
+      const int part = std::min(kPart, count - done);
+      with_sample_type(view_.depth, [&](auto type) {
+        to_levels<decltype(type)>(bytes + done * stride, part * layout.channels, levels.data());
+      });
+      unpack_bytes(levels.data(), layout, layout.channels, 1, part, out + done);
+    }
+    return;
   }
-  const auto* bytes = static_cast<const std::uint8_t*>(view_.data) + first - (reversed ? 2 : 0);
-  const bool blue_first = (layout.rgb[0] == 2) != reversed;
-  kernels().pixel.unpack(bytes, count, {static_cast<int>(stride), layout.alpha >= 0, blue_first},
-                         out);
+  convert([=](int i) { return first + i * stride; }, count, out);
 }
 
 void Image::read(std::int64_t start, int count, Rgba* out) const {

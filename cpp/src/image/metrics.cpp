@@ -16,29 +16,13 @@ struct ErrorSums {
   double absolute = 0, squared = 0;
 
   void add(const Rgba* a, const Rgba* b, int count) {
-    Rgba common = kOpaqueBits;
-    for (int i = 0; i < count; ++i) common &= a[i] & b[i];
-    if (is_opaque(common)) {
-      add_opaque(a, b, count);
-    } else {
-      add_translucent(a, b, count);
-    }
+    const Differences found = kernels().pixel.differences(a, b, count);
+    if (!found.opaque) return add_translucent(a, b, count);
+    absolute += static_cast<double>(found.absolute);
+    squared += static_cast<double>(found.squared);
   }
 
  private:
-  void add_opaque(const Rgba* a, const Rgba* b, int count) {
-    int distances = 0, squares = 0;
-    for (int i = 0; i < count; ++i) {
-      for (int c = 0; c < 3; ++c) {
-        const auto d = static_cast<std::int16_t>(channel(a[i], c) - channel(b[i], c));
-        distances += std::abs(d);
-        squares += d * d;
-      }
-    }
-    absolute += distances;
-    squared += squares;
-  }
-
   void add_translucent(const Rgba* a, const Rgba* b, int count) {
     std::int64_t distances = 0, squares = 0;  // of 255ths of a level, over both backgrounds
     for (int i = 0; i < count; ++i) {
@@ -74,7 +58,7 @@ bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t*
   assert(is_palette(palette) && psnr > 0);
   constexpr int kFlatRun = 8;  // equal pixels in a row
   ErrorSums sums;
-  RunOf<Rgba> pixels, shown;
+  RunOf<Rgba> pixels{}, shown{};
   std::int64_t counted = 0, run = 0;
   Rgba previous = kClear;
   RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
@@ -105,7 +89,7 @@ Difference difference(const ImageView& a, const ImageView& b, const Options& opt
   job.begin_stage(1);
   require_same_size(first, second);
   ErrorSums sums;
-  RunOf<Rgba> from, to;
+  RunOf<Rgba> from{}, to{};
   RangeQueue(first.size(), job).drain(kRun, [&](std::int64_t start, int count) {
     first.read(start, count, from.data());
     second.read(start, count, to.data());

@@ -1,5 +1,6 @@
 #include "map/grey_guard.hpp"
 
+#include <algorithm>
 #include <cassert>
 #include <cstdlib>
 
@@ -17,56 +18,62 @@ constexpr int kLevelsPerChroma = 2;
 constexpr int kOnlyInkLevels = 32;
 constexpr int kProbeStep = 5;  // between the greys that are tried
 
-}  // namespace
-
-GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) : palette_(palette) {
-  assert(is_palette(palette));
-  for (int i = 0; i < count_of(palette); ++i) {
-    if (is_opaque(palette[i]) && chroma(palette[i]) <= kNeutralChroma)
-      neutral_indices_.push_back(static_cast<std::uint8_t>(i));
+// `neutrals` are entries, darkest first.
+GreyRule rule_for(const Colors& palette, const std::vector<int>& neutrals) {
+  GreyRule rule{};
+  rule.entries = count_of(palette);
+  for (int i = 0; i < rule.entries; ++i) {
+    const int excess = chroma(palette[i]) - kNeutralChroma;
+    rule.inks[i] = luma(palette[i]) | (excess > 0 ? kLevelsPerChroma * excess + 1 : 0) << 8;
+    rule.tinted[i / 16] |= (excess > 0 ? 1 : 0) << i % 16;
   }
-  std::stable_sort(neutral_indices_.begin(), neutral_indices_.end(),
-                   [&](int a, int b) { return luma(palette[a]) < luma(palette[b]); });
-  for (const int index : neutral_indices_) {
-    neutrals_.push_back(palette[index]);
-    shows_greys_[index] = true;
+  const auto luma_of = [&](int entry) { return rule.inks[entry] & 255; };
+  auto lighter = neutrals.begin();
+  for (int level = 0; level < 256; ++level) {
+    while (lighter != neutrals.end() && luma_of(*lighter) < level) ++lighter;
+    const bool between = lighter != neutrals.begin() && lighter != neutrals.end();
+    const bool darker = between ? level - luma_of(lighter[-1]) < luma_of(*lighter) - level
+                                : lighter == neutrals.end();
+    const int neutral = darker ? lighter[-1] : *lighter;
+    rule.neutrals.set(level, neutral | luma_of(neutral) << 8);
   }
-  if (neutrals_.empty()) return;
-
-  Colors greys;
-  for (int level = 0; level < 256; level += kProbeStep)
-    greys.push_back(pack(level, level, level, 255));
-  const Points points = space.points(greys);
-  std::vector<Entry> entries = entries_for(space.points(palette));
-  for (int i = 0; i < count_of(palette); ++i)
-    entries[i] = is_opaque(palette[i]) ? entries[i] : kNoEntry;
-  std::vector<std::int32_t> keys(points.xy.size());
-  pure_ = true;
-  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                                 keys.data());
-  for (int i = 0; i < points.size(); ++i) {
-    const int nearest = keys[i] & 255, chosen = entry_for_level(i * kProbeStep, nearest);
-    shows_greys_[chosen] = true;
-    needed_ = needed_ || chosen != nearest;
-    pure_ = pure_ && chroma(palette[chosen]) <= kGreyChroma;
-  }
+  rule.darkest = luma_of(neutrals.front());
+  rule.lightest = luma_of(neutrals.back());
+  rule.only_ink_levels = kOnlyInkLevels;
+  return rule;
 }
 
-int GreyGuard::entry_for_level(int level, int nearest) const {
-  const Rgba ink = palette_[nearest];
-  if (chroma(ink) <= kNeutralChroma) return nearest;
-  const auto lighter = std::partition_point(neutrals_.begin(), neutrals_.end(),
-                                            [&](Rgba color) { return luma(color) < level; });
-  auto neutral = lighter;
-  if (lighter == neutrals_.end() ||
-      (lighter != neutrals_.begin() && level - luma(lighter[-1]) < luma(*lighter) - level)) {
-    --neutral;
+}  // namespace
+
+GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) {
+  assert(is_palette(palette));
+  std::vector<int> neutrals;
+  for (int i = 0; i < count_of(palette); ++i) {
+    shows_greys_[i] = is_opaque(palette[i]) && chroma(palette[i]) <= kNeutralChroma;
+    if (shows_greys_[i]) neutrals.push_back(i);
   }
-  const int miss = std::abs(luma(*neutral) - level);
-  const bool between = lighter != neutrals_.begin() && lighter != neutrals_.end();
-  const bool only_ink = !between && miss > std::abs(luma(ink) - level) + kOnlyInkLevels;
-  if (only_ink || miss > kLevelsPerChroma * (chroma(ink) - kNeutralChroma)) return nearest;
-  return neutral_indices_[neutral - neutrals_.begin()];
+  if (neutrals.empty()) return;
+  std::stable_sort(neutrals.begin(), neutrals.end(),
+                   [&](int a, int b) { return luma(palette[a]) < luma(palette[b]); });
+  rule_ = rule_for(palette, neutrals);
+
+  constexpr int kGreys = 255 / kProbeStep + 1;
+  std::array<Rgba, kGreys + kPad> greys{};
+  for (int i = 0; i < kGreys; ++i) greys[i] = pack(1, 1, 1, 0) * i * kProbeStep | kOpaqueBits;
+  std::vector<Entry> entries = entries_for(space.points(palette));
+  erase_where(entries, [&](const Entry& entry) { return !is_opaque(palette[entry.bias & 255]); });
+  std::array<std::uint8_t, kGreys + kPad> nearest{};
+  kernels().mapping.search_palette(space.transform(),
+                                   {entries.data(), count_of(entries), count_of(entries)},
+                                   greys.data(), kGreys, nearest.data());
+  auto chosen = nearest;
+  correct(greys.data(), kGreys, chosen.data());
+  pure_ = true;
+  for (int i = 0; i < kGreys; ++i) {
+    shows_greys_[chosen[i]] = true;
+    needed_ = needed_ || chosen[i] != nearest[i];
+    pure_ = pure_ && chroma(palette[chosen[i]]) <= kGreyChroma;
+  }
 }
 
 }  // namespace fewhue

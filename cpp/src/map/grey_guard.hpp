@@ -2,7 +2,6 @@
 // red, but nobody wants the soft edges of black text printed in it.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -21,18 +20,13 @@ class GreyGuard {
   bool greys_are_pure() const { return pure_; }
   bool shows_greys(int entry) const { return shows_greys_[entry]; }
 
-  // The entry for `color`, given its nearest one.
-  int entry_for(Rgba color, int nearest) const {
-    if (!is_opaque(color) || chroma(color) > kGreyChroma) return nearest;
-    return entry_for_level(luma(color), nearest);
+  // Corrects the nearest entries of these pixels. Both arrays need kPad spare elements.
+  void correct(const Rgba* pixels, int count, std::uint8_t* indices) const {
+    kernels().mapping.guard_greys(rule_, pixels, count, indices);
   }
 
  private:
-  int entry_for_level(int level, int nearest) const;
-
-  const Colors palette_;
-  Colors neutrals_;  // darkest first
-  std::vector<std::uint8_t> neutral_indices_;
+  GreyRule rule_{};
   std::array<bool, kMaxColors> shows_greys_{};
   bool needed_ = false, pure_ = false;
 };

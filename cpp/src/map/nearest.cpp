@@ -1,4 +1,5 @@
-// Table sizes were tuned on the Kodak photos, three large photos and ten screenshots.
+// No size or threshold here changes a result. They were tuned on the Kodak photos, three large
+// photos and ten screenshots.
 #include "map/nearest.hpp"
 
 #include <algorithm>
@@ -9,16 +10,13 @@
 namespace fewhue {
 namespace {
 
+static_assert(kRun <= kMostProbed);
 constexpr int kMostSlots = 1 << 16;  // 256 kB stay in the second-level cache
-constexpr int kFirstBlocks = 256;
-constexpr int kMostBlocks = 8192;  // 1.5 MB; when they are full, all lists are forgotten
-
-// Small cells have short lists, but more of them must be built.
-int cell_shift(std::int64_t pixels, int colors, bool translucent) {
-  if (colors <= kBlock) return 11;
-  if (pixels < (translucent ? 50'000 : 10'000)) return 8;
-  return translucent || colors <= 4 * kBlock || pixels < 300'000 ? 7 : 6;
-}
+// For each lane of the vectors, so many entries are searched whole as quickly as the cache is
+// probed, and as a cell's list is searched.
+constexpr int kUncachedPerLane = 1, kUnlistedPerLane = 4;
+// The cache is tried on so many pixels. If it misses more than this share, the next go without it.
+constexpr int kTrialPixels = 1 << 13, kBypassedPixels = 1 << 15, kMostMissedEighths = 5;
 
 int cache_slots(std::int64_t pixels) {
   int slots = 1 << 10;
@@ -33,47 +31,27 @@ constexpr std::uint32_t inverse_modulo_word(std::uint32_t odd) {
   return inverse;
 }
 
-void put(EntryBlock& block, int at, const Entry& entry) {
-  block.xy[at] = entry.xy;
-  block.zw[at] = entry.zw;
-  block.bias[at] = entry.bias;
-}
-
 }  // namespace
 
 Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pixels,
                const GreyGuard* guard)
-    : space_(space),
-      guard_(guard != nullptr && guard->is_needed() ? guard : nullptr),
-      palette_blocks_((count_of(palette) + kBlock - 1) / kBlock),
-      scratch_(new Scratch()) {
+    : space_(space), guard_(guard != nullptr && guard->is_needed() ? guard : nullptr) {
   assert(is_palette(palette));
-  const Points points = space.points(palette);
-  const bool some_opaque = any_of(palette, is_opaque);
-  for (int i = 0; i < palette_blocks_ * kBlock; ++i) {
-    const bool real = i < points.size();
-    const Entry entry = real ? entry_for(points[i], i) : kNoEntry;
-    put(all_[i / kBlock], i % kBlock, entry);
-    put(opaque_[i / kBlock], i % kBlock,
-        real && some_opaque && !is_opaque(palette[i]) ? kNoEntry : entry);
+  if (count_of(palette) > std::max(kUnlistedPerLane * kernels_.lanes, kBlock)) {
+    cells_ = std::make_unique<CellLists>(palette, space, pixels);
+  } else {
+    entries_ = entries_for(space.points(palette));
+    const auto end = std::partition(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+      return is_opaque(palette[entry.bias & 255]);
+    });
+    opaque_entries_ =
+        end == entries_.begin() ? count_of(entries_) : static_cast<int>(end - entries_.begin());
   }
   if (space.translucent()) exact_.emplace(palette);
-  lay_out_cells(cell_shift(pixels, count_of(palette), space.translucent()));
-  fill_cache(cache_slots(pixels));
-}
-
-void Mapper::lay_out_cells(int shift) {
-  std::array<int, 4> stride{};
-  int cells = 1;
-  for (int axis = 0; axis < 4; ++axis) {
-    // The first layer along w holds w = 0 alone: the opaque pixels.
-    origin_[axis] = axis < 3 ? space_.extent(axis) : (1 << shift) - 1;
-    stride[axis] = cells;
-    cells *= ((space_.extent(axis) + origin_[axis]) >> shift) + 1;
+  if (exact_ || count_of(palette) > kUncachedPerLane * kernels_.lanes) {
+    fill_cache(cache_slots(pixels));
+    misses_ = std::make_unique<Misses>();
   }
-  grid_ = {halves(origin_[0], origin_[1]), halves(origin_[2], origin_[3]),
-           halves(stride[0], stride[1]), halves(stride[2], stride[3]), shift};
-  lists_.assign(cells, 0);
 }
 
 // An empty slot must hold an rgb that no alpha sends there. Zero is black, which does for all but
@@ -90,57 +68,46 @@ void Mapper::fill_cache(int slots) {
   }
 }
 
-void Mapper::build_list(int cell, const Point& inside) {
-  if (blocks_used_ + palette_blocks_ > kMostBlocks) {
-    std::fill(lists_.begin(), lists_.end(), 0);
-    blocks_used_ = 0;
-  } else if (blocks_used_ + palette_blocks_ > block_capacity_) {
-    block_capacity_ = block_capacity_ == 0 ? kFirstBlocks : kMostBlocks;
-    std::unique_ptr<EntryBlock[]> larger(new EntryBlock[block_capacity_]);
-    std::copy_n(blocks_.get(), blocks_used_, larger.get());
-    blocks_ = std::move(larger);
+void Mapper::search(const Rgba* pixels, int count, std::uint8_t* indices) {
+  if (cells_) {
+    for (int i = 0; i < count; i += kMostSearched)
+      cells_->search(pixels + i, std::min(count - i, kMostSearched), indices + i);
+  } else {
+    kernels_.search_palette(space_.transform(),
+                            {entries_.data(), opaque_entries_, count_of(entries_)}, pixels, count,
+                            indices);
   }
-  int centre[4], half[4];
-  for (int axis = 0; axis < 4; ++axis) {
-    const int first =
-        ((inside[axis] + origin_[axis]) >> grid_.shift << grid_.shift) - origin_[axis];
-    const int low = axis < 3 ? first : std::max(first, 0);
-    const int high = std::min(first + (1 << grid_.shift) - 1, space_.extent(axis));
-    half[axis] = (high - low + 1) / 2;
-    centre[axis] = high - half[axis];
+  if (guard_ != nullptr) guard_->correct(pixels, count, indices);
+  if (!exact_) return;
+  for (int i = 0; i < count; ++i) {
+    if (const int own = exact_->find(pixels[i]); own >= 0)
+      indices[i] = static_cast<std::uint8_t>(own);
   }
-  const EntryBlock* entries = inside[3] == 0 ? opaque_.data() : all_.data();
-  const int length = kernels_.mapping.select_entries(entries, palette_blocks_, centre, half,
-                                                     &blocks_[blocks_used_]);
-  lists_[cell] = static_cast<std::uint32_t>(blocks_used_ << kListLengthBits | length);
-  blocks_used_ += length;
+}
+
+void Mapper::judge_cache(int probed, int missed) {
+  probed_ += probed;
+  missed_ += missed;
+  if (probed_ < kTrialPixels) return;
+  if (8 * missed_ > kMostMissedEighths * probed_) bypassed_ = kBypassedPixels;
+  probed_ = missed_ = 0;
 }
 
 void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   assert(count >= 0 && count <= kRun);
-  Scratch& s = *scratch_;
-  const Misses misses = {s.colors.data(), s.positions.data(), s.xy.data(),
-                         s.zw.data(),     s.cells.data(),     s.slots.data()};
+  if (cache_.empty() || bypassed_ > 0) {
+    bypassed_ = std::max(bypassed_ - count, 0);
+    return search(pixels, count, indices);
+  }
+  Misses& m = *misses_;
   const int mask = count_of(cache_) - 1;
-  const int missed =
-      kernels_.mapping.probe_cache(cache_.data(), mask, pixels, count, indices, misses);
+  const int missed = kernels_.probe_cache(cache_.data(), mask, pixels, count, indices,
+                                          m.colors.data(), m.positions.data());
+  judge_cache(count, missed);
   if (missed == 0) return;
-  kernels_.mapping.locate(space_.transform(), grid_, mask, misses, missed);
-  for (int i = 0;
-       (i = kernels_.mapping.search_lists(misses, i, missed, lists_.data(), blocks_.get(),
-                                          cache_.data(), indices)) < missed;) {
-    if (lists_[s.cells[i]] != 0) continue;
-    build_list(s.cells[i], {low_half(s.xy[i]) / 32, high_half(s.xy[i]) / 32, low_half(s.zw[i]) / 32,
-                            high_half(s.zw[i]) / 32});
-  }
-  if (!exact_ && guard_ == nullptr) return;
-  for (int i = 0; i < missed; ++i) {
-    int own = exact_ ? exact_->find(s.colors[i]) : -1;
-    if (own < 0 && guard_ != nullptr) own = guard_->entry_for(s.colors[i], indices[s.positions[i]]);
-    if (own < 0) continue;
-    indices[s.positions[i]] = static_cast<std::uint8_t>(own);
-    cache_[s.slots[i]] = s.colors[i] << 8 | static_cast<std::uint32_t>(own);
-  }
+  search(m.colors.data(), missed, m.indices.data());
+  kernels_.settle_misses(cache_.data(), mask, m.colors.data(), m.positions.data(), m.indices.data(),
+                         missed, indices);
 }
 
 int Mapper::nearest(Rgba color) {

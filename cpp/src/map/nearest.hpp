@@ -1,5 +1,5 @@
-// Exact nearest-entry search. A cache answers for colours seen before; the others search the short
-// list of their cell, which is built the first time that the cell is used.
+// Exact nearest-entry search. A small palette is searched whole, in registers, and a large one by
+// the lists of its cells. A cache answers for colours seen before, for as long as that pays.
 #pragma once
 
 #include <array>
@@ -11,6 +11,7 @@
 #include "base/color.hpp"
 #include "image/image.hpp"
 #include "image/space.hpp"
+#include "map/cell_lists.hpp"
 #include "map/exact_table.hpp"
 #include "map/grey_guard.hpp"
 
@@ -31,32 +32,28 @@ class Mapper {
   std::vector<std::uint8_t> map(const Colors& colors);
 
  private:
-  using PaletteBlocks = std::array<EntryBlock, kMaxColors / kBlock>;
-
-  void lay_out_cells(int shift);
   void fill_cache(int slots);
-  void build_list(int cell, const Point& inside);
+  void search(const Rgba* pixels, int count, std::uint8_t* indices);
+  void judge_cache(int probed, int missed);
 
-  PaletteBlocks all_, opaque_;
-  const Kernels& kernels_ = kernels();
+  const MappingKernels& kernels_ = kernels().mapping;
   const WorkingSpace& space_;
   const GreyGuard* guard_;
-  int palette_blocks_;
+  std::vector<Entry> entries_;  // those that an opaque pixel may get come first
+  int opaque_entries_ = 0;
+  std::unique_ptr<CellLists> cells_;  // null for a small palette
   // Faint colours can share a point, but each should still map to itself.
   std::optional<ExactTable> exact_;
 
-  std::vector<std::uint32_t> cache_;
-  CellGrid grid_{};
-  std::array<int, 4> origin_{};
-  std::vector<std::uint32_t> lists_;
-  std::unique_ptr<EntryBlock[]> blocks_;
-  int blocks_used_ = 0, block_capacity_ = 0;
-
-  struct Scratch {
-    RunOf<std::uint32_t> colors;
-    RunOf<std::int32_t> positions, xy, zw, cells, slots;
+  std::vector<std::uint32_t> cache_;  // empty if searching is as quick
+  int probed_ = 0, missed_ = 0;       // in this trial of the cache
+  int bypassed_ = 0;                  // pixels that are still to go without it
+  struct Misses {
+    RunOf<Rgba> colors;
+    RunOf<std::int32_t> positions;
+    RunOf<std::uint8_t> indices;
   };
-  std::unique_ptr<Scratch> scratch_;
+  std::unique_ptr<Misses> misses_;
 };
 
 }  // namespace fewhue

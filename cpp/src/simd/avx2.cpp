@@ -64,6 +64,16 @@ inline Ints gather(const void* words, Ints index) {
   const Ints d = _mm256_blend_epi32(splat(table[at[6]]), splat(table[at[7]]), 0x80);
   return _mm256_blend_epi32(_mm256_blend_epi32(a, b, 0x0C), _mm256_blend_epi32(c, d, 0xC0), 0xF0);
 }
+inline Ints choose_by_sign(Ints sign, Ints yes, Ints no) {
+  return _mm256_castps_si256(_mm256_blendv_ps(_mm256_castsi256_ps(no), _mm256_castsi256_ps(yes),
+                                              _mm256_castsi256_ps(sign)));
+}
+inline Ints look_up(const void* words, Ints index) {
+  const auto* table = static_cast<const std::int32_t*>(words);
+  return choose_by_sign(_mm256_slli_epi32(index, 28),
+                        _mm256_permutevar8x32_epi32(load(table + kLanes), index),
+                        _mm256_permutevar8x32_epi32(load(table), index));
+}
 inline void compress(void* p, Ints a, unsigned bits) {
   store(p, _mm256_permutevar8x32_epi32(a, load(kLaneOrders.of[bits])));
 }
@@ -104,6 +114,20 @@ inline int count_bits(unsigned bits) { return static_cast<int>(_mm_popcnt_u32(bi
 inline Ints if_equal(Ints a, Ints b, Ints yes, Ints no) {
   return _mm256_blendv_epi8(no, yes, _mm256_cmpeq_epi32(a, b));
 }
+inline Ints if_less(Ints a, Ints b, Ints yes, Ints no) {
+  return choose_by_sign(_mm256_cmpgt_epi32(b, a), yes, no);
+}
+inline Ints least_lanes(Ints (&v)[kLanes]) {
+  Ints twos[4], fours[2];
+  for (int i = 0; i < 4; ++i)
+    twos[i] = min(_mm256_unpacklo_epi32(v[2 * i], v[2 * i + 1]),
+                  _mm256_unpackhi_epi32(v[2 * i], v[2 * i + 1]));
+  for (int i = 0; i < 2; ++i)
+    fours[i] = min(_mm256_unpacklo_epi64(twos[2 * i], twos[2 * i + 1]),
+                   _mm256_unpackhi_epi64(twos[2 * i], twos[2 * i + 1]));
+  return min(_mm256_blend_epi32(fours[0], fours[1], 0xF0),
+             _mm256_permute2x128_si256(fours[0], fours[1], 0x21));
+}
 inline std::int32_t least_lane(Ints a) {
   __m128i half = _mm_min_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
   half = _mm_min_epi32(half, _mm_shuffle_epi32(half, 0x4E));
@@ -128,6 +152,8 @@ inline Floats sub(Floats a, Floats b) { return _mm256_sub_ps(a, b); }
 inline Floats mul(Floats a, Floats b) { return _mm256_mul_ps(a, b); }
 inline Floats div(Floats a, Floats b) { return _mm256_div_ps(a, b); }
 inline Floats square_root(Floats a) { return _mm256_sqrt_ps(a); }
+inline Floats to_floats(Ints a) { return _mm256_cvtepi32_ps(a); }
+inline Ints truncated(Floats a) { return _mm256_cvttps_epi32(a); }
 inline Ints bits_of(Floats a) { return _mm256_castps_si256(a); }
 inline Floats from_bits(Ints a) { return _mm256_castsi256_ps(a); }
 

@@ -44,6 +44,9 @@ inline void store_bytes(std::uint8_t* p, Ints a) {
 inline Ints gather(const void* words, Ints index) {
   return _mm512_i32gather_epi32(index, words, 4);
 }
+inline Ints look_up(const void* words, Ints index) {
+  return _mm512_permutexvar_epi32(index, load(words));
+}
 // Compressing straight to memory is microcoded on AMD.
 inline void compress(void* p, Ints a, unsigned bits) {
   store(p, _mm512_maskz_compress_epi32(static_cast<__mmask16>(bits), a));
@@ -80,6 +83,23 @@ inline int count_bits(unsigned bits) { return static_cast<int>(_mm_popcnt_u32(bi
 inline Ints if_equal(Ints a, Ints b, Ints yes, Ints no) {
   return _mm512_mask_blend_epi32(_mm512_cmpeq_epi32_mask(a, b), no, yes);
 }
+inline Ints if_less(Ints a, Ints b, Ints yes, Ints no) {
+  return _mm512_mask_blend_epi32(_mm512_cmpgt_epi32_mask(b, a), no, yes);
+}
+// The lesser of each two neighbouring lanes: those of `a`, and then those of `b`.
+inline Ints fold(Ints a, Ints b) {
+  static constexpr std::int32_t kEven[kLanes] = {0,  2,  4,  6,  8,  10, 12, 14,
+                                                 16, 18, 20, 22, 24, 26, 28, 30};
+  const Ints even = load(kEven), odd = add(even, splat(1));
+  return min(_mm512_permutex2var_epi32(a, even, b), _mm512_permutex2var_epi32(a, odd, b));
+}
+inline Ints least_lanes(Ints (&v)[kLanes]) {
+  Ints eight[8], four[4], two[2];
+  for (int i = 0; i < 8; ++i) eight[i] = fold(v[2 * i], v[2 * i + 1]);
+  for (int i = 0; i < 4; ++i) four[i] = fold(eight[2 * i], eight[2 * i + 1]);
+  for (int i = 0; i < 2; ++i) two[i] = fold(four[2 * i], four[2 * i + 1]);
+  return fold(two[0], two[1]);
+}
 inline std::int32_t least_lane(Ints a) { return _mm512_reduce_min_epi32(a); }
 
 inline Ints add16(Ints a, Ints b) { return _mm512_add_epi16(a, b); }
@@ -100,6 +120,8 @@ inline Floats sub(Floats a, Floats b) { return _mm512_sub_ps(a, b); }
 inline Floats mul(Floats a, Floats b) { return _mm512_mul_ps(a, b); }
 inline Floats div(Floats a, Floats b) { return _mm512_div_ps(a, b); }
 inline Floats square_root(Floats a) { return _mm512_sqrt_ps(a); }
+inline Floats to_floats(Ints a) { return _mm512_cvtepi32_ps(a); }
+inline Ints truncated(Floats a) { return _mm512_cvttps_epi32(a); }
 inline Ints bits_of(Floats a) { return _mm512_castps_si512(a); }
 inline Floats from_bits(Ints a) { return _mm512_castsi512_ps(a); }
 

@@ -19,6 +19,7 @@ struct alignas(64) DiffusionState {
   std::uint32_t targets[kBand + kPad];  // the same as colours
   std::uint8_t indices[kBand + kPad];   // the entries chosen for them
   int first_lane, end_lane;             // multiples of kPad; the rows outside have no error
+  int entries;
   std::int32_t entry_values[2][256];
   std::int32_t low[2], high[2];  // the palette's bounding box
   // A pixel passes on no more error than its entry's reach, or more if the entry is far from it,
@@ -26,8 +27,9 @@ struct alignas(64) DiffusionState {
   std::uint32_t entry_reaches[256];    // each entry's colour, with its reach in levels for alpha
   std::int32_t widest_gap, gap_shift;  // at distance d, the reach is at least d * d >> gap_shift
   // In eighths, for each sum of the weights of the exact pixels among those that send error.
-  std::int32_t stroke_gains[kExactMark + 1];
+  std::int32_t stroke_gains[kExactMark];
   const std::int32_t *to_linear, *from_linear;  // null unless light is to be preserved
+  LevelTable grey_entries;                      // for diffuse_greys: each level's entry
   bool atkinson, translucent;
   bool keep_strokes;  // make up for the neighbours that send no error
   bool keep_greys;    // a grey pixel takes only the lightness of the error
@@ -41,9 +43,6 @@ struct Damping {
 };
 constexpr std::int32_t kDropAllError = halves(16384, 16384);
 constexpr std::int32_t kExactPixel = halves(16384, 16383);  // drops all too
-
-// A pixel with no more chroma is grey: scans and JPEGs tint their greys about this much.
-constexpr int kGreyChroma = 10;
 
 // A grid over the RGB cube, red fastest. A node holds a shift of each channel, plus kNoShift.
 constexpr int kGamutStep = 16, kGamutSide = 256 / kGamutStep + 1;
@@ -70,6 +69,8 @@ struct DitherKernels {
   // unsolved node.
   int (*shift_colors)(std::uint32_t* pixels, const std::int32_t* plans, int first, int count,
                       const std::int32_t* shifts, bool keep_greys);
+  // Replaces each opaque pixel by the grey of its luma.
+  void (*drop_chroma)(std::uint32_t* pixels, int count);
   // Of 32-bit words. Strides are in words, and both sides are rounded up to kPad.
   void (*transpose)(const void* from, int from_stride, int rows, int columns, void* to,
                     int to_stride);
@@ -77,6 +78,9 @@ struct DitherKernels {
   void (*add_errors)(DiffusionState&, int step, const std::uint32_t* pixels,
                      const std::int32_t* damping);
   void (*record_errors)(DiffusionState&, int step);
+  // Both of those and the search between them, where all pixels and entries are opaque greys.
+  void (*diffuse_greys)(DiffusionState&, int step, const std::uint32_t* pixels,
+                        const std::int32_t* damping);
 };
 
 }  // namespace fewhue

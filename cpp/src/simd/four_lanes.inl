@@ -12,6 +12,13 @@ inline Ints gather(const void* words, Ints index) {
   return load(values);
 }
 
+inline Ints look_up(const void* words, Ints index) { return gather(words, index); }
+
+inline Ints least_lanes(Ints (&v)[kLanes]) {
+  transpose(v);
+  return min(min(v[0], v[1]), min(v[2], v[3]));
+}
+
 inline void compress(void* p, Ints a, unsigned bits) {
   std::int32_t lanes[kLanes];
   store(lanes, a);

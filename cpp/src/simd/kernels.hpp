@@ -14,6 +14,7 @@
 #include "simd/learner_kernels.hpp"
 #include "simd/mapping_kernels.hpp"
 #include "simd/metric_kernels.hpp"
+#include "simd/ordered_kernels.hpp"
 #include "simd/pixel_kernels.hpp"
 #include "simd/search_kernels.hpp"
 
@@ -31,6 +32,7 @@ struct Kernels {
   MappingKernels mapping;
   ClusteringKernels clustering;
   DitherKernels dither;
+  OrderedKernels ordered;
   LearnerKernels learner;
   MetricKernels metric;
   Ciede2000Kernels ciede2000;

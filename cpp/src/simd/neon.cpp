@@ -77,6 +77,9 @@ inline unsigned less(Ints a, Ints b) { return lane_bits(vcltq_s32(a.v, b.v)); }
 inline Ints if_equal(Ints a, Ints b, Ints yes, Ints no) {
   return {vbslq_s32(vceqq_s32(a.v, b.v), yes.v, no.v)};
 }
+inline Ints if_less(Ints a, Ints b, Ints yes, Ints no) {
+  return {vbslq_s32(vcltq_s32(a.v, b.v), yes.v, no.v)};
+}
 inline std::int32_t least_lane(Ints a) { return vminvq_s32(a.v); }
 
 inline Ints add16(Ints a, Ints b) { return from16(vaddq_s16(as16(a), as16(b))); }
@@ -107,6 +110,8 @@ inline Floats sub(Floats a, Floats b) { return {vsubq_f32(a.v, b.v)}; }
 inline Floats mul(Floats a, Floats b) { return {vmulq_f32(a.v, b.v)}; }
 inline Floats div(Floats a, Floats b) { return {vdivq_f32(a.v, b.v)}; }
 inline Floats square_root(Floats a) { return {vsqrtq_f32(a.v)}; }
+inline Floats to_floats(Ints a) { return {vcvtq_f32_s32(a.v)}; }
+inline Ints truncated(Floats a) { return {vcvtq_s32_f32(a.v)}; }
 inline Ints bits_of(Floats a) { return {vreinterpretq_s32_f32(a.v)}; }
 inline Floats from_bits(Ints a) { return {vreinterpretq_f32_s32(a.v)}; }
 

@@ -29,6 +29,8 @@ Ints load_rgba(const std::uint8_t* p) { return load_rgb(p) | as_signed(std::uint
 Ints load_bytes(const std::uint8_t* p) { return *p; }
 void store_bytes(std::uint8_t* p, Ints a) { *p = static_cast<std::uint8_t>(a); }
 Ints gather(const void* words, Ints index) { return load(static_cast<const Ints*>(words) + index); }
+// The same from a table of kShortTable words, which stays in registers.
+Ints look_up(const void* words, Ints index) { return gather(words, index); }
 // Stores the lanes whose bit is set side by side, followed by anything up to kLanes.
 void compress(void* p, Ints a, unsigned /*bits*/) { store(p, a); }
 
@@ -51,7 +53,10 @@ unsigned equal(Ints a, Ints b) { return a == b ? 1 : 0; }
 unsigned less(Ints a, Ints b) { return a < b ? 1 : 0; }
 int count_bits(unsigned bits) { return static_cast<int>(bits); }
 Ints if_equal(Ints a, Ints b, Ints yes, Ints no) { return a == b ? yes : no; }
+Ints if_less(Ints a, Ints b, Ints yes, Ints no) { return a < b ? yes : no; }
 std::int32_t least_lane(Ints a) { return a; }
+// Lane i is the least lane of vector i.
+Ints least_lanes(Ints (&square)[kLanes]) { return square[0]; }
 
 Ints add16(Ints a, Ints b) {
   return halves(low_half(a) + low_half(b), high_half(a) + high_half(b));
@@ -84,6 +89,8 @@ Floats sub(Floats a, Floats b) { return a - b; }
 Floats mul(Floats a, Floats b) { return a * b; }
 Floats div(Floats a, Floats b) { return a / b; }
 Floats square_root(Floats a) { return std::sqrt(a); }
+Floats to_floats(Ints a) { return static_cast<Floats>(a); }
+Ints truncated(Floats a) { return static_cast<Ints>(a); }  // must fit
 Ints bits_of(Floats a) { return load(&a); }
 Floats from_bits(Ints a) {
   Floats value;

@@ -57,6 +57,9 @@ inline unsigned less(Ints a, Ints b) { return signs(_mm_cmplt_epi32(a, b)); }
 inline Ints if_equal(Ints a, Ints b, Ints yes, Ints no) {
   return blend(_mm_cmpeq_epi32(a, b), yes, no);
 }
+inline Ints if_less(Ints a, Ints b, Ints yes, Ints no) {
+  return blend(_mm_cmplt_epi32(a, b), yes, no);
+}
 inline std::int32_t least_lane(Ints a) {
   a = min(a, _mm_shuffle_epi32(a, 0x4E));
   return _mm_cvtsi128_si32(min(a, _mm_shuffle_epi32(a, 0xB1)));
@@ -80,6 +83,8 @@ inline Floats sub(Floats a, Floats b) { return _mm_sub_ps(a, b); }
 inline Floats mul(Floats a, Floats b) { return _mm_mul_ps(a, b); }
 inline Floats div(Floats a, Floats b) { return _mm_div_ps(a, b); }
 inline Floats square_root(Floats a) { return _mm_sqrt_ps(a); }
+inline Floats to_floats(Ints a) { return _mm_cvtepi32_ps(a); }
+inline Ints truncated(Floats a) { return _mm_cvttps_epi32(a); }
 inline Ints bits_of(Floats a) { return _mm_castps_si128(a); }
 inline Floats from_bits(Ints a) { return _mm_castsi128_ps(a); }
 

@@ -5,7 +5,11 @@
 
 namespace fewhue {
 
-constexpr int kPad = 16;  // the lanes of the widest vector
+constexpr int kPad = 16;         // the lanes of the widest vector
+constexpr int kShortTable = 16;  // words; a look-up in no more needs no memory
+
+// A pixel with no more chroma is grey: scans and JPEGs tint their greys about this much.
+constexpr int kGreyChroma = 10;
 
 // A word often holds two signed 16-bit values.
 constexpr std::int32_t halves(int low, int high) {
@@ -14,6 +18,23 @@ constexpr std::int32_t halves(int low, int high) {
 }
 constexpr int low_half(std::int32_t word) { return static_cast<std::int16_t>(word); }
 constexpr int high_half(std::int32_t word) { return word >> 16; }
+
+// A word for each level. If it has few runs of equal words, comparing with their starts is quicker
+// than loading from it.
+struct LevelTable {
+  static constexpr int kFewRuns = 6;
+
+  void set(int level, std::int32_t word) {  // from level 0 upward
+    if (level == 0 || word != words[level - 1]) {
+      if (runs < kFewRuns) starts[runs] = level;
+      ++runs;
+    }
+    words[level] = word;
+  }
+
+  std::int32_t words[256];
+  int runs, starts[kFewRuns];
+};
 
 // From a colour to a point: a quadratic tone curve to 0..8160, centred, times alpha, times a
 // matrix.

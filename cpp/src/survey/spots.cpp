@@ -10,26 +10,6 @@
 namespace fewhue {
 namespace {
 
-// `count` ascending numbers under `total`, one from each of as many equal strata.
-Spots stratified(std::int64_t total, int count, Random& random) {
-  assert(total >= 0 && count > 0);
-  Spots spots;
-  spots.at.resize(static_cast<std::size_t>(std::min<std::int64_t>(total, count)));
-  if (total <= count) {
-    std::iota(spots.at.begin(), spots.at.end(), 0);
-    return spots;
-  }
-  const auto step = (static_cast<std::uint64_t>(total) << 12) / static_cast<std::uint64_t>(count);
-  std::uint64_t stratum = 0, jitter = random.next();
-  for (std::int64_t& at : spots.at) {
-    jitter = jitter * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX generator
-    at = static_cast<std::int64_t>((stratum + ((jitter >> 52) * step >> 12)) >> 12);
-    stratum += step;
-  }
-  spots.pixels_each = static_cast<double>(total) / count;
-  return spots;
-}
-
 constexpr int kBatch = 256;
 
 // Calls visit(first, count, cross) for batches of spots. Of `cross`, the first kArms hold their
@@ -89,8 +69,27 @@ void for_each_weight(const Image& image, Job& job, Visit visit) {
 
 }  // namespace
 
+Spots stratified_spots(std::int64_t total, int count, Random& random) {
+  assert(total >= 0 && count > 0);
+  Spots spots;
+  spots.at.resize(static_cast<std::size_t>(std::min<std::int64_t>(total, count)));
+  if (total <= count) {
+    std::iota(spots.at.begin(), spots.at.end(), 0);
+    return spots;
+  }
+  const auto step = (static_cast<std::uint64_t>(total) << 12) / static_cast<std::uint64_t>(count);
+  std::uint64_t stratum = 0, jitter = random.next();
+  for (std::int64_t& at : spots.at) {
+    jitter = jitter * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX generator
+    at = static_cast<std::int64_t>((stratum + ((jitter >> 52) * step >> 12)) >> 12);
+    stratum += step;
+  }
+  spots.pixels_each = static_cast<double>(total) / count;
+  return spots;
+}
+
 Spots uniform_spots(const Image& image, int count, Random& random) {
-  return stratified(image.size(), count, random);
+  return stratified_spots(image.size(), count, random);
 }
 
 Spots foreground_spots(const Image& image, const std::array<Rgba, 4>& background, int count,
@@ -109,8 +108,8 @@ Spots foreground_spots(const Image& image, const std::array<Rgba, 4>& background
   });
 
   // Draw ranks among the foreground, and read again only the runs that hold one.
-  Spots spots = stratified(std::accumulate(run_counts.begin(), run_counts.end(), std::int64_t{0}),
-                           count, random);
+  Spots spots = stratified_spots(
+      std::accumulate(run_counts.begin(), run_counts.end(), std::int64_t{0}), count, random);
   auto next = spots.at.begin();
   std::int64_t before = 0, start = 0;
   for (const int in_run : run_counts) {

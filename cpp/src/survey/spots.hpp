@@ -15,6 +15,9 @@ struct Spots {
   double pixels_each = 1;        // how many pixels one spot stands for
 };
 
+// `count` ascending numbers under `total`, one from each of as many equal strata; or all of them.
+Spots stratified_spots(std::int64_t total, int count, Random& random);
+
 // Each gives at most `count`.
 Spots uniform_spots(const Image& image, int count, Random& random);
 // Among the pixels that have none of four colours.

@@ -16,7 +16,6 @@
 #include "map/dither/gamut.hpp"
 #include "map/dither/gaps.hpp"
 #include "map/dither/light.hpp"
-#include "map/dither/tiles.hpp"
 #include "map/nearest.hpp"
 
 namespace fewhue {
@@ -40,6 +39,7 @@ constexpr int kGapShift = 8, kInkGapShift = 6;
 void describe_palette(DiffusionState& state, const Colors& palette, bool linear_light, bool inks) {
   const int most = inks || linear_light ? 255 : most_reach(count_of(palette));
   const Gaps gaps = gaps_of(palette, linear_light);
+  state.entries = count_of(palette);
   state.widest_gap = gaps.widest;
   std::array<int, 4> low = {kFullValue, kFullValue, kFullValue, kFullValue}, high{};
   for (int i = 0; i < count_of(palette); ++i) {
@@ -117,6 +117,13 @@ class BandDiffuser {
         m_(shared.mapping) {
     if (shared.planner.has_inks() && !m_.fitted)
       gamut_.emplace(m_.palette, m_.options.linear_light, state_.keep_greys);
+    greys_alone_ = are_opaque_greys(m_.palette) && !state_.translucent &&
+                   !m_.options.linear_light && (m_.image.is_grey() || gamut_);
+    if (!greys_alone_) return;
+    Colors greys(256);
+    for (int level = 0; level < 256; ++level) greys[level] = pack(level, level, level, 255);
+    const std::vector<std::uint8_t> entries = mapper_.map(greys);
+    for (int level = 0; level < 256; ++level) state_.grey_entries.set(level, entries[level]);
   }
 
   void diffuse(std::int64_t band) {
@@ -224,10 +231,15 @@ class BandDiffuser {
       const auto [lane, end] = busy_lanes(step, 1);
       state_.first_lane = lane;
       state_.end_lane = end;
-      k.dither.add_errors(state_, phase, &step_pixels_[i * kStepStride],
-                          &step_damping_[i * kStepStride]);
-      mapper_.map(state_.targets + lane, end - lane, state_.indices + lane);
-      k.dither.record_errors(state_, phase);
+      const Rgba* pixels = &step_pixels_[i * kStepStride];
+      const std::int32_t* damping = &step_damping_[i * kStepStride];
+      if (greys_alone_) {
+        k.dither.diffuse_greys(state_, phase, pixels, damping);
+      } else {
+        k.dither.add_errors(state_, phase, pixels, damping);
+        mapper_.map(state_.targets + lane, end - lane, state_.indices + lane);
+        k.dither.record_errors(state_, phase);
+      }
       std::copy_n(state_.indices, kBand, chosen_[i].data());
       if (leads) carry(step);
     }
@@ -253,6 +265,7 @@ class BandDiffuser {
   const Mapping& m_;
   std::int64_t top_ = 0;
   int rows_ = 0;
+  bool greys_alone_ = false;  // whether one channel stands for all
   Colors pixels_ = Colors(std::size_t{kBand + 2} * kTileStride);
   std::vector<std::int32_t> damping_ = std::vector<std::int32_t>(std::size_t{kBand} * kTileStride);
   // The same, a step at a time.

@@ -18,7 +18,10 @@ constexpr double kLightnessCost = 4, kHueCost = 2;
 }  // namespace
 
 Gamut::Gamut(const Colors& palette, bool linear_light, bool keep_greys)
-    : linear_light_(linear_light), keep_greys_(keep_greys), shifts_(kGamutNodes, kUnsolvedShift) {
+    : linear_light_(linear_light),
+      keep_greys_(keep_greys),
+      luma_alone_(!linear_light && are_opaque_greys(palette)),
+      shifts_(luma_alone_ ? 0 : kGamutNodes, kUnsolvedShift) {
   for (const Rgba color : palette) {
     if (is_opaque(color)) entries_.push_back(value_of(color));
   }
@@ -76,6 +79,7 @@ void Gamut::solve_cell_of(Rgba color) {
 
 void Gamut::fit(Rgba* pixels, const std::int32_t* plans, int count) {
   if (entries_.empty()) return;
+  if (luma_alone_) return kernels().dither.drop_chroma(pixels, count);
   for (int done = 0; (done = kernels().dither.shift_colors(pixels, plans, done, count,
                                                            shifts_.data(), keep_greys_)) < count;) {
     for (int i = done; i < std::min(done + kPad, count); ++i) solve_cell_of(pixels[i]);

@@ -19,6 +19,8 @@ class Gamut {
   // With `linear_light`, entries mix as light does. With `keep_greys`, greys stay as they are.
   Gamut(const Colors& palette, bool linear_light, bool keep_greys);
 
+  bool gives_greys() const { return luma_alone_; }
+
   // Changes the opaque pixels whose plan is not kExactPixel. Needs kPad spare elements.
   void fit(Rgba* pixels, const std::int32_t* plans, int count);
 
@@ -28,6 +30,7 @@ class Gamut {
   std::int32_t shift_of(Rgba color) const;
 
   const bool linear_light_, keep_greys_;
+  const bool luma_alone_;  // the entries are greys, so the answer is known
   std::vector<Vector3> entries_;
   std::vector<std::int32_t> shifts_;
 };

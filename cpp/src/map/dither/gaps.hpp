@@ -23,6 +23,9 @@ struct Gaps {
 // many levels. More shows as specks where a smooth area has few entries, and less as bands.
 inline int most_reach(int colors) { return std::max(14, 14 * 32 * 32 / (colors * colors)); }
 
+// An entry's neighbours lie within this many times the squared distance to the nearest of them.
+constexpr int kNeighbourSquares = 5;
+
 Gaps gaps_of(const Colors& palette, bool linear_light);
 
 }  // namespace fewhue

@@ -72,6 +72,10 @@ int point_beyond(const Vector3* points, int count, const Vector3& at) {
   return best;
 }
 
+Vector3 cross(const Vector3& a, const Vector3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
 }  // namespace
 
 Blend nearest_blend(const Vector3* points, int count) {
@@ -97,6 +101,49 @@ Blend nearest_blend(const Vector3* points, int count) {
     blend = wider;
   }
   return blend;
+}
+
+// The simplex method.
+void calm_blend(const Vector3* points, const double* costs, int count, Blend& blend) {
+  for (int round = 0; round < kMostRounds && blend.count == 4; ++round) {
+    // 1. Write any point as a blend of the four, with shares of either sign.
+    const Vector3& first = points[blend.points[0]];
+    std::array<Vector3, 3> edge{}, normal{};
+    for (int i = 0; i < 3; ++i) edge[i] = minus(points[blend.points[i + 1]], first);
+    for (int i = 0; i < 3; ++i) normal[i] = cross(edge[(i + 1) % 3], edge[(i + 2) % 3]);
+    const double volume = dot(edge[0], normal[0]);
+    if (std::abs(volume) < kNegligible) return;
+    const auto shares_of = [&](int point) {
+      Shares shares = {1};
+      for (int i = 0; i < 3; ++i)
+        shares[0] -= shares[i + 1] = dot(minus(points[point], first), normal[i]) / volume;
+      return shares;
+    };
+
+    // 2. Find the point that costs least beside that blend of it.
+    int best = -1;
+    double most_saved = kNegligible;
+    for (int point = 0; point < count; ++point) {
+      const Shares shares = shares_of(point);
+      double saved = -costs[point];
+      for (int i = 0; i < 4; ++i) saved += shares[i] * costs[blend.points[i]];
+      if (saved > most_saved) best = point, most_saved = saved;
+    }
+    if (best < 0) return;
+
+    // 3. Give it a share until another's runs out.
+    const Shares taken = shares_of(best);
+    int spent = -1;
+    double share = 2;
+    for (int i = 0; i < 4; ++i) {
+      if (taken[i] > kFlatness && blend.shares[i] < share * taken[i])
+        spent = i, share = blend.shares[i] / taken[i];
+    }
+    if (spent < 0) return;
+    for (int i = 0; i < 4; ++i) blend.shares[i] = std::max(blend.shares[i] - share * taken[i], 0.0);
+    blend.points[spent] = best;
+    blend.shares[spent] = share;
+  }
 }
 
 }  // namespace fewhue

@@ -32,4 +32,8 @@ struct Blend {
 // Of the blends that come equally near, it favours those of points that are near themselves.
 Blend nearest_blend(const Vector3* points, int count);
 
+// Trades the points of a blend of four for others that give the same mixture with less noise: the
+// least mean of the points' `costs`.
+void calm_blend(const Vector3* points, const double* costs, int count, Blend& blend);
+
 }  // namespace fewhue

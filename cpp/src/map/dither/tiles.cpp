@@ -17,7 +17,7 @@ ThresholdTile make_bayer() {
     for (int bit = 0; 1 << bit < kTileSide; ++bit) {
       rank = rank << 2 | ((x ^ y) >> bit & 1) << 1 | (y >> bit & 1);
     }
-    tile[at] = static_cast<std::uint16_t>(rank);
+    tile[at] = rank;
   }
   return tile;
 }
@@ -36,19 +36,28 @@ ThresholdTile make_blue_noise() {
   std::vector<int> crowding(kTileRanks);
   for (int& value : crowding) value = random.below(1 << 12);
 
+  const auto least_in = [](const int* row) {
+    int least = kTaken;
+    for (int x = 0; x < kTileSide; ++x) least = std::min(least, row[x]);
+    return least;
+  };
+  std::array<int, kTileSide> row_least{};
+  for (int y = 0; y < kTileSide; ++y) row_least[y] = least_in(&crowding[y * kTileSide]);
+
   ThresholdTile tile{};
   for (int rank = 0; rank < kTileRanks; ++rank) {
-    int least = kTaken;
-    for (const int value : crowding) least = std::min(least, value);
+    const auto emptiest = std::min_element(row_least.begin(), row_least.end());
+    const auto first = crowding.begin() + (emptiest - row_least.begin()) * kTileSide;
     const auto at =
-        static_cast<int>(std::find(crowding.begin(), crowding.end(), least) - crowding.begin());
-    tile[at] = static_cast<std::uint16_t>(rank);
+        static_cast<int>(std::find(first, crowding.end(), *emptiest) - crowding.begin());
+    tile[at] = rank;
     crowding[at] += kTaken;
     for (int dy = -kReach; dy <= kReach; ++dy) {
       const int row = (at / kTileSide + dy + kTileSide) % kTileSide * kTileSide;
       for (int dx = -kReach; dx <= kReach; ++dx) {
         crowding[row + (at + dx + kTileSide) % kTileSide] += bell[dx * dx + dy * dy];
       }
+      row_least[row / kTileSide] = least_in(&crowding[row]);
     }
   }
   return tile;

@@ -4,11 +4,11 @@
 #include <array>
 #include <cstdint>
 
+#include "simd/ordered_kernels.hpp"
+
 namespace fewhue {
 
-// The ranks 0..4095 of a 64 x 64 tile.
-constexpr int kTileSide = 64, kTileRanks = kTileSide * kTileSide;
-using ThresholdTile = std::array<std::uint16_t, kTileRanks>;
+using ThresholdTile = std::array<std::int32_t, kTileRanks>;
 const ThresholdTile& bayer_tile();
 const ThresholdTile& blue_noise_tile();
 

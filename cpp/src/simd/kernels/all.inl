@@ -12,6 +12,7 @@
 // Uses metric.inl.
 #include "simd/kernels/ciede2000.inl"
 #include "simd/kernels/search.inl"
+#include "simd/kernels/ordered.inl"
 
 constexpr Kernels make_kernels(const char* name) {
   Kernels k{};
@@ -20,6 +21,7 @@ constexpr Kernels make_kernels(const char* name) {
   k.mapping = make_mapping_kernels();
   k.clustering = make_clustering_kernels();
   k.dither = make_dither_kernels();
+  k.ordered = make_ordered_kernels();
   k.learner = make_learner_kernels();
   k.metric = make_metric_kernels();
   k.ciede2000 = {to_lab, lab_differences};

@@ -1,11 +1,3 @@
-inline std::int64_t lane_sum(Ints a) {
-  std::int32_t lanes[kLanes];
-  store(lanes, a);
-  std::int64_t sum = 0;
-  for (const std::int32_t lane : lanes) sum += lane;
-  return sum;
-}
-
 template <int kAxes>
 Moments moments_of(PointSpan points, int count) {
   constexpr int kSafeCount = 2000 * kLanes;  // a product is under 2^20, so no lane overflows

@@ -5,6 +5,14 @@ inline Ints lane_numbers(int first) { return add(load(kLaneNumbers), splat(first
 // The lanes that hold data when `left` elements remain.
 inline unsigned live_lanes(int left) { return left >= kLanes ? kAllLanes : (1U << left) - 1; }
 
+inline std::int64_t lane_sum(Ints a) {
+  std::int32_t lanes[kLanes];
+  store(lanes, a);
+  std::int64_t sum = 0;
+  for (const std::int32_t lane : lanes) sum += lane;
+  return sum;
+}
+
 inline Ints splat16(int value) { return splat(halves(value, value)); }
 inline Ints join16(Ints low, Ints high) {
   return bit_or(bit_and(low, splat(0xFFFF)), shift_left(high, 16));
@@ -16,6 +24,32 @@ inline Ints limit16(Ints a, Ints bound) { return clamp16(a, sub16(splat(0), boun
 inline Ints red_blue(Ints pixels) { return bit_and(pixels, splat16(255)); }
 inline Ints green_alpha(Ints pixels) { return red_blue(shift_right(pixels, 8)); }
 inline Ints alpha_of(Ints pixels) { return shift_right(pixels, 24); }
+
+// The chroma beyond that of a grey.
+inline Ints tint_of(Ints pixels) {
+  const Ints rb = red_blue(pixels), g = bit_and(shift_right(pixels, 8), splat(255));
+  const Ints b = shift_right(rb, 16);
+  const Ints chroma = sub16(max16(max16(rb, g), b), min16(min16(rb, g), b));  // in the low half
+  return max(sub(bit_and(chroma, splat(255)), splat(kGreyChroma)), splat(0));
+}
+inline Ints luma_of(Ints rb, Ints ga) {
+  return shift_signed(add(add(dot16(rb, splat(halves(77, 29))), dot16(ga, splat(150))), splat(128)),
+                      8);
+}
+
+// From a table with a word for each of `entries`, and room for kShortTable.
+inline Ints entry_word(const void* words, int entries, Ints index) {
+  return entries <= kShortTable ? look_up(words, index) : gather(words, index);
+}
+
+inline Ints level_word(const LevelTable& table, Ints level) {
+  if (table.runs > LevelTable::kFewRuns) return gather(table.words, level);
+  Ints word = splat(table.words[0]);
+  for (int run = 1; run < table.runs; ++run) {
+    word = if_less(level, splat(table.starts[run]), word, splat(table.words[table.starts[run]]));
+  }
+  return word;
+}
 
 // Points as Entry wants them.
 struct Scaled {
@@ -39,14 +73,16 @@ inline Ints key_of(const Scaled& p, const EntryBlock& block, int i) {
 struct KeyPair {
   Ints first, second;
 };
-inline KeyPair least_keys(PointSpan points, int i, int next, const Entry* entries, int count) {
-  const Scaled a = load_scaled(points, i), b = load_scaled(points, next);
+inline KeyPair least_keys(const Scaled& a, const Scaled& b, const Entry* entries, int count) {
   KeyPair least = {splat(INT32_MAX), splat(INT32_MAX)};
   for (int e = 0; e < count; ++e) {
     least.first = min(least.first, key_of(a, entries[e]));
     least.second = min(least.second, key_of(b, entries[e]));
   }
   return least;
+}
+inline KeyPair least_keys(PointSpan points, int i, int next, const Entry* entries, int count) {
+  return least_keys(load_scaled(points, i), load_scaled(points, next), entries, count);
 }
 
 inline Ints centred_tone(const Transform& t, Ints levels) {

@@ -12,15 +12,9 @@ void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, in
                           dot16(green_alpha(p), splat(table.green_alpha)));
     const Ints slot = bit_and(shift_right(hash, kExactShift), splat(table.mask));
     const Ints planned = min16(add16(base, mul16(join16(rough, rough), slope)), drop_all);
-    store(out + i, if_equal(gather(table.colors, slot), p, splat(kExactPixel), planned));
+    store(out + i,
+          if_equal(entry_word(table.colors, table.mask + 1, slot), p, splat(kExactPixel), planned));
   }
-}
-
-// The chroma beyond that of a grey.
-inline Ints tint_of(Ints pixels) {
-  const Ints r = bit_and(pixels, splat(255)), g = bit_and(shift_right(pixels, 8), splat(255));
-  const Ints b = shift_right(red_blue(pixels), 16);
-  return max(sub(sub(max(max(r, g), b), min(min(r, g), b)), splat(kGreyChroma)), splat(0));
 }
 
 // Tetrahedral interpolation: from the cell's darkest corner to its lightest, along the axes in the
@@ -72,6 +66,15 @@ int shift_colors(std::uint32_t* pixels, const std::int32_t* plans, int first, in
     store(pixels + i, if_equal(plan, splat(kExactPixel), p, shifted));
   }
   return count;
+}
+
+void drop_chroma(std::uint32_t* pixels, int count) {
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints p = load(pixels + i), luma = luma_of(red_blue(p), green_alpha(p));
+    const Ints half = mul16(luma, splat(0x101)),
+               grey = bit_or(half, shift_left(bit_or(luma, splat(0xFF00)), 16));
+    store(pixels + i, if_equal(alpha_of(p), splat(255), grey, p));
+  }
 }
 
 void transpose_words(const void* from, int from_stride, int rows, int columns, void* to,
@@ -130,15 +133,16 @@ inline void keep_strokes(DiffusionState& s, int step, int lane, Ints plan, Ints&
         if_equal(plan, splat(kExactPixel), splat(kExactMark), splat(0)));
   const Ints silent = arriving_error(s, step, 2, lane);
   if (equal(silent, splat(0)) == kAllLanes) return;
-  const Ints eighths = gather(s.stroke_gains, silent), gain = join16(eighths, eighths);
+  const Ints eighths = if_equal(silent, splat(kExactMark), splat(0),
+                                look_up(s.stroke_gains, bit_and(silent, splat(kExactMark - 1)))),
+             gain = join16(eighths, eighths);
   rb = shift_signed16(mul16(rb, gain), 3);
   ga = shift_signed16(mul16(ga, gain), 3);
 }
 
 inline void keep_greys(Ints pixels, Ints& rb, Ints& ga) {
   const Ints tinted = tint_of(pixels), grey = splat(0);
-  const Ints luma = shift_signed(
-      add(add(dot16(rb, splat(halves(77, 29))), dot16(ga, splat(150))), splat(128)), 8);
+  const Ints luma = luma_of(rb, ga);
   rb = if_equal(tinted, grey, join16(luma, luma), rb);
   ga = if_equal(tinted, grey, join16(luma, shift_right(ga, 16)), ga);
 }
@@ -199,11 +203,12 @@ inline Ints error_bound(const DiffusionState& s, int lane, Ints entry, Ints show
 void record_errors(DiffusionState& s, int step) {
   for (int lane = s.first_lane; lane < s.end_lane; lane += kLanes) {
     const Ints index = load_bytes(s.indices + lane);
-    const Ints entry = gather(s.entry_reaches, index);
+    const Ints entry = entry_word(s.entry_reaches, s.entries, index);
     Ints shown_rb = shift_left16(red_blue(entry), 4);
     Ints shown_ga = join16(shift_left(green_alpha(entry), 4), splat(4080));
-    if (s.to_linear != nullptr) shown_rb = gather(s.entry_values[0], index);
-    if (s.to_linear != nullptr || s.translucent) shown_ga = gather(s.entry_values[1], index);
+    if (s.to_linear != nullptr) shown_rb = entry_word(s.entry_values[0], s.entries, index);
+    if (s.to_linear != nullptr || s.translucent)
+      shown_ga = entry_word(s.entry_values[1], s.entries, index);
     const Ints bound = error_bound(s, lane, entry, shown_rb, shown_ga);
     Ints rb = limit16(sub16(load(s.wanted[0] + lane), shown_rb), bound);
     Ints ga = limit16(sub16(load(s.wanted[1] + lane), shown_ga), bound);
@@ -221,12 +226,38 @@ void record_errors(DiffusionState& s, int step) {
   }
 }
 
+// One channel, in the low half of the first word.
+void diffuse_greys(DiffusionState& s, int step, const std::uint32_t* pixels,
+                   const std::int32_t* damping) {
+  const Ints low = splat(low_half(s.low[0])), high = splat(low_half(s.high[0]));
+  const Ints widest_gap = splat(s.widest_gap);
+  const int end = s.end_lane, entries = s.entries, gap_shift = s.gap_shift;
+  for (int lane = s.first_lane; lane < end; lane += kLanes) {
+    const Ints plan = load(damping + lane),
+               value = shift_left(bit_and(load(pixels + lane), splat(255)), 4);
+    Ints error = arriving_error(s, step, 0, lane), unused = splat(0);
+    if (s.keep_strokes) keep_strokes(s, step, lane, plan, error, unused);
+    error = damped(error, plan);
+    const Ints target = to_levels(clamp16(add16(value, error), splat(0), splat(4080)));
+    const Ints index = level_word(s.grey_entries, target);
+    store_bytes(s.indices + lane, index);
+
+    const Ints entry = entry_word(s.entry_reaches, entries, index);
+    const Ints off = sub16(clamp16(value, low, high), shift_left(bit_and(entry, splat(255)), 4));
+    const Ints reach = max(shift_left(alpha_of(entry), 4), shift_right(dot16(off, off), gap_shift));
+    store(s.history[step & 7][0] + kAbove + lane,
+          limit16(add16(off, error), min(reach, widest_gap)));
+  }
+}
+
 constexpr DitherKernels make_dither_kernels() {
   DitherKernels k{};
   k.plan_damping = plan_damping;
   k.shift_colors = shift_colors;
   k.transpose = transpose_words;
   k.add_errors = add_errors;
+  k.drop_chroma = drop_chroma;
+  k.diffuse_greys = diffuse_greys;
   k.record_errors = record_errors;
   return k;
 }

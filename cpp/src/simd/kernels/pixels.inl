@@ -28,6 +28,16 @@ void unpack(const std::uint8_t* bytes, int count, Packing packing, std::uint32_t
   }
 }
 
+void join_planes(const std::uint8_t* const planes[3], int count, std::uint32_t* out) {
+  const std::uint8_t *red = planes[0], *green = planes[1], *blue = planes[2];
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    const Ints rb = bit_or(load_bytes(red + i), shift_left(load_bytes(blue + i), 16));
+    store(out + i, bit_or(rb, shift_left(bit_or(load_bytes(green + i), splat(255 << 16)), 8)));
+  }
+  for (; i < count; ++i) out[i] = 0xFF000000U | red[i] | green[i] << 8 | blue[i] << 16;
+}
+
 void settle_alpha(std::uint32_t* pixels, int count, int cut) {
   const int least = cut > 0 ? cut : 1;
   const std::uint32_t raise = cut > 0 ? 0xFF000000U : 0;
@@ -88,6 +98,20 @@ void distances(const Transform& transform, const std::uint32_t* a, const std::ui
     const Ints xy = sub16(a_xy, b_xy), zw = sub16(a_zw, b_zw);
     store(out + i, add(dot16(xy, xy), dot16(zw, zw)));
   }
+}
+
+Differences differences(const std::uint32_t* a, const std::uint32_t* b, int count) {
+  Ints absolute = splat(0), squared = splat(0), common = splat(-1);
+  for (int i = 0; i < count; i += kLanes) {
+    const Ints p = if_less(lane_numbers(i), splat(count), load(a + i), splat(-1));
+    const Ints q = if_less(lane_numbers(i), splat(count), load(b + i), splat(-1));
+    const Ints rb = sub16(red_blue(p), red_blue(q));
+    const Ints g = shift_left(sub16(green_alpha(p), green_alpha(q)), 16);
+    absolute = add(absolute, dot16(add16(abs16(rb), abs16(g)), splat16(1)));
+    squared = add(squared, add(dot16(rb, rb), dot16(g, g)));
+    common = bit_and(common, bit_and(p, q));
+  }
+  return {lane_sum(absolute), lane_sum(squared), equal(alpha_of(common), splat(255)) == kAllLanes};
 }
 
 // Four times the luma, and four times the alpha.
@@ -158,6 +182,8 @@ int find_rare(const std::uint32_t* pixels, int count, const std::int32_t* rare,
 constexpr PixelKernels make_pixel_kernels() {
   PixelKernels k{};
   k.unpack = unpack;
+  k.join_planes = join_planes;
+  k.differences = differences;
   k.settle_alpha = settle_alpha;
   k.alpha_kinds = alpha_kinds;
   k.to_points = to_points;
