@@ -29,9 +29,11 @@ constexpr double kUsualLevel = 0.25, kLevelPerError = 0.55, kLeastUsualLevel = -
 struct Default {
   double added_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 91}, kForDrawing = {1.2, 90.7}, kForSoftAlpha = {-0.4, 92.2};
+constexpr Default kForPhoto = {0, 91.4}, kForDrawing = {1.2, 91.2}, kForSoftAlpha = {-0.4, 92.2};
 constexpr double kFlawlessUnder = 0.5, kFlawlessOver = 0.5;
 constexpr int kDefaultTries = 4;
+// Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
+constexpr double kMostFlawlessLevel = 1.5;
 // A plain background raises the score. The subject alone may be this much under flawless, no more.
 constexpr double kSubjectAllowance = 2.5;
 // A photo with more error is far from flawless, and is not scored at all.
@@ -63,6 +65,7 @@ struct Window {
   double least_level = kFinestLevel;
   int tries = kMostTries;
   bool insist = true;
+  double most_search_level = kCoarsestLevel;  // past it, only the palette gets coarser
 };
 
 void check(const CompressOptions& options) {
@@ -195,7 +198,7 @@ class Compressor {
                              kScoreSlope,
                              window.tries};
     turn(goal, first_level, window.insist, [&](double level, double palette_level) {
-      Trial trial = attempt(level, palette_level, effort);
+      Trial trial = attempt(std::min(level, window.most_search_level), palette_level, effort);
       const double score = *(trial.score = judge(scores_of(trial)));
       const bool better =
           !best.score || (*best.score < window.low ? score > *best.score
@@ -220,7 +223,7 @@ class Compressor {
             ? attempt(level_, level_, Effort::normal)
             : for_score({kind.flawless_score - kFlawlessUnder, kind.flawless_score + kFlawlessOver,
                          level_ - (error < kFlawlessError ? kFlawlessLevels : 0), kDefaultTries,
-                         /*insist=*/false},
+                         /*insist=*/false, std::max(level_, kMostFlawlessLevel)},
                         level_, Effort::normal, judge);
     if (options_.effort == Effort::normal) return trial;
     const double score = trial.score ? *trial.score : judge(scores_of(trial));
