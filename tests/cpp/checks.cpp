@@ -323,6 +323,27 @@ void require_indices_in_range(ShiftingImage& image, AnimationOptions options) {
   }
 }
 
+CHECK(a_researcher_gets_importance_history_and_delta_e) {
+  for (const bool alpha : {false, true}) {
+    const Scene scene(61, 43, alpha);
+    ImageView view = scene.view();
+    Options options = with_colors(200);
+    options.method = "importance-som";
+    options.method_options["max_iterations"] = 5;
+    options.history = true;
+    const Result usual = quantize(view, options);
+    REQUIRE(usual.history.size() == 5 && usual.history.back() < usual.history.front());
+
+    const std::vector<float> own = importance(view), none(own.size());
+    view.importance = own.data();
+    REQUIRE(same(quantize(view, options), usual));
+    view.importance = none.data();
+    REQUIRE(!same(quantize(view, options), usual));
+    REQUIRE(delta_e(view, view) == 0);
+  }
+  REQUIRE(std::abs(ciede2000({50, 2.5, 0}, {73, 25, -18}) - 27.1492) < 1e-4);
+}
+
 CHECK(an_image_that_changes_during_a_call_does_no_harm) {
   const std::vector<MethodInfo> all = methods();
   int finished = 0;
