@@ -126,3 +126,23 @@ def test_a_soft_shadow_keeps_its_opacity(kind):
     shadow = with_alpha(np.zeros((64, 64, 3), np.uint8), 100)
     result = fewhue.remap(shadow, [(0, 0, 0, 64), (0, 0, 0, 192)], dither=kind, dither_strength=1)
     assert result.to_array()[..., 3].mean() == pytest.approx(100, abs=1)
+
+
+@pytest.mark.parametrize("kind", DIFFUSED)
+@pytest.mark.parametrize("colors", [2, 5, 40])
+def test_one_grey_channel_diffuses_as_three_do(kind, colors, photo):
+    grey = photo[:150, :200, 1]
+    one, three = (fewhue.quantize(g, colors, dither=kind) for g in (grey, np.dstack([grey] * 3)))
+    assert np.array_equal(one.indices, three.indices)
+
+
+@pytest.mark.parametrize("kind", ["bayer", "blue-noise"])
+@pytest.mark.parametrize("gap", [12, 85])
+def test_a_flat_colour_keeps_its_mean_and_its_pattern_repeats(kind, gap):
+    """Close entries are mixed as shades, and distant ones as inks. No colour is near the hull."""
+    palette = 85 + gap * np.stack(np.meshgrid(*[range(3)] * 3), -1).reshape(-1, 3)
+    for color in 85 + np.random.default_rng(0).integers(gap // 4, 2 * gap - gap // 4, (8, 3)):
+        flat = np.full((128, 1088, 3), color, np.uint8)
+        shown = fewhue.remap(flat, palette, dither=kind, dither_strength=1).to_array()
+        assert abs(shown.mean((0, 1)) - color).max() < (3 if np.ptp(color) > 10 else 7)
+        assert np.array_equal(shown, np.tile(shown[:64, :64], (2, 17, 1)))

@@ -8,7 +8,7 @@ from pictures import assert_same, distances, noise, over, soft_disc, with_alpha
 
 
 def palettes():
-    yield from (noise(1, size, seed=size)[0] for size in (1, 2, 16, 17, 100, 256))
+    yield from (noise(1, size, seed=size)[0] for size in (1, 2, 8, 9, 16, 17, 33, 65, 100, 256))
     yield noise(1, 256)[0] // 32 + 100  # dense, with duplicates, and far from most pixels
     yield np.stack(np.meshgrid(*[np.arange(0, 256, 50)] * 3), -1).reshape(-1, 3)  # many ties
 
@@ -76,3 +76,14 @@ def test_threads_change_nothing(photo, dither, alpha):
     image = np.tile(photo, (3, 3, 1))[:1301, :1103]
     image = soft_disc(image) if alpha else image
     assert_same(*(fewhue.quantize(image, dither=dither, threads=count) for count in (1, 3)))
+
+
+@pytest.mark.parametrize("colors", [6, 40, 256])
+def test_flat_and_busy_parts_in_turn_are_brute_force(colors, photo):
+    """The search takes up and drops its cache as the picture changes."""
+    flat = np.repeat(noise(60, 2), 256, 1)
+    image = np.concatenate([flat, noise(100, 512), photo[:60], flat])
+    palette = photo[::32, ::32].reshape(-1, 3)[:colors]
+    result = fewhue.remap(image, palette, space="rgb")
+    assert np.array_equal(result.indices, distances(image, palette).argmin(-1))
+    assert np.array_equal(result.counts, np.bincount(result.indices.ravel(), None, colors))

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 import fewhue
-from pictures import assert_well_formed, distinct, gradient, noise, squared_error, with_alpha
+from pictures import (
+    assert_well_formed,
+    distances,
+    distinct,
+    gradient,
+    noise,
+    squared_error,
+    with_alpha,
+)
 
 
 @pytest.mark.parametrize("dither", [None, "floyd-steinberg", "bayer"])
@@ -136,3 +144,15 @@ def test_there_are_exactly_as_many_dominant_colours_as_asked(colors):
 def test_a_low_target_still_keeps_clear_pixels_clear():
     smoke = with_alpha(noise(20, 20), np.arange(20) * 3)
     assert not fewhue.quantize(smoke, target_psnr=1).to_array()[:, 0].any()
+
+
+@pytest.mark.parametrize("then", [None, "opaque", "faint"])
+def test_a_share_is_the_mass_of_the_pixels_nearest_to_its_colour(photo, then):
+    images = [with_alpha(photo[:100], 255)]
+    if then:
+        images.append(with_alpha(photo[300:400], 255 if then == "opaque" else 50))
+    found = fewhue.dominant_colors(images, 6)
+    pixels = np.concatenate(images).reshape(-1, 4)
+    nearest = distances(pixels[:, :3], [c.rgb for c in found]).argmin(1)
+    shares = np.bincount(nearest, pixels[:, 3]) / pixels[:, 3].sum()
+    assert [c.share for c in found] == pytest.approx(shares, abs=0.002)  # ties may go either way

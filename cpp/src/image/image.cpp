@@ -295,6 +295,18 @@ Rgba Image::clamped_pixel(std::int64_t x, std::int64_t y) const {
   return color;
 }
 
+void Image::prefetch([[maybe_unused]] std::int64_t x, [[maybe_unused]] std::int64_t y,
+                     [[maybe_unused]] int count) const {
+#if defined(__GNUC__)
+  constexpr int kPixelsPerLine = 16;  // of the cache, at four bytes each
+  if (y < 0 || y >= height()) return;
+  const std::int64_t end = std::min(x + count, width());
+  for (x = std::max<std::int64_t>(x, 0); x < end; x += kPixelsPerLine) {
+    __builtin_prefetch(static_cast<const char*>(view_.data) + offset(x, y), 0, 2);
+  }
+#endif
+}
+
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
   if (view_.depth == Depth::uint8 && view_.channels == Channels::rgb && view_.channel_stride == 1) {
     const auto* base = static_cast<const std::uint8_t*>(view_.data);

@@ -43,6 +43,9 @@ class Image {
   // `count` pixels in raster order, from pixel number `start`. Writes no padding.
   void read(std::int64_t start, int count, Rgba* out) const;
 
+  // Hints that part of a row, which may reach outside the image, will soon be read.
+  void prefetch(std::int64_t x, std::int64_t y, int count) const;
+
   // Scattered pixels, by byte offset.
   std::ptrdiff_t offset(std::int64_t x, std::int64_t y) const {
     return static_cast<std::ptrdiff_t>(y * view_.row_stride + x * view_.pixel_stride);

@@ -24,6 +24,17 @@ int cache_slots(std::int64_t pixels) {
   return slots;
 }
 
+// The cache passes over flat areas more quickly than any search.
+bool looks_flat(const Rgba* pixels, int count) {
+  constexpr int kLooks = 4;
+  int same = 0;
+  for (int look = 0; look < kLooks && count >= kLooks * kPad; ++look) {
+    const Rgba* first = pixels + look * (count / kLooks);
+    same += first[0] == first[kPad - 1] ? 1 : 0;
+  }
+  return 2 * same > kLooks;
+}
+
 // Newton's iteration doubles the correct bits of an odd number's inverse.
 constexpr std::uint32_t inverse_modulo_word(std::uint32_t odd) {
   std::uint32_t inverse = odd;
@@ -48,17 +59,16 @@ Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pi
         end == entries_.begin() ? count_of(entries_) : static_cast<int>(end - entries_.begin());
   }
   if (space.translucent()) exact_.emplace(palette);
-  if (exact_ || count_of(palette) > kUncachedPerLane * kernels_.lanes) {
-    fill_cache(cache_slots(pixels));
-    misses_ = std::make_unique<Misses>();
-  }
+  searches_quickly_ = !exact_ && count_of(palette) <= kUncachedPerLane * kernels_.lanes;
+  cache_slots_ = cache_slots(pixels);
 }
 
 // An empty slot must hold an rgb that no alpha sends there. Zero is black, which does for all but
 // black's own 256 slots; each of those gets a grey that belongs elsewhere.
-void Mapper::fill_cache(int slots) {
-  cache_.assign(slots, 0);
-  const auto mask = static_cast<std::uint32_t>(slots - 1);
+void Mapper::start_cache() {
+  misses_ = std::make_unique<Misses>();
+  cache_.assign(cache_slots_, 0);
+  const auto mask = static_cast<std::uint32_t>(cache_slots_ - 1);
   constexpr std::uint32_t kAlphaInverse = inverse_modulo_word(kSlotAlpha);
   for (std::uint32_t a = 0; a < 256; ++a) {
     const std::uint32_t slot = a * kSlotAlpha & mask;
@@ -95,10 +105,11 @@ void Mapper::judge_cache(int probed, int missed) {
 
 void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   assert(count >= 0 && count <= kRun);
-  if (cache_.empty() || bypassed_ > 0) {
+  if (bypassed_ > 0 || (searches_quickly_ && !looks_flat(pixels, count))) {
     bypassed_ = std::max(bypassed_ - count, 0);
     return search(pixels, count, indices);
   }
+  if (cache_.empty()) start_cache();
   Misses& m = *misses_;
   const int mask = count_of(cache_) - 1;
   const int missed = kernels_.probe_cache(cache_.data(), mask, pixels, count, indices,

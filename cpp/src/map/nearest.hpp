@@ -32,7 +32,7 @@ class Mapper {
   std::vector<std::uint8_t> map(const Colors& colors);
 
  private:
-  void fill_cache(int slots);
+  void start_cache();
   void search(const Rgba* pixels, int count, std::uint8_t* indices);
   void judge_cache(int probed, int missed);
 
@@ -45,7 +45,9 @@ class Mapper {
   // Faint colours can share a point, but each should still map to itself.
   std::optional<ExactTable> exact_;
 
-  std::vector<std::uint32_t> cache_;  // empty if searching is as quick
+  bool searches_quickly_;  // as quickly as the cache is probed
+  int cache_slots_;
+  std::vector<std::uint32_t> cache_;  // empty until it is needed
   int probed_ = 0, missed_ = 0;       // in this trial of the cache
   int bypassed_ = 0;                  // pixels that are still to go without it
   struct Misses {

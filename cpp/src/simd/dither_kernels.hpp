@@ -49,6 +49,7 @@ constexpr int kGamutStep = 16, kGamutSide = 256 / kGamutStep + 1;
 constexpr int kGamutNodes = kGamutSide * kGamutSide * kGamutSide;
 constexpr int kNoShift = 256;
 constexpr std::int32_t kUnsolvedShift = INT32_MIN;
+constexpr std::int32_t kCellStays = 1 << 30;  // on a node whose cell has no shift at any corner
 constexpr std::int32_t pack_shift(int r, int g, int b) {
   return (r + kNoShift) | (g + kNoShift) << 10 | (b + kNoShift) << 20;
 }

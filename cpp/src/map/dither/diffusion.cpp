@@ -228,6 +228,8 @@ class BandDiffuser {
       const std::int64_t step = first + i;
       const auto phase = static_cast<int>(step & 7);
       if (follows) fetch_carried(step);
+      // A tile's rows are too many and too short for the processor to foresee.
+      if (i < rows_) m_.image.prefetch(first + kSteps - kSkew * i, top_ + i, kSteps + kPad);
       const auto [lane, end] = busy_lanes(step, 1);
       state_.first_lane = lane;
       state_.end_lane = end;

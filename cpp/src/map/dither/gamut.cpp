@@ -15,6 +15,13 @@ namespace {
 // hue, orange on black, white and red would turn grey and not red.
 constexpr double kLightnessCost = 4, kHueCost = 2;
 
+bool spans_the_cube(const Colors& palette) {
+  for (int corner = 0; corner < 8; ++corner) {
+    if (!contains(palette, pack(corner & 1, corner >> 1 & 1, corner >> 2, 1) * 255)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Gamut::Gamut(const Colors& palette, bool linear_light, bool keep_greys)
@@ -22,8 +29,11 @@ Gamut::Gamut(const Colors& palette, bool linear_light, bool keep_greys)
       keep_greys_(keep_greys),
       luma_alone_(!linear_light && are_opaque_greys(palette)),
       shifts_(luma_alone_ ? 0 : kGamutNodes, kUnsolvedShift) {
+  if (spans_the_cube(palette)) return;
   for (const Rgba color : palette) {
-    if (is_opaque(color)) entries_.push_back(value_of(color));
+    if (!is_opaque(color)) continue;
+    entries_.push_back(value_of(color));
+    axes_.push_back(lightness_and_chroma(entries_.back(), linear_light));
   }
 }
 
@@ -44,7 +54,7 @@ std::int32_t Gamut::shift_of(Rgba color) const {
   const double cosine = is_grey ? 1 : u / saturation, sine = is_grey ? 0 : v / saturation;
   std::array<Vector3, kMaxColors> around;
   for (int i = 0; i < count_of(entries_); ++i) {
-    const auto [lighter, du, dv] = lightness_and_chroma(minus(entries_[i], wanted), linear_light_);
+    const auto [lighter, du, dv] = minus(axes_[i], {lightness, u, v});
     around[i] = {kLightnessCost * lighter, cosine * du + sine * dv,
                  (is_grey ? 1 : kHueCost) * (cosine * dv - sine * du)};
   }
@@ -64,8 +74,10 @@ std::int32_t Gamut::shift_of(Rgba color) const {
 }
 
 void Gamut::solve_cell_of(Rgba color) {
-  for (int corner = 0; corner < 8; ++corner) {
-    int node = 0;
+  bool stays = true;
+  int node = 0;
+  for (int corner = 7; corner >= 0; --corner) {
+    node = 0;
     std::array<int, 3> levels{};
     for (int c = 2; c >= 0; --c) {
       const int step = channel(color, c) / kGamutStep + (corner >> c & 1);
@@ -74,7 +86,9 @@ void Gamut::solve_cell_of(Rgba color) {
     }
     if (shifts_[node] == kUnsolvedShift)
       shifts_[node] = shift_of(pack(levels[0], levels[1], levels[2], 255));
+    stays = stays && (shifts_[node] & ~kCellStays) == pack_shift(0, 0, 0);
   }
+  if (stays) shifts_[node] |= kCellStays;
 }
 
 void Gamut::fit(Rgba* pixels, const std::int32_t* plans, int count) {
@@ -82,7 +96,9 @@ void Gamut::fit(Rgba* pixels, const std::int32_t* plans, int count) {
   if (luma_alone_) return kernels().dither.drop_chroma(pixels, count);
   for (int done = 0; (done = kernels().dither.shift_colors(pixels, plans, done, count,
                                                            shifts_.data(), keep_greys_)) < count;) {
-    for (int i = done; i < std::min(done + kPad, count); ++i) solve_cell_of(pixels[i]);
+    for (int i = done; i < std::min(done + kPad, count); ++i) {
+      if (is_opaque(pixels[i]) && plans[i] != kExactPixel) solve_cell_of(pixels[i]);
+    }
   }
 }
 

@@ -31,7 +31,8 @@ class Gamut {
 
   const bool linear_light_, keep_greys_;
   const bool luma_alone_;  // the entries are greys, so the answer is known
-  std::vector<Vector3> entries_;
+  // As they mix, and as lightness and chroma. Empty if no colour need move.
+  std::vector<Vector3> entries_, axes_;
   std::vector<std::int32_t> shifts_;
 };
 

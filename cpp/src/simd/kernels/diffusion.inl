@@ -30,10 +30,15 @@ int shift_colors(std::uint32_t* pixels, const std::int32_t* plans, int first, in
     const unsigned wanted = ~equal(plan, splat(kExactPixel)) & live_lanes(count - i);
     if (wanted == 0) continue;
 
-    Ints corner = splat(0), axes[3];  // fraction << kStrideBits | stride
+    const Ints steps_rb = shift_signed16(red_blue(p), 4),
+               steps_ga = shift_signed16(green_alpha(p), 4);
+    const Ints corner = add(dot16(steps_rb, splat(halves(kStrides[0], kStrides[2]))),
+                            dot16(steps_ga, splat(kStrides[1])));
+    const Ints darkest = gather(shifts, corner);
+    if ((less(darkest, splat(kCellStays)) & wanted) == 0) continue;
+
+    Ints axes[3];  // fraction << kStrideBits | stride
     for (int c = 0; c < 3; ++c) {
-      corner =
-          add(corner, mul16(bit_and(shift_right(p, 8 * c + 4), splat(15)), splat(kStrides[c])));
       axes[c] = bit_or(shift_left(bit_and(shift_right(p, 8 * c), splat(15)), kStrideBits),
                        splat(kStrides[c]));
     }
@@ -41,8 +46,7 @@ int shift_colors(std::uint32_t* pixels, const std::int32_t* plans, int first, in
                least = min(min(axes[0], axes[1]), axes[2]);
     const Ints middle = sub(add(add(axes[0], axes[1]), axes[2]), add(most, least));
     const Ints stride = splat((1 << kStrideBits) - 1), far = add(corner, splat(kDiagonal));
-    const Ints nodes[4] = {gather(shifts, corner),
-                           gather(shifts, add(corner, bit_and(most, stride))),
+    const Ints nodes[4] = {darkest, gather(shifts, add(corner, bit_and(most, stride))),
                            gather(shifts, sub(far, bit_and(least, stride))), gather(shifts, far)};
     const Ints any = bit_or(bit_or(nodes[0], nodes[1]), bit_or(nodes[2], nodes[3]));
     if ((less(any, splat(0)) & wanted) != 0) return i;

@@ -41,7 +41,9 @@ inline Values pixel_values(const PartnerTable& table, Ints p) {
   if (!kWide) return stressed(v);
   if (table.to_linear != nullptr)
     v = {look_up_both(table.to_linear, red_blue(p)), look_up_low(table.to_linear, green_alpha(p))};
-  const Ints a = alpha_of(p), opacity = shift_right(add(dot16(a, splat(257)), splat(1)), 2);
+  // Spare lanes have any alpha, for which an opaque palette has no directions.
+  const Ints a = table.translucent ? alpha_of(p) : splat(255);
+  const Ints opacity = shift_right(add(dot16(a, splat(257)), splat(1)), 2);
   return stressed({share_of(v.rb, opacity), join16(share_of(v.ga, opacity), shift_left(a, 4))});
 }
 
