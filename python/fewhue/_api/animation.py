@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, cast
 import numpy as np
 
 from .. import _core
+from .._files.animation.video import is_video
 from .._files.base.aliases import Source, Target
 from .._files.base.atomic import atomic_output
 from .._files.base.names import ANIMATION_FORMATS, format_for
@@ -41,12 +42,15 @@ class _Loop(enum.Enum):
     OF_SOURCE = enum.auto()
 
 
-def save_animation(
+def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     frames: Iterable[ImageLike] | ImageLike,
     path: Target,
     *,
     format: str | None = None,
     duration: float | Iterable[float] | None = None,
+    fps: float | None = None,
+    width: float | None = None,
+    clip: tuple[float, float | None] | None = None,
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     slack: float | None = None,
     palette: PaletteLike | None = None,
@@ -75,6 +79,9 @@ def save_animation(
         format: "gif" or "png".
         duration: milliseconds, for all frames or for each. The default is the source's, or 40.
             Frames too short for browsers are dropped, so that the speed stays right.
+        fps: frames a second. A video drops frames and keeps its running time.
+        width: the width to scale a video to. A video is given as a path in `frames`.
+        clip: the seconds at which to start and end a video.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
         slack: the squared error by which a pixel on screen may be worse than repainting it would
@@ -85,6 +92,8 @@ def save_animation(
 
     The other arguments are those of `quantize`.
     """
+    if width is not None and number("width", width) <= 1:  # A fraction is the method's option.
+        method_options["width"], width = width, None
     options, format = core_options(locals()), format_for(path, format, ANIMATION_FORMATS)
     rgba = b"" if palette is None else rgba_entries("palette", palette, is_bgr(channels))[0]
     if palette is not None and not rgba:
@@ -93,7 +102,7 @@ def save_animation(
     if metadata is not None and not isinstance(metadata, Metadata):
         raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
     tags = Metadata(dpi=metadata.dpi, text=metadata.text) if metadata else _notice_of(frames)
-    source = Frames(frames, duration, max_pixels)
+    source = Frames(frames, duration, max_pixels, fps, width, clip)
     repeats = source.loop if loop is _Loop.OF_SOURCE else loop
     repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
     timed: _Timed = ((borrow(image, channels), ms) for image, ms in source)
@@ -109,7 +118,9 @@ def save_animation(
 
 
 def _notice_of(frames: object) -> Metadata:
-    is_path = isinstance(frames, str | os.PathLike) and os.path.isfile(frames)
+    is_path = (
+        isinstance(frames, str | os.PathLike) and os.path.isfile(frames) and not is_video(frames)
+    )
     one_file = is_path or isinstance(frames, bytes | bytearray)
     return Metadata(text=text_for_output(cast(Source, frames)) if one_file else ())
 

@@ -1,6 +1,7 @@
 """The frames of an animation and their durations, from whatever the caller gave."""
 
 import itertools
+import math
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Any
 from PIL import Image
 
 from .._files.animation.read import read_animation, shown_for
+from .._files.animation.video import is_video, read_video
 from .._files.base.names import is_image_name, natural_key
 from .._files.color.metadata import tags_of
 from .._files.image.header import is_animated
 from .._files.image.read import read_image
-from .arguments import number
+from .arguments import integer, number
 from .images import each_of, is_file, is_single
 
 DEFAULT_DURATION = 40.0
@@ -24,7 +26,15 @@ _FASTEST_MS = 4  # 250 frames a second. If no frame is this long, seconds were m
 class Frames:
     """Iterates once over (image, milliseconds). `loop` is the source's, or else for ever."""
 
-    def __init__(self, source: Any, duration: Any, max_pixels: int) -> None:
+    def __init__(
+        self,
+        source: Any,
+        duration: Any,
+        max_pixels: int,
+        fps: Any = None,
+        width: Any = None,
+        clip: Any = None,
+    ) -> None:
         self.loop: int | None = 0
         self._max_pixels = max_pixels
         self._duration = duration
@@ -32,9 +42,23 @@ class Frames:
             source = _image_files(Path(source))
         if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
             source = source[0]
+        if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
+            raise ValueError("fps must be above 0, and cannot go with duration")
+        if is_video(source):
+            width = None if width is None else integer("width", width, 1, 65535)
+            begin, end = clip or (0, None)
+            span = number("clip", begin), math.inf if end is None else number("clip", end)
+            if not 0 <= span[0] < span[1]:
+                raise ValueError("a clip must start at 0 seconds or later, and before its end")
+            self._frames: Iterator[tuple[Any, float]]
+            self._frames = read_video(source, fps, width, span, max_pixels)
+            return
+        if width is not None or clip is not None:
+            raise ValueError("width and clip (--width, --from, --to) are for videos only")
+        self._duration = 1000 / fps if fps else duration
         if is_file(source):
             animation = read_animation(source, max_pixels=max_pixels)
-            self._frames: Iterator[tuple[Any, float]] = animation.frames
+            self._frames = animation.frames
             self.loop = animation.loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import fewhue
 
+from .._files.animation.video import is_video
 from .._files.base.names import ANIMATION_FORMATS, format_for, natural_key
 from .._files.base.source import name_of
 from .._files.color.metadata import Metadata
@@ -36,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     timing = group.add_mutually_exclusive_group().add_argument
     timing("--fps", type=_rate, metavar="N", help="frames a second (default: the input's, or 25)")
     timing("--duration", type=options.positive_number, metavar="MS", help="the time of each frame")
+    video = group.add_argument
+    video("--from", dest="begin", type=float, metavar="S", help="start a video at this second")
+    video("--to", dest="end", type=float, metavar="S", help="end a video at this second")
     group.add_argument(
         "--loop",
         type=_loop,
@@ -51,6 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_dither_options(parser)
     options.add_run_options(parser)
     options.add_method_options(parser)
+    scaling = parser.add_argument_group("scaling", conflict_handler="resolve").add_argument
+    scaling("--width", type=float, metavar="N", help="of a video; up to 1, the method's option")
 
 
 def _rate(text: str) -> float:
@@ -71,18 +77,22 @@ def run(arguments: argparse.Namespace) -> Exit:
     output = arguments.output
     with checking_arguments():
         format = "gif" if is_stream(output) else format_for(output, None, ANIMATION_FORMATS)
+    scale = {}
+    if (arguments.width or 0) > 1:
+        scale["width"], arguments.width = round(arguments.width), None
     palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
     options.check_keywords(palette, mapping)
     keywords = palette | mapping | options.given(arguments, "slack")
-    if arguments.fps or arguments.duration:
-        keywords["duration"] = arguments.duration or 1000 / arguments.fps
+    keywords |= options.given(arguments, "fps", "duration") | scale
+    if arguments.begin is not None or arguments.end is not None:
+        keywords["clip"] = (arguments.begin or 0, arguments.end)
     if "loop" in arguments:
         keywords["loop"] = arguments.loop
     check_output(output, force=arguments.force)
 
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
     sources = [source for name in names for source in sources_for(name)]
-    text = () if arguments.strip else text_for_output(sources[0])
+    text = () if arguments.strip or is_video(sources[0]) else text_for_output(sources[0])
     keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
     with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
 
