@@ -24,7 +24,10 @@ _FASTEST_MS = 4  # 250 frames a second. If no frame is this long, seconds were m
 
 
 class Frames:
-    """Iterates once over (image, milliseconds). `loop` is the source's, or else for ever."""
+    """Iterates over (image, milliseconds). `loop` is the source's, or else for ever.
+
+    For another pass over a path, bytes or a list, make another from the same arguments.
+    """
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ import argparse
 import itertools
 import os
 import re
+import sys
 from collections.abc import Iterator
 
 import fewhue
@@ -91,7 +92,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     check_output(output, force=arguments.force)
 
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
-    sources = [source for name in names for source in sources_for(name)]
+    piped = names == [STANDARD_STREAM] and not sys.stdin.isatty() and is_video(sys.stdin.buffer)
+    sources = [sys.stdin.buffer] if piped else [s for name in names for s in sources_for(name)]
     text = () if arguments.strip or is_video(sources[0]) else text_for_output(sources[0])
     keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
     with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
