@@ -157,6 +157,23 @@ void bind_stills(py::module_& m) {
 }
 
 void bind_files(py::module_& m) {
+  m.def("compress", [](const Pixels& image, const Options& shared, std::optional<double> quality,
+                       std::optional<std::int64_t> max_bytes, Effort effort,
+                       const std::vector<std::pair<std::string, std::string>>& chunks) {
+    CompressOptions options;
+    options.quality = quality;
+    options.max_bytes = max_bytes;
+    options.effort = effort;
+    options.colors = shared.colors;
+    options.keep = shared.keep;
+    options.seed = shared.seed;
+    options.threads = shared.threads;
+    options.progress = shared.progress;
+    for (const auto& [type, data] : chunks)
+      options.chunks.push_back({type, {data.begin(), data.end()}});
+    const Compressed file = without_gil([&] { return compress(image.view, options); });
+    return py::make_tuple(to_bytes(file.bytes), file.colors, file.lossless);
+  });
   m.def("encode_png",
         [](std::string_view rgba, const py::buffer& rows, Effort effort, int threads) {
           const Palette palette = to_palette(rgba);

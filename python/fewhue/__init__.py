@@ -19,6 +19,7 @@ from ._files.base.source import AnimatedImageError, DecodeError, TooLargeError
 
 # A command pays for every import at each start, so these are imported on first use.
 _MODULE_OF = {
+    "compress": "._api.compress",
     "save_animation": "._api.animation",
     "DominantColor": "._api.dominant",
     "dominant_colors": "._api.dominant",
@@ -28,6 +29,7 @@ _MODULE_OF = {
 if TYPE_CHECKING:
     from . import metrics
     from ._api.animation import save_animation
+    from ._api.compress import compress
     from ._api.dominant import DominantColor, dominant_colors
     from ._files.palette.files import load_palette, save_palette
 else:
@@ -53,6 +55,7 @@ __all__ = [
     "TargetNotReachedWarning",
     "TooLargeError",
     "__version__",
+    "compress",
     "design_palette",
     "dominant_colors",
     "importance",

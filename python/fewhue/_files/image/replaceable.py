@@ -16,13 +16,14 @@ from ..base.names import IMAGE_FORMATS, extension_of
 from ..base.source import UnusableImageError
 from .gif_blocks import extensions
 from .opening import opened
+from .passed_on import GIF_MARK, PNG_MARK
 from .png import IMAGE_CHUNKS, SIGNATURE, TEXT_CHUNKS, read_chunks
 from .text import ASCII_TAGS, GIF_XMP, WINDOWS_TAGS
 
 _PNG_CHUNKS = {
     *IMAGE_CHUNKS,
     *TEXT_CHUNKS,
-    *(b"eXIf", b"acTL", b"fcTL", b"fdAT"),
+    *(b"eXIf", b"acTL", b"fcTL", b"fdAT", PNG_MARK),
     *(b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME"),  # hints on the old pixels
 }
 _GIF_EXTENSIONS = (
@@ -31,6 +32,7 @@ _GIF_EXTENSIONS = (
     b"!\xff\x0bNETSCAPE2.0",  # loop count
     b"!\xff\x0bImageMagick",  # a gamma that no viewer applies
     GIF_XMP,
+    GIF_MARK,
 )
 _SQUARE_GIF_PIXELS = (0, 49)
 _WEBP_CHUNKS = {b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ICCP", b"EXIF", b"XMP "}

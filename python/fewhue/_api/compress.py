@@ -1,0 +1,180 @@
+"""The smallest file that looks right. The core makes it; here the input gets its chance to stay."""
+
+import io
+from typing import IO, Any, Literal
+
+from PIL import Image, ImageChops
+
+from .. import _core
+from .._files.base.names import ANIMATION_FORMATS, format_for
+from .._files.base.source import MAX_PIXELS, name_of, rewindable
+from .._files.color.metadata import Metadata, metadata_of
+from .._files.image.header import has_animation
+from .._files.image.modes import samples_of
+from .._files.image.opening import opened
+from .._files.image.passed_on import MEANING_CHUNKS, chunk_kinds, marked, marked_quality, passed_on
+from .._files.image.png import SIGNATURE, chunk, metadata_chunks, read_chunks
+from .._files.image.read import Picture
+from .._files.image.text import copyright_notice
+from .._files.image.write import encode_image
+from .arguments import PaletteLike, core_options, integer, number
+from .images import ImageLike, borrow, decoded, is_file
+
+# An animation loses a little on every pass, which a saving of under a tenth is not worth.
+_LARGEST_SHARE_OF_ANIMATION = 0.9
+# With no more values, a grey or indexed picture is a mask or a sprite, however they lie.
+_MOST_SPRITE_VALUES = 16
+
+
+def compress(
+    image: ImageLike,
+    *,
+    quality: float | None = None,
+    max_bytes: int | None = None,
+    colors: int = 256,
+    format: Literal["png", "gif"] | None = None,
+    effort: Literal["normal", "best"] = "normal",
+    keep: PaletteLike = (),
+    strip: bool = False,
+    metadata: Metadata | None = None,
+    channels: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    max_pixels: int = MAX_PIXELS,
+) -> bytes:
+    """Return the smallest PNG or GIF that looks right, and no larger than a file in that format.
+
+    Args:
+        image: as for `quantize`, or an animated file.
+        quality: the SSIMULACRA2 score to reach: 90 cannot be told from the original, 70 is high
+            and 50 is medium. The default looks as good as a plain dithered palette image.
+        max_bytes: give the best picture that fits, or raise ValueError if none does.
+        colors: an upper bound; fewer are used where that is smaller.
+        format: the default is "gif" for a GIF, and else "png".
+        effort: "best" takes several times as long, for a slightly smaller file.
+        strip: leave out the copyright notice, which is the only text that is kept.
+        metadata: a `Result.metadata`, whose text the file gets in place of that notice.
+
+    The other arguments are those of `quantize`.
+    """
+    options = core_options(locals())
+    if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
+        raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
+    budget = 2**63 - 1 if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
+    if effort not in ("normal", "best"):
+        raise ValueError(f"effort must be normal or best, not {effort!r}")
+    if metadata is not None and not isinstance(metadata, Metadata):
+        raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
+    text = () if strip else metadata.text if metadata else None
+    target = format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS)
+
+    source: Any = image
+    original, kinds = b"", set[bytes]()
+    if is_file(source):
+        with opened(source := rewindable(source), max_pixels) as (header, file):
+            target = "gif" if format is None and header.format == "GIF" else target
+            file = None if header is source else file  # The caller may have drawn on it.
+            animated = has_animation(header)
+            text = copyright_notice(header, file) if text is None and (file or animated) else text
+            if file and header.format == target.upper():
+                original = passed_on(file, target, text or ())
+                kinds = chunk_kinds(file) if target == "png" else kinds
+            tags = metadata_of(header)._replace(text=text or ())
+        del header
+        original = original if len(original) <= budget else b""
+        if animated:
+            given = {"colors": colors, "keep": keep, "seed": seed, "threads": threads}
+            given |= {"format": target, "metadata": tags, "max_pixels": max_pixels}
+            return _animation(source, original, quality, max_bytes, given)
+
+    is_nine_patch = is_file(source) and name_of(source).lower().endswith(".9.png")
+    source = decoded(source, channels, max_pixels, srgb=len(options.keep) > 0 or target == "gif")
+    pixels = borrow(source, channels)
+    tags = pixels.metadata or Metadata()
+    tags = tags if text is None else tags._replace(text=text)
+    if is_nine_patch or kinds & MEANING_CHUNKS:
+        if original:
+            return original
+        if max_bytes and kinds:
+            raise ValueError(f"its pixels must stay exact, and do not fit in {max_bytes} bytes")
+    is_grey = pixels.channels in (_core.Channels.grey, _core.Channels.grey_alpha)
+    values, rgba = _own_values(source, pixels.samples, colors)
+    del source  # Its memory is needed.
+    if original and is_grey and b"iCCP" in kinds:
+        values_stay = False  # They were converted to sRGB.
+    else:
+        values_stay = values is not None
+
+    def exact() -> list[bytes]:
+        """The files that fit, and have the input's own grey values or indices."""
+        files = [original]
+        if values is not None and values_stay:
+            files.append(encode_image(target, rgba, samples_of(values), tags, options.threads))
+        return [file for file in files if 0 < len(file) <= budget]
+
+    if values is not None and _values_count(values, rgba) and (files := exact()):
+        return min(files, key=len)
+    if original and max_bytes and quality is None and colors == 256:
+        return min(exact(), key=len)  # No picture is better.
+    chunks = io.BytesIO(SIGNATURE + metadata_chunks(tags) + chunk(b"IEND", b""))
+    try:
+        data, entries, lossless = _core.compress(
+            pixels.pixels,
+            options,
+            quality,
+            max_bytes,
+            _core.Effort.__members__[effort],
+            list(read_chunks(chunks)),
+        )
+    except ValueError as error:
+        if original and str(error).startswith("max_bytes"):
+            return original
+        raise
+    if lossless and entries and (is_grey or rgba):
+        return min(exact() or [data], key=len)
+    return original if 0 < len(original) <= len(data) else data
+
+
+def _own_values(source: Any, samples: Any, colors: int) -> tuple[Image.Image | None, bytes | None]:
+    """Return the indices and palette, or the grey levels, of an 8-bit picture that fits."""
+    if isinstance(source, Picture) and source.indexed and (rgba := source.own_palette(colors)):
+        return Image.frombytes("L", source.indexed.size, source.indexed.tobytes()), rgba
+    view = memoryview(samples)
+    if view.format == "B" and samples.shape[2:] in ((), (1,)):
+        grey = Image.frombytes("L", samples.shape[1::-1], view.tobytes())
+        return grey if grey.getcolors(colors) else None, None
+    return None, None
+
+
+def _values_count(values: Image.Image, rgba: bytes | None) -> bool:
+    """Tell a mask or a sprite, whose values are read as numbers, from a picture to look at."""
+    counts = values.histogram()
+    used = [value for value, count in enumerate(counts) if count]
+    if len(used) <= _MOST_SPRITE_VALUES:
+        return True
+    if rgba and len({rgba[4 * value : 4 * value + 4] for value in used}) < len(used):
+        return True  # Only their indices tell two entries apart.
+    across, down = (
+        ImageChops.difference(values, ImageChops.offset(values, *step)) for step in _STEPS
+    )
+    at_edges = values.histogram(ImageChops.lighter(across, down))
+    return 2 * sum(2 * at_edges[value] < counts[value] for value in used) > len(used)
+
+
+_STEPS = ((1, 0), (0, 1))
+
+
+def _animation(
+    source: Any, original: bytes, quality: float | None, max_bytes: int | None, given: Any
+) -> bytes:
+    from .animation import save_animation
+
+    grade = 100 if quality is None else round(quality)
+    done = marked_quality(original) if original else None
+    if (done is not None and done <= grade) or (original and max_bytes and quality is None):
+        return original
+    file: IO[bytes] = io.BytesIO()
+    save_animation(source, file, **given)
+    file.seek(0)
+    data = marked(file.read(), grade)
+    return original if 0 < len(original) * _LARGEST_SHARE_OF_ANIMATION <= len(data) else data
