@@ -90,9 +90,10 @@ inline Ints centred_tone(const Transform& t, Ints levels) {
   return sub16(mul_high16(shift_left16(levels, 7), gain), splat16(kMidTone));
 }
 
+// The coordinate is in the high half.
 inline Ints project(const Transform& t, int axis, Ints rb, Ints g) {
   const Ints sum = add(dot16(rb, splat(t.red_blue[axis])), dot16(g, splat(t.green[axis])));
-  return shift_signed(add(sum, splat(1 << 15)), 16);
+  return add(sum, splat(1 << 15));
 }
 
 inline void to_point(const Transform& t, Ints pixels, Ints& xy, Ints& zw) {
@@ -106,6 +107,7 @@ inline void to_point(const Transform& t, Ints pixels, Ints& xy, Ints& zw) {
     g = sub16(g, mul_high16(shift_left16(g, 2), both));
     w = shift_right(dot16(missing, splat(t.alpha_scale)), 8);
   }
-  xy = join16(project(t, 0, rb, g), project(t, 1, rb, g));
-  zw = join16(project(t, 2, rb, g), w);
+  xy = bit_or(shift_right(project(t, 0, rb, g), 16),
+              bit_and(project(t, 1, rb, g), splat(halves(0, -1))));
+  zw = bit_or(shift_right(project(t, 2, rb, g), 16), shift_left(w, 16));
 }
