@@ -12,9 +12,9 @@ namespace {
 
 static_assert(kRun <= kMostProbed);
 constexpr int kMostSlots = 1 << 16;  // 256 kB stay in the second-level cache
-// For each lane of the vectors, so many entries are searched whole as quickly as the cache is
-// probed, and as a cell's list is searched.
-constexpr int kUncachedPerLane = 1, kUnlistedPerLane = 4;
+// Entries for each lane of the vectors: so many quarters are searched whole as quickly as the cache
+// is probed, and so many wholes as quickly as a cell's list is searched.
+constexpr int kUncachedQuarters = 3, kUncachedQuartersInShortRuns = 4, kUnlistedPerLane = 4;
 // The cache is tried on so many pixels. If it misses more than this share, the next go without it.
 constexpr int kTrialPixels = 1 << 13, kBypassedPixels = 1 << 15, kMostMissedEighths = 5;
 
@@ -59,7 +59,6 @@ Mapper::Mapper(const Colors& palette, const WorkingSpace& space, std::int64_t pi
         end == entries_.begin() ? count_of(entries_) : static_cast<int>(end - entries_.begin());
   }
   if (space.translucent()) exact_.emplace(palette);
-  searches_quickly_ = !exact_ && count_of(palette) <= kUncachedPerLane * kernels_.lanes;
   cache_slots_ = cache_slots(pixels);
 }
 
@@ -95,6 +94,12 @@ void Mapper::search(const Rgba* pixels, int count, std::uint8_t* indices) {
   }
 }
 
+// As quickly as the cache would answer. Its stages overlap less in a short run.
+bool Mapper::searches_quickly(int count) const {
+  const int quarters = 2 * count > kRun ? kUncachedQuarters : kUncachedQuartersInShortRuns;
+  return !exact_ && !cells_ && 4 * count_of(entries_) <= quarters * kernels_.lanes;
+}
+
 void Mapper::judge_cache(int probed, int missed) {
   probed_ += probed;
   missed_ += missed;
@@ -105,7 +110,7 @@ void Mapper::judge_cache(int probed, int missed) {
 
 void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   assert(count >= 0 && count <= kRun);
-  if (bypassed_ > 0 || (searches_quickly_ && !looks_flat(pixels, count))) {
+  if (bypassed_ > 0 || (searches_quickly(count) && !looks_flat(pixels, count))) {
     bypassed_ = std::max(bypassed_ - count, 0);
     return search(pixels, count, indices);
   }

@@ -34,6 +34,7 @@ class Mapper {
  private:
   void start_cache();
   void search(const Rgba* pixels, int count, std::uint8_t* indices);
+  bool searches_quickly(int count) const;
   void judge_cache(int probed, int missed);
 
   const MappingKernels& kernels_ = kernels().mapping;
@@ -45,7 +46,6 @@ class Mapper {
   // Faint colours can share a point, but each should still map to itself.
   std::optional<ExactTable> exact_;
 
-  bool searches_quickly_;  // as quickly as the cache is probed
   int cache_slots_;
   std::vector<std::uint32_t> cache_;  // empty until it is needed
   int probed_ = 0, missed_ = 0;       // in this trial of the cache

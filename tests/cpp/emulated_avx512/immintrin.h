@@ -16,6 +16,7 @@ using __mmask16 = simde__mmask16;
 namespace emulated {
 
 using Lanes = std::array<std::int32_t, 16>;
+using Reals = std::array<float, 16>;
 using Bytes = std::array<std::uint8_t, 16>;
 
 template <class To, class From>
@@ -53,6 +54,8 @@ inline std::int32_t least(__m512i a) {
 
 inline __m128i narrow(__m512i a) { return cast<__m128i>(convert_each<Bytes>(cast<Lanes>(a))); }
 inline __m512i widen(__m128i a) { return cast<__m512i>(convert_each<Lanes>(cast<Bytes>(a))); }
+inline __m512 to_floats(__m512i a) { return cast<__m512>(convert_each<Reals>(cast<Lanes>(a))); }
+inline __m512i truncate(__m512 a) { return cast<__m512i>(convert_each<Lanes>(cast<Reals>(a))); }
 
 }  // namespace emulated
 
@@ -61,6 +64,8 @@ inline __m512i widen(__m128i a) { return cast<__m512i>(convert_each<Lanes>(cast<
 #define _mm512_reduce_min_epi32 emulated::least
 #define _mm512_cvtepi32_epi8 emulated::narrow
 #define _mm512_cvtepu8_epi32 emulated::widen
+#define _mm512_cvtepi32_ps emulated::to_floats
+#define _mm512_cvttps_epi32 emulated::truncate
 #define _mm_popcnt_u32 __builtin_popcount
 
 // SIMDe 0.7.4 gives this alias the wrong arguments.

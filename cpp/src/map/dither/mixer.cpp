@@ -53,6 +53,7 @@ InkMixer::InkMixer(const Mapping& m, const GreyGuard& guard, bool keeps_greys, M
     axes_.push_back(lightness_and_chroma(values_.back(), linear_light_));
   }
   close_.resize(palette_.size());
+  around_.resize(palette_.size());
 }
 
 Vector3 InkMixer::value_of(Rgba color) const {
@@ -85,7 +86,6 @@ Blend InkMixer::blend_for(Rgba color, bool greys_only) {
   const double cost = greys_only                             ? 0
                       : count_of(palette_) <= kMostPrimaries ? kPrimariesChromaCost
                                                              : kShadesChromaCost;
-  std::array<Vector3, kMaxColors> around;
   std::array<int, kMaxColors> entry_at;
   int count = 0;
   for (int i = 0; i < count_of(palette_); ++i) {
@@ -93,18 +93,18 @@ Blend InkMixer::blend_for(Rgba color, bool greys_only) {
                          (!greys_only || guard_.shows_greys(i));
     if (i != nearest && !allowed) continue;
     const Vector3 step = minus(axes_[i], centre);
-    around[count] = {step[0], cost * step[1], cost * step[2]};
+    around_[count] = {step[0], cost * step[1], cost * step[2]};
     entry_at[count++] = i;
   }
-  Blend blend = nearest_blend(around.data(), count);
+  Blend blend = nearest_blend(around_.data(), count);
   if (count_of(palette_) > kMostPrimaries) {
     std::array<double, kMaxColors> costs;
     for (int i = 0; i < count; ++i) {
-      const auto [lighter, u, v] = around[i];
+      const auto [lighter, u, v] = around_[i];
       const double squared = lighter * lighter + kCalmChromaShare * (u * u + v * v);
       costs[i] = squared * squared;
     }
-    calm_blend(around.data(), costs.data(), count, blend);
+    calm_blend(around_.data(), costs.data(), count, blend);
   }
   for (int i = 0; i < blend.count; ++i) blend.points[i] = entry_at[blend.points[i]];
   return blend;

@@ -16,7 +16,8 @@ namespace fewhue {
 class InkMixer {
  public:
   // With a `gamut`, each node is moved into it first.
-  InkMixer(const Mapping& mapping, const GreyGuard& guard, bool keeps_greys, Mapper& mapper, Gamut* gamut);
+  InkMixer(const Mapping& mapping, const GreyGuard& guard, bool keeps_greys, Mapper& mapper,
+           Gamut* gamut);
 
   // Sets the indices of the pixels that have nodes. See OrderedKernels::choose_nodes.
   void mix(const std::int32_t* nodes, const OrderedRun& run);
@@ -34,6 +35,7 @@ class InkMixer {
   const bool linear_light_, keeps_greys_;
   std::vector<Vector3> values_, axes_;  // of the entries: as they mix, and as lightness and chroma
   std::vector<double> close_;           // the squared distance within which neighbours lie
+  std::vector<Vector3> around_;         // the entries in reach, as seen from the colour in hand
   std::vector<Mixture> mixtures_;
 };
 
