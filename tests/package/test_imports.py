@@ -75,6 +75,8 @@ import PIL.PngImagePlugin, PIL.JpegImagePlugin
 before = set(sys.modules)
 from fewhue._cli import main
 assert main(["quantize", ".", "-q", "-o", "out"]) == 0
+assert main(["compress", "out", "-q", "-o", "small"]) == 0
+assert main(["a.png", "b.jpg", "d.png", "-q", "--quality", "70"]) == 0
 print(*(set(sys.modules) - before))
 """
     run = subprocess.run(

@@ -24,6 +24,7 @@ from .images import ImageLike, borrow, decoded, is_file
 _LARGEST_SHARE_OF_ANIMATION = 0.9
 # With no more values, a grey or indexed picture is a mask or a sprite, however they lie.
 _MOST_SPRITE_VALUES = 16
+_STEPS = ((1, 0), (0, 1))  # to the neighbours that a pixel in a flat area equals
 
 
 def compress(
@@ -69,6 +70,7 @@ def compress(
     target = format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS)
 
     source: Any = image
+    given: dict[str, Any]
     original, kinds = b"", set[bytes]()
     if is_file(source):
         with opened(source := rewindable(source), max_pixels) as (header, file):
@@ -100,15 +102,12 @@ def compress(
     is_grey = pixels.channels in (_core.Channels.grey, _core.Channels.grey_alpha)
     values, rgba = _own_values(source, pixels.samples, colors)
     del source  # Its memory is needed.
-    if original and is_grey and b"iCCP" in kinds:
-        values_stay = False  # They were converted to sRGB.
-    else:
-        values_stay = values is not None
+    is_converted = is_grey and b"iCCP" in kinds  # to sRGB, so only the input has the values
 
     def exact() -> list[bytes]:
         """The files that fit, and have the input's own grey values or indices."""
         files = [original]
-        if values is not None and values_stay:
+        if values is not None and not is_converted:
             files.append(encode_image(target, rgba, samples_of(values), tags, options.threads))
         return [file for file in files if 0 < len(file) <= budget]
 
@@ -116,6 +115,10 @@ def compress(
         return min(files, key=len)
     if original and max_bytes and quality is None and colors == 256:
         return min(exact(), key=len)  # No picture is better.
+    if target == "gif":
+        given = {"colors": colors, "keep": keep, "seed": seed, "threads": threads, "loop": None}
+        given |= {"format": target, "metadata": tags, "channels": channels}
+        return _animation([image], original, quality, max_bytes, given)
     chunks = io.BytesIO(SIGNATURE + metadata_chunks(tags) + chunk(b"IEND", b""))
     try:
         data, entries, lossless = _core.compress(
@@ -161,9 +164,6 @@ def _values_count(values: Image.Image, rgba: bytes | None) -> bool:
     return 2 * sum(2 * at_edges[value] < counts[value] for value in used) > len(used)
 
 
-_STEPS = ((1, 0), (0, 1))
-
-
 def _animation(
     source: Any, original: bytes, quality: float | None, max_bytes: int | None, given: Any
 ) -> bytes:
@@ -177,4 +177,6 @@ def _animation(
     save_animation(source, file, **given)
     file.seek(0)
     data = marked(file.read(), grade)
+    if max_bytes and len(data) > max_bytes and not original:
+        raise ValueError(f"max_bytes is {max_bytes}, but the file has {len(data)} bytes")
     return original if 0 < len(original) * _LARGEST_SHARE_OF_ANIMATION <= len(data) else data

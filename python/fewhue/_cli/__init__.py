@@ -16,7 +16,7 @@ import fewhue
 
 from .console import EXPECTED_ERRORS, Exit, UsageError, complain, describe
 
-_COMMANDS = ("quantize", "palette", "animate", "compare", "methods", "sample")
+_COMMANDS = ("compress", "quantize", "palette", "animate", "compare", "methods", "sample")
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _Parser = functools.partial(argparse.ArgumentParser, allow_abbrev=False)
 
@@ -76,6 +76,10 @@ def _stop(*_: object) -> None:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
+    first = argv[0] if argv else "--help"
+    is_word = first.isalnum() and not os.path.exists(first)  # perhaps a mistyped command
+    if first not in (*_COMMANDS, "-h", "--help", "--version") and not is_word:
+        argv = ["compress", *argv]
     if argv and argv[0] in _COMMANDS:  # The other commands are then not even imported.
         module = import_module(f".{argv[0]}", __name__)
         command = _Parser(prog=f"fewhue {argv[0]}", description=module.SUMMARY)

@@ -5,7 +5,7 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, NamedTuple
 
-from .outputs import check_output, open_output
+from .outputs import check_output, make_parent, open_output
 from .plan import Destination, Job
 from .report import Outcome
 
@@ -16,29 +16,45 @@ _PIECE_BYTES = 1 << 20
 
 
 class Converted(NamedTuple):
-    """An encoded file that is waiting to be written."""
+    """An encoded file that is waiting to be written. An empty one means that nothing is."""
 
     file: IO[bytes]
     colors: int | None = None
     target_reached: bool | None = None
     prescribed: bool = False  # It has colours that the user named, and the original does not.
+    is_input: bool = False  # It is the input, but for its text and camera data.
 
 
 def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
     """Write a result, unless there is none or its size rules it out."""
     force = to.force or to.in_place
+    if job.copy and os.path.isdir(job.name):
+        _copy_folder(job.name, job.copy)
+        return Outcome(job.name, job.copy, "kept", 0, 0)
     with converted.file if converted else io.BytesIO() as result, open_source(job) as original:
         before, after = (file.seek(0, os.SEEK_END) for file in (original, result))
-        if converted and _is_wanted(job, converted.prescribed, before, after, to):
+        if converted and after and _is_wanted(job, converted.prescribed, before, after, to):
             original.close()  # Windows cannot replace an open file.
             _write(result, job.output, force)
-            details = converted.colors, converted.target_reached
-            return Outcome(job.name, job.output, "written", before, after, *details)
-        if job.copy:
+            details = before, after, converted.colors, converted.target_reached
+            is_kept = converted.is_input and not job.in_place
+            return Outcome(job.name, job.output, "kept" if is_kept else "written", *details)
+        if job.copy and (after or not converted):
             _write(original, job.copy, force)
             if force and job.copy != job.output and os.path.isfile(job.output):
                 os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.
-    return Outcome(job.name, job.copy or job.output, "kept", before, before)
+    reached = converted.target_reached if converted and converted.is_input else None
+    return Outcome(job.name, job.copy or job.output, "kept", before, before, None, reached)
+
+
+def _copy_folder(name: str, copy: str) -> None:
+    """Make an empty folder, or a link to a folder, again."""
+    if not os.path.islink(name):
+        os.listdir(name)  # It may only seem empty, because it cannot be read.
+        os.makedirs(copy, exist_ok=True)
+    elif not os.path.lexists(copy):
+        make_parent(copy)
+        os.symlink(os.readlink(name), copy, target_is_directory=True)
 
 
 def open_source(job: Job) -> AbstractContextManager[IO[bytes]]:

@@ -37,6 +37,15 @@ def positive_number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number above 0, not {text!r}")
 
 
+def byte_count(text: str) -> int:
+    """Parse a size, where k is 1,000 bytes and M is 1,000,000."""
+    if match := re.fullmatch(r"(?i)(\d{1,15}(?:\.\d+)?) ?([km]?)b?", text):
+        count = round(float(match[1]) * {"": 1, "k": 1e3, "m": 1e6}[match[2].lower()])
+        if 1 <= count < 2**63:
+            return count
+    raise argparse.ArgumentTypeError(f"expected a size such as 5000, 200k or 1.5M, not {text!r}")
+
+
 def color_count(text: str) -> int:
     """Parse a number of colours."""
     if not text.isdecimal() or not 1 <= int(text) <= 256:
@@ -74,17 +83,17 @@ def add_palette_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGr
         help="see `fewhue methods` (default: auto)",
     )
     add("--palette", metavar="FILE", help="use this .gpl, .hex, .act, .pal or image as it is")
-    add(
-        "--keep",
-        type=_colors,
-        action="extend",
-        metavar="COLOUR",
-        help="a colour that must come out exactly, such as e30613; may be repeated",
-    )
+    add_keep(group)
     add("--bits", type=_bits, metavar="R,G,B", help="put the palette on a grid, such as 5,6,5")
     add("--start", metavar="FILE", help="go on learning from this palette")
     add_space(group)
     return group
+
+
+def add_keep(group: argparse._ActionsContainer) -> None:
+    """Add the colours that must come out exactly."""
+    text = "a colour that must come out exactly, such as e30613; may be repeated"
+    group.add_argument("--keep", type=_colors, action="extend", metavar="COLOUR", help=text)
 
 
 def add_space(group: argparse._ActionsContainer) -> None:

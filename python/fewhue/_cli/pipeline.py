@@ -5,18 +5,20 @@ a function that converts one.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
-from .._files.base.names import IMAGE_FORMATS
+from .._files.base.names import ANIMATION_FORMATS, IMAGE_FORMATS
 from .._files.base.source import name_of
 from .._files.color.metadata import Note
+from .._files.image.passed_on import passed_on
 from .._files.image.text import text_for_output
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
-from .deliver import Converted, deliver
+from .deliver import Converted, deliver, open_source
 from .inputs import STANDARD_STREAM, is_stream
 from .outputs import add_force, add_strip
 from .plan import Destination, Job, plan
@@ -26,8 +28,9 @@ Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 """Takes a job, the text for its output and its threads. None lets the input stand in."""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False) -> None:
     """Add the inputs, and the options on where the results go."""
+    parser.set_defaults(compressing=compressing)
     parser.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="an image, a folder, or - for standard input"
     )
@@ -44,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = output.add_argument
     add(
         "--format",
-        choices=dict.fromkeys(IMAGE_FORMATS.values()),
+        choices=dict.fromkeys((ANIMATION_FORMATS if compressing else IMAGE_FORMATS).values()),
         help="default: png, or gif for a GIF",
     )
     add_force(output)
@@ -68,8 +71,18 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:
             raise ValueError(job.problem)
-        text = () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
-        return convert(job, text, threads)
+        if not job.header:
+            return None
+        return convert(job, text_of(job), threads)
+
+    def text_of(job: Job) -> tuple[Note, ...]:
+        return () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
+
+    def stand_in(job: Job) -> Converted | None:
+        with suppress(Exception), open_source(job) as file:  # A damaged file is copied whole.
+            if job.header:
+                return Converted(io.BytesIO(passed_on(file, job.format, text_of(job))))
+        return None
 
     def pixels(job: Job) -> int:
         return job.header.pixels if job.header else 0
@@ -86,7 +99,10 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
                 name, cause = name_of(job.source), describe(error)
                 complain(cause if cause.startswith((name, job.output)) else f"{name}: {cause}")
                 by_job[job] = Outcome(job.name, job.output, "failed", error=cause)
-            if by_job[job].target_reached is False:
+                if job.in_tree:
+                    with suppress(OSError):  # The tree is whole all the same.
+                        deliver(job, stand_in(job), Destination.of(arguments))
+            if by_job[job].target_reached is False and not arguments.compressing:
                 complain(
                     f"{job.name}: {arguments.target_psnr:g} dB was not reached; "
                     f"wrote the best result, with {by_job[job].colors} colours"
@@ -99,5 +115,8 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
         print(report.as_json(outcomes))
     elif not arguments.quiet and not (len(jobs) == 1 and status == Exit.FAILED):
         piped = any(is_stream(job.output) for job in jobs)
-        print(report.summary(outcomes), file=sys.stderr if piped else sys.stdout)
+        print(
+            report.summary(outcomes, copied=any(job.in_tree for job in jobs)),
+            file=sys.stderr if piped else sys.stdout,
+        )
     return status

@@ -36,14 +36,22 @@ class Destination(NamedTuple):
     in_place: bool
     force: bool
     skip_if_larger: bool
+    compressing: bool  # Only PNG and GIF are written, and a folder for -o gets every other file.
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Destination":
         return cls(**{name: getattr(arguments, name) for name in cls._fields})
 
+    @property
+    def formats(self) -> dict[str, str]:
+        return ANIMATION_FORMATS if self.compressing else IMAGE_FORMATS
+
 
 class Job(NamedTuple):
-    """One input and its output. With a `problem`, there is nothing to do but report it."""
+    """One input and its output. With a `problem`, there is nothing to do but report it.
+
+    With neither a `problem` nor a `header`, the input is only copied.
+    """
 
     name: str
     source: str | IO[bytes]
@@ -53,6 +61,7 @@ class Job(NamedTuple):
     header: Header | None = None
     problem: str | None = None
     copy: str | None = None  # where the input goes if it stands in for the result
+    in_tree: bool = False  # It goes under its own name into a folder that must come out whole.
 
 
 class _Route(NamedTuple):
@@ -97,7 +106,7 @@ def _named_output(names: list[str], to: Destination) -> str | None:
         return None
     if not is_stream(output):
         with checking_arguments():
-            format_for(output, to.format)
+            format_for(output, to.format, to.formats)
     return output
 
 
@@ -116,6 +125,8 @@ def _routes(names: list[str], to: Destination) -> list[_Route]:
         raise UsageError(
             "every image is a link or in a format that holds no palette; use -o, not --in-place"
             if to.in_place
+            else "there is no PNG or GIF, other than earlier results; use -o"
+            if to.compressing
             else f"every image is an earlier result: its name ends in {to.suffix}"
         )
     return routes
@@ -125,14 +136,19 @@ def _routes_of(name: str, to: Destination) -> Iterator[_Route]:
     if not os.path.isdir(name):
         yield _Route(name, _output_for(name, os.path.basename(name), to))
         return
-    for path in images_in(name, without=to.output):
-        if os.path.isdir(path) or not is_image_name(os.path.basename(path)):
+    whole = to.compressing and to.output is not None
+    for path in images_in(name, without=to.output, everything=whole):
+        if whole:
+            yield _Route(path, _output_for(path, os.path.relpath(path, name), to))
+        elif os.path.isdir(path) or not is_image_name(os.path.basename(path)):
             yield _Route(path, path)  # a folder that could not be listed, which fails in its turn
         elif _is_taken_from_folder(path, to):
             yield _Route(path, _output_for(path, os.path.relpath(path, name), to))
 
 
 def _is_taken_from_folder(path: str, to: Destination) -> bool:
+    if to.compressing and not to.format and extension_of(path) not in to.formats:
+        return False
     if to.in_place:
         # A link may lead out of the folder. If it does not, its file is found anyway.
         return extension_of(path) in IMAGE_FORMATS and not (os.path.islink(path) or is_stream(path))
@@ -143,6 +159,8 @@ def _is_taken_from_folder(path: str, to: Destination) -> bool:
 def _output_for(path: str, relative: str, to: Destination) -> str:
     if to.in_place:
         return path
+    if to.compressing and to.output and not (to.format and is_image_name(os.path.basename(path))):
+        return os.path.join(to.output, relative)
     extension = "." + (to.format or ("gif" if extension_of(path) == ".gif" else "png"))
     if to.output is None:
         return os.path.splitext(path)[0] + to.suffix + extension
@@ -170,10 +188,17 @@ def _check_collisions(routes: list[_Route]) -> None:
 def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
     name, output = route
     job = Job(name, name, output, not is_stream(output) and _identity(name) == _identity(output))
+    in_tree = to.compressing and bool(to.output) and not output_is_named and not job.in_place
     try:
         check_output(output, force=to.force or to.in_place)
+        if in_tree and extension_of(name) == extension_of(output):
+            job = job._replace(copy=output, in_tree=True)
+            if os.path.isdir(name) or extension_of(name) not in to.formats:
+                return job
         job = job._replace(source=source_for(name))
         header = read_header(job.source)
+        if job.copy and header.format != to.formats[extension_of(name)].upper():
+            return job
         if job.in_place:
             from .._files.image.replaceable import check_replaceable
 
@@ -181,7 +206,7 @@ def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
         if is_stream(output):
             format = to.format or ("gif" if header.format == "GIF" else "png")
         else:
-            format = format_for(name if job.in_place else output)
+            format = format_for(name if job.in_place else output, None, to.formats)
         if header.animated and format not in ANIMATION_FORMATS.values():
             raise ValueError(f"{name} is an animation, which can be written only as GIF or PNG")
     except UsageError:
@@ -190,7 +215,7 @@ def _job(route: _Route, to: Destination, *, output_is_named: bool) -> Job:
         return job._replace(problem=describe(error))
 
     copy = None
-    if is_stream(output) or (to.output and header.format == format.upper()):
+    if is_stream(output) or ((to.output or to.compressing) and header.format == format.upper()):
         copy = output
     elif to.output and to.skip_if_larger and not output_is_named:
         copy = os.path.splitext(output)[0] + _fitting_extension(name, header)

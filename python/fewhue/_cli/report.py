@@ -38,7 +38,7 @@ def as_json(outcomes: list[Outcome]) -> str:
     return json.dumps({"files": files, **totals}, indent=2)
 
 
-def summary(outcomes: list[Outcome]) -> str:
+def summary(outcomes: list[Outcome], *, copied: bool = False) -> str:
     """Return one line on the bytes saved."""
     before, after = _totals(outcomes)
     statuses = Counter(outcome.status for outcome in outcomes)
@@ -48,7 +48,8 @@ def summary(outcomes: list[Outcome]) -> str:
         what += f", {counted(only.colors, 'colour')}" if only.colors else ""
     else:
         what = f"{counted(statuses['written'], 'file')} written"
-        what += f", {statuses['kept']} kept unchanged" if statuses["kept"] else ""
+        kept = "copied unchanged" if copied else "kept unchanged"
+        what += f", {statuses['kept']} {kept}" if statuses["kept"] else ""
         what += f", {statuses['failed']} failed" if statuses["failed"] else ""
     if not statuses["written"]:
         return what

@@ -32,21 +32,31 @@ def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
     else:
         kept = (chunk(kind, data) for kind, data in read_chunks(file) if kind in _KEPT)
         parts = [SIGNATURE, *kept, chunk(b"IEND", b"")]
-        header = open_png(file, pixels=False)
-        exif = Image.Exif()  # Pillow's own `getexif` for a PNG would decode the pixels.
-        holder = Image.new("1", (1, 1))
-        holder.info = header.info | {
-            "exif": data for kind, data in read_chunks(file, pixels=False) if kind == b"eXIf"
-        }
-        if (turn := exif_value(holder, ExifTags.Base.Orientation)) in range(2, 9):
-            exif[ExifTags.Base.Orientation] = turn
-            parts.insert(2, chunk(b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0")))
+        parts.insert(2, _orientation_chunk(file))
     return with_metadata(b"".join(parts), Metadata(text=text)) if text else b"".join(parts)
+
+
+def _orientation_chunk(file: IO[bytes]) -> bytes:
+    """Return EXIF with nothing but the turn that viewers give the pixels, if there is one."""
+    tagged, exif = Image.new("1", (1, 1)), Image.Exif()  # A PNG's `getexif` would decode it.
+    tagged.info = open_png(file, pixels=False).info
+    tagged.info.update(
+        ("exif", d) for kind, d in read_chunks(file, pixels=False) if kind == b"eXIf"
+    )
+    if (turn := exif_value(tagged, ExifTags.Base.Orientation)) not in range(2, 9):
+        return b""
+    exif[ExifTags.Base.Orientation] = turn
+    return chunk(b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0"))
 
 
 def chunk_kinds(file: IO[bytes]) -> set[bytes]:
     """Return the types of a PNG's chunks."""
     return {kind for kind, _ in read_chunks(file, pixels=False)}
+
+
+def is_deep(file: IO[bytes]) -> bool:
+    """Tell whether a PNG has 16-bit samples."""
+    return next(read_chunks(file))[1][8] > 8
 
 
 def marked(data: bytes, quality: int) -> bytes:

@@ -1,0 +1,107 @@
+"""`fewhue compress`: files, folders or a pipe in, the smallest that look right out."""
+
+import argparse
+import io
+import re
+
+from PIL import Image
+
+import fewhue
+
+from .._files.color.metadata import Metadata, Note
+from .._files.image.passed_on import is_deep, passed_on
+from .._files.image.png import read_chunks
+from . import options, pipeline
+from .console import Exit, checking_arguments, complain
+from .deliver import Converted, open_source
+from .plan import Job
+
+SUMMARY = "make the smallest PNG or GIF files that look right"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pipeline.add_arguments(parser, compressing=True)
+    group = parser.add_argument_group("size and look")
+    add = group.add_argument
+    add(
+        "--quality",
+        type=_quality,
+        default=(0, None),
+        metavar="Q|MIN-MAX",
+        help="the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium. "
+        "A file that cannot reach MIN is left alone",
+    )
+    add("--max-bytes", type=options.byte_count, metavar="N", help="the most a file, such as 200k")
+    add("-c", "--colors", type=options.color_count, metavar="N", help="at most N colours")
+    add("--effort", choices=("normal", "best"), help="best is slower and a little smaller")
+    options.add_keep(group)
+    options.add_run_options(parser)
+
+
+def _quality(text: str) -> tuple[float, float]:
+    """Return the least score, and the one to aim at."""
+    least, dash, most = text.rpartition("-")
+    if re.fullmatch(r"(\d+(\.\d+)?)?-?(\d+(\.\d+)?)?", text) and (least or most):
+        low, high = float(least or 0), float(most or 100)
+        if low <= high <= 100:  # A score is met to within 1, which must not count as a miss.
+            return low, min(max(high, low + 1), 100) if dash else high
+    raise argparse.ArgumentTypeError(f"expected 0 to 100, or a range such as 65-80, not {text!r}")
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    least, quality = arguments.quality
+    keywords = options.given(arguments, "colors", "effort", "keep", "seed", "max_pixels")
+    with checking_arguments():
+        fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
+    keywords |= {"quality": quality, "max_bytes": arguments.max_bytes}
+
+    def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
+        assert job.header
+        with open_source(job) as file:
+            size, is_same_format = (
+                file.seek(0, io.SEEK_END),
+                job.header.format == job.format.upper(),
+            )
+            own = passed_on(file, job.format, text) if is_same_format else b""
+            # In a tree, nobody has said that this is a picture, and not heights or labels.
+            stays = job.in_tree and job.format == "png" and is_deep(file)
+        given: options.Keywords = {
+            "format": job.format,
+            "metadata": Metadata(text=text),
+            "threads": threads,
+        }
+        if stays and len(own) > (arguments.max_bytes or len(own)):
+            raise ValueError(
+                "its 16-bit samples do not fit in --max-bytes; convert it with -o FILE"
+            )
+        data = own if stays else fewhue.compress(job.source, **keywords, **given)
+        if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
+            complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
+            copy = own if job.copy and (arguments.output or job.copy == "-") else b""
+            return Converted(io.BytesIO(copy), target_reached=False, is_input=True)
+        if job.in_place and len(data) >= size:
+            return None
+        colors = _palette_size(data) if job.format == "png" and data != own else None
+        reached = True if least else None
+        return Converted(io.BytesIO(data), colors, reached, prescribed=True, is_input=data == own)
+
+    return pipeline.run_jobs(pipeline.plan_jobs(arguments), convert, arguments)
+
+
+def _palette_size(png: bytes) -> int | None:
+    chunks = read_chunks(io.BytesIO(png), pixels=False)
+    return next((len(data) // 3 for kind, data in chunks if kind == b"PLTE"), None)
+
+
+def _score(job: Job, data: bytes, max_pixels: int) -> float:
+    """Score a still, or else the frames that are on screen with each of the input's, on average."""
+    from .._files.animation.read import read_animation
+
+    shown = read_animation(data, max_pixels=max_pixels).frames
+    scores, now, until = [], 0.0, 0.0
+    for pixels, milliseconds in read_animation(job.source, max_pixels=max_pixels).frames:
+        while until <= now + milliseconds / 2 and (following := next(shown, None)):
+            frame, until = following[0], until + following[1]
+        scores.append(fewhue.metrics.ssimulacra2(pixels, frame))
+        now += milliseconds
+    return sum(scores) / len(scores)
