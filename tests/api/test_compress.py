@@ -137,6 +137,12 @@ def test_a_mask_keeps_its_values(count, keywords):
         assert np.array_equal(after, mask)
 
 
+def test_a_sprite_keeps_its_indices():
+    sprite = Image.fromarray(noise(32, 32)[..., 0] % 40).convert("P")
+    sprite.putpalette(gradient(40)[0].tobytes())
+    assert opened(fewhue.compress(saved(sprite))).tobytes() == sprite.tobytes()
+
+
 def test_entries_of_one_colour_stay_apart():
     sprite = Image.fromarray(noise(32, 32)[..., 0] % 40).convert("P")
     sprite.putpalette(noise(1, 20).tobytes() * 2)

@@ -42,6 +42,8 @@ def test_the_tree_comes_out_whole():
     save_flashes("in/flash.gif", duration=50)
     Path("in/heights.png").write_bytes(plain_png.encode(photo()[..., 0].astype(int) * 251, 16))
     Path("in/ids.png").write_bytes(plain_png.encode(photo()[..., 0].astype(int), 16))
+    poster, *frames = (Image.fromarray(photo(seed)) for seed in range(3))
+    poster.save("in/poster.png", save_all=True, append_images=frames, default_image=True)
     Path("in/.htaccess").write_text("x")
     Path("in/empty.css").touch()
     os.mkdir("in/nothing")

@@ -7,7 +7,7 @@ from PIL import Image, ImageChops
 
 from .. import _core
 from .._files.base.names import ANIMATION_FORMATS, format_for
-from .._files.base.source import MAX_PIXELS, name_of, rewindable
+from .._files.base.source import MAX_PIXELS, check_max_pixels, name_of, rewindable
 from .._files.color.metadata import Metadata, metadata_of
 from .._files.image.header import has_animation
 from .._files.image.modes import samples_of
@@ -23,8 +23,10 @@ from .images import ImageLike, borrow, decoded, is_file
 # An animation loses a little on every pass, which a saving of under a tenth is not worth.
 _LARGEST_SHARE_OF_ANIMATION = 0.9
 # With no more values, a grey or indexed picture is a mask or a sprite, however they lie.
-_MOST_SPRITE_VALUES = 16
-_STEPS = ((1, 0), (0, 1))  # to the neighbours that a pixel in a flat area equals
+# An artist's palette may be longer, while a quantizer's is mostly longer still.
+_MOST_SPRITE_VALUES, _MOST_ARTIST_ENTRIES = 16, 64
+_STEPS = ((0, 0), (1, 0), (0, 1))  # to a pixel, and the two that it equals in a flat area
+_BAND_ROWS = 256  # More takes more memory.
 
 
 def compress(
@@ -59,6 +61,7 @@ def compress(
     The other arguments are those of `quantize`.
     """
     options = core_options(locals())
+    check_max_pixels(max_pixels)
     if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
         raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
     budget = 2**63 - 1 if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
@@ -111,7 +114,7 @@ def compress(
             files.append(encode_image(target, rgba, samples_of(values), tags, options.threads))
         return [file for file in files if 0 < len(file) <= budget]
 
-    if values is not None and _values_count(values, rgba) and (files := exact()):
+    if values is not None and _values_count(values, rgba, quality) and (files := exact()):
         return min(files, key=len)
     if original and max_bytes and quality is None and colors == 256:
         return min(exact(), key=len)  # No picture is better.
@@ -144,23 +147,26 @@ def _own_values(source: Any, samples: Any, colors: int) -> tuple[Image.Image | N
         return Image.frombytes("L", source.indexed.size, source.indexed.tobytes()), rgba
     view = memoryview(samples)
     if view.format == "B" and samples.shape[2:] in ((), (1,)):
-        grey = Image.frombytes("L", samples.shape[1::-1], view.tobytes())
+        rows: Any = view if view.c_contiguous else view.tobytes()
+        grey = Image.frombuffer("L", samples.shape[1::-1], rows, "raw", "L", 0, 1)
         return grey if grey.getcolors(colors) else None, None
     return None, None
 
 
-def _values_count(values: Image.Image, rgba: bytes | None) -> bool:
+def _values_count(values: Image.Image, rgba: bytes | None, quality: float | None) -> bool:
     """Tell a mask or a sprite, whose values are read as numbers, from a picture to look at."""
     counts = values.histogram()
     used = [value for value, count in enumerate(counts) if count]
-    if len(used) <= _MOST_SPRITE_VALUES:
+    if len(used) <= (_MOST_ARTIST_ENTRIES if rgba and quality is None else _MOST_SPRITE_VALUES):
         return True
     if rgba and len({rgba[4 * value : 4 * value + 4] for value in used}) < len(used):
         return True  # Only their indices tell two entries apart.
-    across, down = (
-        ImageChops.difference(values, ImageChops.offset(values, *step)) for step in _STEPS
-    )
-    at_edges = values.histogram(ImageChops.lighter(across, down))
+    at_edges = [0] * 256
+    for top in range(0, values.height, _BAND_ROWS):
+        right, bottom = values.width, min(top + _BAND_ROWS, values.height)
+        band, left, above = (values.crop((-x, top - y, right - x, bottom - y)) for x, y in _STEPS)
+        edges = ImageChops.lighter(*(ImageChops.difference(band, b) for b in (left, above)))
+        at_edges = [a + b for a, b in zip(at_edges, band.histogram(edges), strict=True)]
     return 2 * sum(2 * at_edges[value] < counts[value] for value in used) > len(used)
 
 

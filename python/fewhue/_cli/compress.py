@@ -9,7 +9,7 @@ from PIL import Image
 import fewhue
 
 from .._files.color.metadata import Metadata, Note
-from .._files.image.passed_on import is_deep, passed_on
+from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
 from .console import Exit, checking_arguments, complain
@@ -63,18 +63,17 @@ def run(arguments: argparse.Namespace) -> Exit:
                 job.header.format == job.format.upper(),
             )
             own = passed_on(file, job.format, text) if is_same_format else b""
-            # In a tree, nobody has said that this is a picture, and not heights or labels.
-            stays = job.in_tree and job.format == "png" and is_deep(file)
-        given: options.Keywords = {
-            "format": job.format,
-            "metadata": Metadata(text=text),
-            "threads": threads,
-        }
-        if stays and len(own) > (arguments.max_bytes or len(own)):
-            raise ValueError(
-                "its 16-bit samples do not fit in --max-bytes; convert it with -o FILE"
+        data = own
+        if job.in_tree and (part := _unheld_part(job)):
+            if len(own) > (arguments.max_bytes or len(own)):
+                raise ValueError(f"to fit --max-bytes it would lose {part}; use -o FILE for it")
+        else:
+            data = fewhue.compress(
+                job.source,
+                **keywords | {"format": job.format},
+                metadata=Metadata(text=text),
+                threads=threads,
             )
-        data = own if stays else fewhue.compress(job.source, **keywords, **given)
         if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
             complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
             copy = own if job.copy and (arguments.output or job.copy == "-") else b""
@@ -86,6 +85,12 @@ def run(arguments: argparse.Namespace) -> Exit:
         return Converted(io.BytesIO(data), colors, reached, prescribed=True, is_input=data == own)
 
     return pipeline.run_jobs(pipeline.plan_jobs(arguments), convert, arguments)
+
+
+def _unheld_part(job: Job) -> str | None:
+    from .._files.image.replaceable import unheld_part  # Other runs need not import it.
+
+    return unheld_part(job.name, job.format)
 
 
 def _palette_size(png: bytes) -> int | None:

@@ -54,11 +54,6 @@ def chunk_kinds(file: IO[bytes]) -> set[bytes]:
     return {kind for kind, _ in read_chunks(file, pixels=False)}
 
 
-def is_deep(file: IO[bytes]) -> bool:
-    """Tell whether a PNG has 16-bit samples."""
-    return next(read_chunks(file))[1][8] > 8
-
-
 def marked(data: bytes, quality: int) -> bytes:
     """Return an animation with our mark."""
     if data.startswith(SIGNATURE):

@@ -34,6 +34,7 @@ _GIF_EXTENSIONS = (
     GIF_XMP,
     GIF_MARK,
 )
+_STRAY_DATA = "data that is not part of its image"
 _SQUARE_GIF_PIXELS = (0, 49)
 _WEBP_CHUNKS = {b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ICCP", b"EXIF", b"XMP "}
 _BMP_SRGB = (b"BGRs", b" niW", bytes(4))
@@ -75,6 +76,14 @@ def check_replaceable(path: str) -> None:
             raise UnusableImageError(f"it is a {image.format} file under another name; use -o")
         if unlisted := next(_UNLISTED[format](image, file), None):
             raise UnusableImageError(f"replacing it would lose {unlisted}; use -o")
+
+
+def unheld_part(path: str, format: str) -> str | None:
+    """Name what a result would lose of the picture. Stray chunks and bytes are no part of that."""
+    with opened(path) as (image, file):
+        assert file is not None
+        parts = _UNLISTED[format](image, file)
+        return next((p for p in parts if p != _STRAY_DATA and not p.endswith(" chunk")), None)
 
 
 def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
@@ -163,7 +172,7 @@ def _tiff(image: Any, file: IO[bytes]) -> Iterator[str]:
 
 def _after(end: int, file: IO[bytes]) -> Iterator[str]:
     if file.seek(0, os.SEEK_END) > end:
-        yield "data that is not part of its image"
+        yield _STRAY_DATA
 
 
 _UNLISTED = {"png": _png, "gif": _gif, "webp": _webp, "bmp": _bmp, "tiff": _tiff}
