@@ -2,12 +2,9 @@
 
 import enum
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import IO, TYPE_CHECKING, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, cast
 
 from .. import _core
 from .._files.animation.video import is_video
@@ -30,12 +27,10 @@ from .arguments import (
     rgba_entries,
 )
 from .frames import Frames
-from .images import ImageLike, Input, borrow
+from .images import ImageLike
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_Timed = Iterator[tuple[Input, float]]
 
 
 class _Loop(enum.Enum):
@@ -102,15 +97,14 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     if metadata is not None and not isinstance(metadata, Metadata):
         raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
     tags = Metadata(dpi=metadata.dpi, text=metadata.text) if metadata else _notice_of(frames)
-    source = Frames(frames, duration, max_pixels, fps, width, clip)
-    repeats = source.loop if loop is _Loop.OF_SOURCE else loop
-    repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
-    timed: _Timed = ((borrow(image, channels), ms) for image, ms in source)
 
-    with atomic_output(path) as file, ExitStack() as stack:
+    with ExitStack() as stack:
+        timed = Frames(stack, frames, duration, fps, width, clip, channels, max_pixels)
+        repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
+        repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
+        file = stack.enter_context(atomic_output(path))
         if format == "png" and not rgba:
-            spool = stack.enter_context(tempfile.TemporaryFile())
-            rgba, timed = _design_shared(timed, options, spool)
+            rgba = _design_shared(timed, options)
         kind = _core.GifEncoder if format == "gif" else _core.ApngEncoder
         pieces = _encoded(timed, kind(_core.AnimationOptions(options, slack, repeats, rgba)))
         for place, piece in enumerate(filter(None, pieces)):  # The first holds the whole header.
@@ -125,22 +119,18 @@ def _notice_of(frames: object) -> Metadata:
     return Metadata(text=text_for_output(cast(Source, frames)) if one_file else ())
 
 
-def _encoded(timed: _Timed, encoder: _core.GifEncoder | _core.ApngEncoder) -> Iterator[bytes]:
+def _encoded(timed: Frames, encoder: _core.GifEncoder | _core.ApngEncoder) -> Iterator[bytes]:
     for frame, milliseconds in timed:
         yield encoder.add(frame.pixels, milliseconds)
     yield encoder.finish()
 
 
-def _design_shared(timed: _Timed, options: _core.Options, spool: IO[bytes]) -> tuple[bytes, _Timed]:
-    """Return a palette for all frames, and the frames again: they wait in `spool`."""
-    designer = _core.PaletteDesigner(options)
-    waiting = []
-    for frame, milliseconds in timed:
+def _design_shared(timed: Frames, options: _core.Options) -> bytes:
+    """Return a palette for all frames, which takes a pass of its own."""
+    designer, frame = _core.PaletteDesigner(options), None
+    timed.repeat()
+    for frame, _ in timed:
         designer.add(frame.pixels)
-        np.save(spool, frame.samples)
-        waiting.append((frame._replace(samples=None), milliseconds))
-    if not waiting:
+    if frame is None:
         raise ValueError("there are no frames")
-    spool.seek(0)
-    again = ((frame._replace(samples=np.load(spool)), ms) for frame, ms in waiting)
-    return designer.palette(), again
+    return designer.palette()

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 _DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
 
@@ -34,6 +35,16 @@ def samples_of_array(image: Any, channels: str | None) -> tuple[NDArray[Any], st
     if type(array) is not np.ndarray and np.ma.is_masked(array):
         return _masked_as_clear(array), channels and channels[:3] + "a"
     return np.atleast_3d(np.asarray(array)), channels
+
+
+def image_of(samples: NDArray[Any]) -> Image.Image:
+    """Return (H, W, C) samples as an 8-bit image, with the channels in the same order."""
+    if samples.dtype != np.uint8:
+        levels = np.rint(samples * 255 if samples.dtype.kind == "f" else samples / 257)
+        if not 0 <= levels.min() <= levels.max() <= 255:
+            raise ValueError("float samples must be from 0 to 1")
+        samples = levels.astype(np.uint8)
+    return Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples)
 
 
 def _masked_as_clear(image: NDArray[Any]) -> NDArray[Any]:

@@ -4,65 +4,75 @@ import itertools
 import math
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from PIL import Image
 
 from .._files.animation.read import read_animation, shown_for
+from .._files.animation.timing import chosen
 from .._files.animation.video import is_video, read_video
 from .._files.base.names import is_image_name, natural_key
+from .._files.base.source import check_size, decoding, rewindable
 from .._files.color.metadata import tags_of
 from .._files.image.header import is_animated
-from .._files.image.read import read_image
+from .._files.image.read import Picture, read_image
 from .arguments import integer, number
-from .images import each_of, is_file, is_single
+from .images import Input, borrow, each_of, is_file, is_single
 
 DEFAULT_DURATION = 40.0
 _ZERO_PLAYS_AS = 100.0
 _FASTEST_MS = 4  # 250 frames a second. If no frame is this long, seconds were meant.
 
+Timed = Iterator[tuple[Input, float]]
+
 
 class Frames:
-    """Iterates over (image, milliseconds). `loop` is the source's, or else for ever.
+    """Iterates over (frame, milliseconds). `loop` is the source's, or else for ever.
 
-    For another pass over a path, bytes or a list, make another from the same arguments.
+    For more than one pass, call `repeat` before the first. A pass may stop early.
+    `stack` closes the files that are opened.
     """
 
     def __init__(
         self,
+        stack: ExitStack,
         source: Any,
         duration: Any,
+        fps: Any,
+        width: Any,
+        clip: Any,
+        channels: str | None,
         max_pixels: int,
-        fps: Any = None,
-        width: Any = None,
-        clip: Any = None,
     ) -> None:
-        self.loop: int | None = 0
-        self._max_pixels = max_pixels
-        self._duration = duration
-        if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-            source = _image_files(Path(source))
-        if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
-            source = source[0]
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
             raise ValueError("fps must be above 0, and cannot go with duration")
-        if is_video(source):
-            width = None if width is None else integer("width", width, 1, 65535)
-            begin, end = clip or (0, None)
-            span = number("clip", begin), math.inf if end is None else number("clip", end)
-            if not 0 <= span[0] < span[1]:
+        self._stack, self._duration, self._fps = stack, duration, fps
+        self._channels, self._max_pixels = channels, max_pixels
+        self._width = None if width is None else integer("width", width, 1, 65535)
+        self._replay: _Spool | None = None
+        self.loop: int | None = 0
+        if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
+            source = source[0]
+        if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+            files = (path for path in Path(source).iterdir() if is_image_name(path.name))
+            source = sorted(files, key=natural_key)
+        elif isinstance(source, str | os.PathLike) and not os.path.isfile(source):
+            source = stack.enter_context(open(source, "rb"))  # noqa: SIM115 (a named pipe)
+        if is_file(source) and not is_video(source):
+            source = rewindable(source)
+        self._source, self._is_video = source, is_video(source)
+        if self._is_video:
+            begin, end = (0, None) if clip is None else clip
+            self._clip = number("clip", begin), math.inf if end is None else number("clip", end)
+            if not 0 <= self._clip[0] < self._clip[1]:
                 raise ValueError("a clip must start at 0 seconds or later, and before its end")
-            self._frames: Iterator[tuple[Any, float]]
-            self._frames = read_video(source, fps, width, span, max_pixels)
-            return
-        if width is not None or clip is not None:
-            raise ValueError("width and clip (--width, --from, --to) are for videos only")
-        self._duration = 1000 / fps if fps else duration
-        if is_file(source):
-            animation = read_animation(source, max_pixels=max_pixels)
-            self._frames = animation.frames
-            self.loop = animation.loop
+        elif clip is not None:
+            raise ValueError("clip (--from, --to) is for videos only")
+        elif is_file(source):
+            self.loop = read_animation(source, max_pixels=max_pixels).loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
                 "frames must be an iterable of images, an (N, H, W, C) array or an animation, "
@@ -70,38 +80,108 @@ class Frames:
             )
         elif getattr(source, "ndim", 0) == 3 and source.shape[2] <= 4:
             raise ValueError(f"frames of shape {source.shape} is one image; pass a list of them")
-        else:
-            self._frames = itertools.chain.from_iterable(map(self._expand, each_of(source)))
 
-    def __iter__(self) -> Iterator[tuple[Any, float]]:
+    def repeat(self) -> None:
+        """Allow more passes. What can be read only once will wait in a temporary file."""
+        if not self._replay and (isinstance(self._duration, Iterator) or _runs_out(self._source)):
+            file = self._stack.enter_context(TemporaryFile())  # noqa: SIM115
+            self._replay = _Spool(self._read(), file)
+
+    def __iter__(self) -> Timed:
+        return iter(self._replay or self._read())
+
+    def _read(self) -> Timed:
+        source, fps, limit = self._source, self._fps, self._max_pixels
+        timed: Iterable[tuple[Any, float]]
+        if self._is_video:
+            timed, fps = read_video(source, fps, self._width, self._clip, limit), None
+            self._stack.callback(timed.close)
+        elif is_file(source):
+            timed = read_animation(source, max_pixels=limit).frames
+        else:
+            timed = itertools.chain.from_iterable(map(self._expand, each_of(source)))
+        if fps:
+            return chosen(timed, fps, lambda image: _kept(self._scaled(image)))
+        frames = ((self._scaled(image), ms) for image, ms in timed)
         if self._duration is None:
-            return self._frames
+            return frames
         if not isinstance(self._duration, Iterable) or isinstance(self._duration, str):
             each = _milliseconds(self._duration, _FASTEST_MS)
-            return ((image, each) for image, _ in self._frames)
-        return self._with_durations(iter(self._duration))
-
-    def _with_durations(self, durations: Iterator[Any]) -> Iterator[tuple[Any, float]]:
-        longest = 0.0
-        for count, (image, _) in enumerate(self._frames):
-            if (duration := next(durations, None)) is None:
-                raise ValueError(f"duration has {count} values, but there are more frames")
-            longest = max(longest, milliseconds := _milliseconds(duration, 1))
-            yield image, milliseconds
-        if next(durations, None) is not None:
-            raise ValueError("duration has more values than there are frames")
-        _milliseconds(longest, _FASTEST_MS)
+            return ((frame, each) for frame, _ in frames)
+        return _with_durations(frames, iter(self._duration))
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
         if isinstance(item, str | os.PathLike | bytes) and is_animated(item):
             return read_animation(item, max_pixels=self._max_pixels).frames
+        default = 1000 / self._fps if self._fps else DEFAULT_DURATION
         if not is_file(item):
-            return [(item, DEFAULT_DURATION)]
+            return [(item, default)]
         picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
         own = tags_of(item).get("duration") if isinstance(item, Image.Image) else None
         if own is not None and getattr(item, "is_animated", False):
             own = shown_for(own)
-        return [(picture, own or DEFAULT_DURATION)]
+        return [(picture, own or default)]
+
+    def _scaled(self, image: Any) -> Input:
+        frame = borrow(image, self._channels)
+        height, width = frame.samples.shape[:2]
+        if self._width is None or self._width == width:
+            return frame
+        size = self._width, max(round(height * self._width / width), 1)
+        with decoding("the scaled frame"):
+            check_size(size, self._max_pixels)
+        if not isinstance(image, Picture):
+            from .arrays import image_of
+
+            image = Picture(image_of(frame.samples))
+        scaled = borrow(Picture(image.image.resize(size, Image.Resampling.BICUBIC)))
+        return frame._replace(samples=scaled.samples)
+
+
+class _Spool:
+    """Replays the frames that it has seen from a file of its own, and then reads on."""
+
+    def __init__(self, timed: Timed, file: IO[bytes]) -> None:
+        self._timed, self._file = timed, file
+        self._seen: list[tuple[Input, float]] = []
+
+    def __iter__(self) -> Timed:
+        import numpy as np
+
+        self._file.seek(0)
+        for frame, milliseconds in self._seen:
+            yield frame._replace(samples=np.load(self._file)), milliseconds
+        for frame, milliseconds in self._timed:
+            np.save(self._file, frame.samples)
+            self._seen.append((frame._replace(samples=None), milliseconds))
+            yield frame, milliseconds
+
+
+def _runs_out(source: Any) -> bool:
+    """Tell whether a source may give its frames only once."""
+    if isinstance(source, list | tuple):
+        return any(hasattr(item, "read") for item in source)
+    if hasattr(source, "read"):
+        return not source.seekable()
+    return not (is_file(source) or hasattr(source, "shape"))
+
+
+def _kept(frame: Input) -> Input:
+    """Return a frame that stays as it is when its source draws the next one."""
+    is_copy = isinstance(frame.samples, memoryview)
+    return frame if is_copy else frame._replace(samples=frame.samples.copy())
+
+
+def _with_durations(frames: Timed, durations: Iterator[Any]) -> Timed:
+    longest = 0.0
+    for count, (frame, _) in enumerate(frames):
+        if (duration := next(durations, None)) is None:
+            raise ValueError(f"duration has {count} values, but there are more frames")
+        longest = max(longest, milliseconds := _milliseconds(duration, 1))
+        yield frame, milliseconds
+    if next(durations, None) is not None:
+        raise ValueError("duration has more values than there are frames")
+    _milliseconds(longest, _FASTEST_MS)
 
 
 def _milliseconds(duration: Any, least: float) -> float:
@@ -111,8 +191,3 @@ def _milliseconds(duration: Any, least: float) -> float:
     if 0 < value < least:
         raise ValueError(f"duration {value:g} is over 250 fps: give milliseconds, not seconds")
     return value or _ZERO_PLAYS_AS
-
-
-def _image_files(folder: Path) -> list[Path]:
-    files = (path for path in folder.iterdir() if is_image_name(path.name))
-    return sorted(files, key=natural_key)

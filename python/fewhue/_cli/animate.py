@@ -94,6 +94,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
     piped = names == [STANDARD_STREAM] and not sys.stdin.isatty() and is_video(sys.stdin.buffer)
     sources = [sys.stdin.buffer] if piped else [s for name in names for s in sources_for(name)]
+    if arguments.fps and not is_video(sources[0]):  # It sets the speed of an animated image.
+        keywords["duration"] = 1000 / keywords.pop("fps")
     text = () if arguments.strip or is_video(sources[0]) else text_for_output(sources[0])
     keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
     with progress(len(sources), "frame", quiet=arguments.quiet) as advance:

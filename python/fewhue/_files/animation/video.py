@@ -4,7 +4,7 @@ import io
 import math
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
@@ -30,7 +30,7 @@ def is_video(source: object) -> bool:
 
 def read_video(
     path: Any, fps: float | None, width: int | None, clip: tuple[float, float], max_pixels: int
-) -> Iterator[tuple[Picture, float]]:
+) -> Generator[tuple[Picture, float]]:
     """Yield upright frames with their milliseconds. Dropped frames are never converted."""
     if piped := isinstance(source := path, io.BufferedReader):
         path = "the Y4M stream"
