@@ -68,12 +68,8 @@ def run(arguments: argparse.Namespace) -> Exit:
             if len(own) > (arguments.max_bytes or len(own)):
                 raise ValueError(f"to fit --max-bytes it would lose {part}; use -o FILE for it")
         else:
-            data = fewhue.compress(
-                job.source,
-                **keywords | {"format": job.format},
-                metadata=Metadata(text=text),
-                threads=threads,
-            )
+            given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
+            data = fewhue.compress(job.source, threads=threads, **keywords, **given)
         if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
             complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
             copy = own if job.copy and (arguments.output or job.copy == "-") else b""
