@@ -11,7 +11,8 @@ permissions:
   contents: read
 
 jobs:
-  # [tool.cibuildwheel] in pyproject.toml lists the Python versions and smoke-tests each wheel.
+  # [tool.cibuildwheel] in pyproject.toml lists the Python versions, the free-threaded ones among
+  # them, and smoke-tests each wheel.
   wheels:
     strategy:
       fail-fast: false
@@ -23,7 +24,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python -m pip install "cibuildwheel>=3.1,<4"
+      - run: python -m pip install "cibuildwheel>=4.4,<5"
       - run: python -m cibuildwheel --output-dir wheelhouse
       - uses: actions/upload-artifact@v4
         with:

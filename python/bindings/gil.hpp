@@ -4,8 +4,10 @@
 #include <pybind11/pybind11.h>
 #include <fewhue/fewhue.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <optional>
+#include <stdexcept>
 #include <thread>
 #include <utility>
 
@@ -72,5 +74,31 @@ auto without_gil(Work work) {
   const NoGil released;
   return work();
 }
+
+// An object of the core that serves one call at a time, and refuses a second. Waiting would hang a
+// signal handler that calls the object which it interrupted.
+template <class T>
+class Exclusive {
+ public:
+  template <class Settings>
+  explicit Exclusive(const Settings& settings) : object_(settings) {}
+
+  // Calls a member function without the GIL.
+  template <class Member, class... Arguments>
+  auto call(Member member, const Arguments&... arguments) {
+    if (busy_.exchange(true)) throw std::runtime_error("this object is in use by another call");
+    const Release release{busy_};
+    return without_gil([&] { return (object_.*member)(arguments...); });
+  }
+
+ private:
+  struct Release {
+    std::atomic<bool>& busy;
+    ~Release() { busy = false; }
+  };
+
+  T object_;
+  std::atomic<bool> busy_{false};
+};
 
 }  // namespace fewhue::bindings

@@ -123,20 +123,20 @@ void bind_stills(py::module_& m) {
       },
       no_gil);
   m.def("ciede2000", &ciede2000);
-  py::class_<PaletteDesigner>(m, "PaletteDesigner")
+  py::class_<Exclusive<PaletteDesigner>>(m, "PaletteDesigner")
       .def(py::init<const Options&>())
-      .def(
-          "add", [](PaletteDesigner& self, const Pixels& image) { self.add(image.view); }, no_gil)
-      .def("palette", [](const PaletteDesigner& self) {
-        return to_bytes(without_gil([&] { return self.palette(); }));
+      .def("add", [](Exclusive<PaletteDesigner>& self,
+                     const Pixels& image) { self.call(&PaletteDesigner::add, image.view); })
+      .def("palette", [](Exclusive<PaletteDesigner>& self) {
+        return to_bytes(self.call(&PaletteDesigner::palette));
       });
-  py::class_<ColorTally>(m, "ColorTally")
+  py::class_<Exclusive<ColorTally>>(m, "ColorTally")
       .def(py::init<const Options&>())
-      .def(
-          "add", [](ColorTally& self, const Pixels& image) { self.add(image.view); }, no_gil)
-      .def("dominant_colors", [](const ColorTally& self) {
+      .def("add", [](Exclusive<ColorTally>& self,
+                     const Pixels& image) { self.call(&ColorTally::add, image.view); })
+      .def("dominant_colors", [](Exclusive<ColorTally>& self) {
         py::list found;
-        for (const auto& [color, share] : without_gil([&] { return self.dominant_colors(); })) {
+        for (const auto& [color, share] : self.call(&ColorTally::dominant_colors)) {
           found.append(py::make_tuple(py::make_tuple(color.r, color.g, color.b), share));
         }
         return found;
@@ -214,28 +214,30 @@ void bind_animation(py::module_& m) {
                        std::string_view rgba) {
         return AnimationOptions{options, slack, to_palette(rgba), loop};
       }));
-  py::class_<GifEncoder>(m, "GifEncoder")
+  py::class_<Exclusive<GifEncoder>>(m, "GifEncoder")
       .def(py::init<const AnimationOptions&>())
       .def("add",
-           [](GifEncoder& self, const Pixels& frame, double milliseconds) {
-             return to_bytes(without_gil([&] { return self.add(frame.view, milliseconds); }));
+           [](Exclusive<GifEncoder>& self, const Pixels& frame, double milliseconds) {
+             return to_bytes(self.call(&GifEncoder::add, frame.view, milliseconds));
            })
       .def("finish",
-           [](GifEncoder& self) { return to_bytes(without_gil([&] { return self.finish(); })); });
-  py::class_<ApngEncoder>(m, "ApngEncoder")
+           [](Exclusive<GifEncoder>& self) { return to_bytes(self.call(&GifEncoder::finish)); });
+  py::class_<Exclusive<ApngEncoder>>(m, "ApngEncoder")
       .def(py::init<const AnimationOptions&>())
       .def("add",
-           [](ApngEncoder& self, const Pixels& frame, double milliseconds) {
-             without_gil([&] { self.add(frame.view, milliseconds); });
+           [](Exclusive<ApngEncoder>& self, const Pixels& frame, double milliseconds) {
+             self.call(&ApngEncoder::add, frame.view, milliseconds);
              return py::bytes();
            })
-      .def("finish",
-           [](ApngEncoder& self) { return to_bytes(without_gil([&] { return self.finish(); })); });
+      .def("finish", [](Exclusive<ApngEncoder>& self) {
+        return to_bytes(self.call(&ApngEncoder::finish, std::vector<PngChunk>()));
+      });
 }
 
 }  // namespace
 
-PYBIND11_MODULE(_core, m) {
+// Options and Pixels are made for one call and never shared; all else that changes is Exclusive.
+PYBIND11_MODULE(_core, m, py::mod_gil_not_used()) {
   // Has glibc allocate this thread's exception state now: it aborts if it cannot do so later.
   [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   m.attr("__version__") = FEWHUE_VERSION;

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -13,8 +14,11 @@ from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image, ImageCms
 
 import fewhue
+from fewhue import _core
+from fewhue._api.images import borrow
 from pictures import assert_same, noise, soft_disc
 
 DITHERS = [None, "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
@@ -54,6 +58,7 @@ def test_many_threads_at_once_get_the_answers_of_one(photo):
         assert_same(future.result(), alone)
 
 
+@pytest.mark.skipif(sysconfig.get_config_var("Py_GIL_DISABLED") == 1, reason="has no GIL")
 @pytest.mark.parametrize(
     "call",
     [
@@ -87,6 +92,60 @@ def test_the_gil_is_released(call):
     finally:
         sys.setswitchinterval(interval)
     assert overlapped.result()
+
+
+FIRST_USE = """
+import sys, threading, fewhue
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-5)
+shared = fewhue.quantize("tagged.png", 8)
+calls = [
+    lambda: fewhue.design_palette("tagged.png", 8).tobytes(),
+    lambda: fewhue.dominant_colors("a.jpg"),
+    lambda: fewhue.metrics.mse("tagged.png", "a.jpg"),
+    lambda: fewhue.quantize("a.tiff", 8, dither="blue-noise").to_bytes("webp"),
+    lambda: fewhue.load_palette("a.hex").tobytes(),
+    lambda: fewhue.save_animation(["a.jpg", "a.tiff"], f"{threading.get_ident()}.gif") and None,
+    lambda: (shared.indices.tobytes(), shared.to_array().tobytes(), shared.to_bytes("tiff")),
+] * 3
+start = threading.Barrier(len(calls))
+with ThreadPoolExecutor(len(calls)) as pool:
+    together = list(pool.map(lambda call: (start.wait(), call())[1], calls))
+assert together == [call() for call in calls]
+"""
+
+
+def test_threads_may_be_the_first_to_need_a_module_a_table_or_a_field(tmp_path):
+    image = Image.fromarray(noise(60, 60))
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
+    image.save(tmp_path / "tagged.png", icc_profile=swapped)
+    image.save(tmp_path / "a.jpg")
+    image.save(tmp_path / "a.tiff")
+    (tmp_path / "a.hex").write_text("#102030\n")
+    run = subprocess.run([sys.executable, "-c", FIRST_USE], cwd=tmp_path, capture_output=True)
+    assert (run.returncode, run.stderr.decode()) == (0, "")
+
+
+@pytest.mark.parametrize("kind", ["PaletteDesigner", "ColorTally", "GifEncoder", "ApngEncoder"])
+def test_an_object_of_the_core_refuses_a_second_call_at_once(kind):
+    options, more = _core.Options(), ()
+    if kind.endswith("Encoder"):
+        options, more = _core.AnimationOptions(options, None, 0, b"\0\0\0\xff"), (100,)
+    shared, pixels, refusals = getattr(_core, kind)(options), borrow(noise(200, 200)).pixels, []
+
+    def add():
+        try:
+            shared.add(pixels, *more)
+        except RuntimeError as error:
+            refusals.append(str(error))
+
+    with repeating(add):
+        for _ in range(10_000):
+            if not refusals:
+                add()
+    assert set(refusals) == {"this object is in use by another call"}
+    shared.add(pixels, *more)
 
 
 # Python warns of any fork beside threads, such as those of NumPy's BLAS.
