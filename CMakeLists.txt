@@ -13,6 +13,11 @@ if(FEWHUE_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(FEWHUE_PYTHON)
+  # A wheel must not depend on the user's msvcp140.dll: std::mutex crashes with an older one.
+  set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+endif()
+
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE FEWHUE_SOURCES CONFIGURE_DEPENDS cpp/src/*.cpp)
@@ -44,6 +49,8 @@ endif()
 if(MSVC)
   target_compile_options(fewhue PRIVATE /fp:precise /W3 /utf-8 /permissive-)
   target_compile_definitions(fewhue PRIVATE _CRT_SECURE_NO_WARNINGS)
+  # clang-cl fuses multiplications and additions even under /fp:precise.
+  target_compile_options(fewhue PRIVATE $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
 else()
   target_compile_options(fewhue PRIVATE
     -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow)
@@ -67,5 +74,9 @@ if(FEWHUE_PYTHON)
   pybind11_add_module(_core NO_EXTRAS python/bindings/module.cpp)
   target_link_libraries(_core PRIVATE fewhue::fewhue)
   target_compile_definitions(_core PRIVATE FEWHUE_VERSION="${PROJECT_VERSION}")
+  if(MINGW)
+    target_compile_definitions(_core PRIVATE $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},8>:MS_WIN64=>)
+    target_link_options(_core PRIVATE -static)
+  endif()
   install(TARGETS _core DESTINATION fewhue)
 endif()

@@ -3,7 +3,7 @@
 #include "simd/kernels.hpp"
 
 #if defined(FEWHUE_X86)
-#include <immintrin.h>
+#include "simd/x86_intrinsics.hpp"
 
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((target("avx2,popcnt"))), apply_to = function)

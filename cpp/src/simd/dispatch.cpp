@@ -33,7 +33,7 @@ Registers cpuid(int leaf) {
 
 // Which registers the operating system saves.
 unsigned saved_state() {
-#if defined(_MSC_VER)
+#if defined(_MSC_VER) && !defined(__clang__)
   return static_cast<unsigned>(_xgetbv(0));
 #else
   unsigned low = 0, high = 0;

@@ -26,6 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _prepare_process()
     arguments = _parse(sys.argv[1:] if argv is None else list(argv))
+    if sys.platform == "win32" and "inputs" in arguments:
+        from .inputs import matching
+
+        arguments.inputs = [name for pattern in arguments.inputs for name in matching(pattern)]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)

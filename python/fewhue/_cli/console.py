@@ -1,9 +1,11 @@
 """What the commands tell the user: exit statuses, one-line errors, progress and tables."""
 
 import enum
+import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TextIO
 
 EXPECTED_ERRORS = (OSError, ValueError, MemoryError)
 
@@ -40,6 +42,13 @@ def describe(error: BaseException) -> str:
     return str(error) if isinstance(error, EXPECTED_ERRORS) else f"unexpected {error!r}"
 
 
+def is_terminal(stream: TextIO) -> bool:
+    """Tell a terminal from Windows's NUL, which claims to be one but is opened as a plain file."""
+    if sys.platform == "win32" and stream.isatty():
+        return not isinstance(getattr(stream.buffer, "raw", stream.buffer), io.FileIO)
+    return stream.isatty()
+
+
 def complain(message: str) -> None:
     """Print a line on standard error, above the progress bar if there is one."""
     line = f"fewhue: {message}"
@@ -51,7 +60,7 @@ def complain(message: str) -> None:
 @contextmanager
 def progress(total: int, unit: str, *, quiet: bool = False) -> Iterator[Callable[[], object]]:
     """Give a function to call after each step. Only a batch on a terminal shows a bar."""
-    if quiet or total < 2 or not sys.stderr.isatty():
+    if quiet or total < 2 or not is_terminal(sys.stderr):
         yield lambda: None
         return
     from tqdm import tqdm

@@ -1,5 +1,6 @@
 """Finding and opening the images that a command is given."""
 
+import glob
 import itertools
 import os
 import re
@@ -8,7 +9,7 @@ from typing import IO, Any
 
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import in_memory, name_of
-from .console import UsageError
+from .console import UsageError, is_terminal
 
 STANDARD_STREAM = "-"
 
@@ -59,6 +60,12 @@ def expanded(names: list[str], **search: Any) -> list[str]:
     return [p for n in names for p in (images_in(n, **search) if os.path.isdir(n) else [n])]
 
 
+def matching(pattern: str) -> list[str]:
+    """Expand * and ?, which Windows's shells leave to the program. There, [ is part of a name."""
+    found = glob.glob(pattern.replace("[", "[[]")) if re.search("[*?]", pattern) else []
+    return sorted(found, key=natural_key) or [pattern]
+
+
 def source_for(name: str) -> str | IO[bytes]:
     """Return something that can be read repeatedly: a path, or the contents of a pipe."""
     source, *more = sources_for(name)
@@ -72,7 +79,7 @@ def source_for(name: str) -> str | IO[bytes]:
 def sources_for(name: str) -> list[str | IO[bytes]]:
     """Return a path, or each of the images that follow one another in a pipe."""
     if name == STANDARD_STREAM:
-        if sys.stdin.isatty():
+        if is_terminal(sys.stdin):
             raise UsageError("standard input is a terminal; pipe an image in, or name a file")
         data, name = sys.stdin.buffer.read(), "standard input"
     elif is_stream(name):

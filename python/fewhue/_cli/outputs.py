@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from .._files.base.atomic import atomic_output
-from .console import UsageError
+from .console import UsageError, is_terminal
 from .inputs import STANDARD_STREAM
 
 
@@ -27,7 +27,7 @@ def check_output(name: str, *, force: bool) -> None:
     if name == STANDARD_STREAM:
         if sys.__stdout__ is None:
             raise UsageError("standard output is closed; name a file with -o")
-        if sys.stdout.isatty():
+        if is_terminal(sys.stdout):
             raise UsageError("standard output is a terminal; redirect it, or name a file with -o")
     elif os.path.isfile(name) and not force:
         raise FileExistsError(f"{name} exists; use --force to overwrite it")

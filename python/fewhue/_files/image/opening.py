@@ -1,8 +1,10 @@
 """Opening a source as a Pillow image, if it is in one of the formats that we read."""
 
+import os
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any
 
@@ -40,6 +42,25 @@ def opened(
         if max_pixels:  # Without one, only the header is wanted.
             check_size(image.size, max_pixels)
         yield image, file
+    if sys.platform == "win32" and image is source:
+        _let_go_of_path(image, file)
+
+
+def _let_go_of_path(image: Any, file: IO[bytes] | None) -> None:
+    """Move a caller's image to a copy of its file: Windows cannot replace one that is open."""
+    import shutil
+    import tempfile
+
+    if getattr(image, "map", None):
+        image.im, image.map = image.im.copy(), None
+    with suppress(OSError):  # The image has been read, and its path may never be written.
+        owned = file and not file.closed and image._exclusive_fp
+        if file and owned and os.path.samestat(os.fstat(file.fileno()), os.stat(image.filename)):
+            with open(image.filename, "rb") as original, tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(original, copy)
+                copy.flush()
+                os.lseek(copy.fileno(), os.lseek(file.fileno(), 0, os.SEEK_CUR), os.SEEK_SET)
+                os.dup2(copy.fileno(), file.fileno(), inheritable=False)
 
 
 def identify(file: Any, pixels: bool = True) -> Image.Image:
