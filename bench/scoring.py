@@ -37,3 +37,16 @@ def ssimulacra2(original: Pixels, shown: Pixels) -> float:
         return fewhue.metrics.ssimulacra2(original, shown)
     with reference_command(original, shown) as command:
         return float(subprocess.check_output(command))
+
+
+def butteraugli(original: Pixels, shown: Pixels) -> float:
+    """Return the 3-norm; with alpha, the worse of those over a dark and a light grey."""
+    if original.shape[2] == 4:
+        seen = (
+            [over(p, grey).round().astype(np.uint8) for p in (original, shown)]
+            for grey in (26, 230)
+        )
+        return max(butteraugli(*pair) for pair in seen)
+    with reference_command(original, shown) as (_, *paths):
+        printed = subprocess.check_output(["butteraugli_main", *paths], stderr=subprocess.DEVNULL)
+    return float(printed.split(b"3-norm:")[1].split()[0])

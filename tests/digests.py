@@ -55,6 +55,14 @@ def output_in_python(case, folder):
     image = scene(case.width, case.height, case.alpha)
     if case.operation == "ssimulacra2":
         return np.float64(fewhue.metrics.ssimulacra2(image, image & 0xFC)).tobytes()
+    if case.operation.startswith("compress"):
+        goals = {
+            "best": {"effort": "best"},
+            "quality": {"quality": 60},
+            "budget": {"max_bytes": 5000},
+        }
+        goal = goals.get(case.operation.partition("-")[2], {})
+        return fewhue.compress(image, colors=case.colors, threads=case.threads or None, **goal)
     if case.operation == "dominant":
         found = fewhue.dominant_colors(image, case.colors, space=case.space)
         return b"".join(bytes([*color.rgb, int(color.share * 255)]) for color in found)

@@ -46,6 +46,15 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     inks.resize(options.colors);
     return bytes_of(remap(scene.view(), inks, options));
   }
+  if (operation.rfind("compress", 0) == 0) {
+    CompressOptions wanted;
+    wanted.colors = options.colors;
+    wanted.threads = options.threads;
+    if (operation == "compress-best") wanted.effort = Effort::best;
+    if (operation == "compress-quality") wanted.quality = 60;
+    if (operation == "compress-budget") wanted.max_bytes = 5000;
+    return compress(scene.view(), wanted).bytes;
+  }
   if (operation.rfind("encode", 0) == 0) {
     const Result r = quantize(scene.view(), options);
     if (operation == "encode-gif")
@@ -128,6 +137,11 @@ void print_small_cases(bool alpha, Space space) {
     Case(tiny, 64, space).dither(dither).print("gif");
   }
   Case(small, 6, space).print("dominant");
+  if (space == Space::perceptual) {  // compress has no choice of space
+    for (const char* operation : {"compress", "compress-quality", "compress-budget"})
+      Case(small, 256, space).print(operation);
+    Case(tiny, 64, space).print("compress-best");
+  }
   Case(space == Space::rgb ? tiny : small, 0, space).print("ssimulacra2");
   for (const char* operation : {"encode-png", "encode-best-png", "encode-gif"}) {
     Case(small, alpha ? 200 : 13, space).print(operation);
@@ -142,6 +156,7 @@ void print_threaded_cases() {
     Case(opaque, 16, Space::rgb).dither(Dither::floyd_steinberg).threads(threads).print("quantize");
     Case(opaque, 8, Space::rgb).dither(Dither::bayer).threads(threads).print("quantize");
     Case(opaque, 16, Space::rgb).threads(threads).print("encode-png");
+    Case(opaque, 256, Space::perceptual).threads(threads).print("compress");
     Case(translucent, 16, Space::rgb).threads(threads).print("quantize");
     Case(opaque, 0, Space::rgb).threads(threads).print("ssimulacra2");
   }

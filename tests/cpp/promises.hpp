@@ -105,3 +105,20 @@ inline void require_quantized(const Pixels& pixels, const fewhue::Options& optio
     if (keeps_alpha && (pixels[i].a == 0 || pixels[i].a == 255)) REQUIRE(shown.a == pixels[i].a);
   }
 }
+
+// `shown` is what the file decodes to, and `options.keep` must have no duplicates.
+inline void require_compressed(const Pixels& pixels, const fewhue::CompressOptions& options,
+                               const fewhue::Compressed& result, const Pixels& shown) {
+  REQUIRE(shown.size() == pixels.size() && result.colors <= options.colors);
+  REQUIRE(!options.max_bytes ||
+          static_cast<std::int64_t>(result.bytes.size()) <= *options.max_bytes);
+  REQUIRE(result.colors == 0 ? result.lossless
+                             : looks_of(shown).size() <= static_cast<std::size_t>(result.colors));
+  const std::set<std::uint32_t> kept = looks_of(options.keep);
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
+    if (result.lossless || kept.count(look_of(pixels[i])) != 0)
+      REQUIRE(look_of(shown[i]) == look_of(pixels[i]));
+    if (options.colors >= 2 && (pixels[i].a == 0 || pixels[i].a == 255))
+      REQUIRE(shown[i].a == pixels[i].a);
+  }
+}

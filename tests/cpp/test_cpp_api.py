@@ -1,4 +1,4 @@
-"""Runs each test in checks.cpp and writers.cpp, plainly and under the sanitizers."""
+"""Runs each test in the C++ files here, plainly and under the sanitizers."""
 
 import re
 import subprocess
@@ -28,7 +28,7 @@ def test_a_plain_background_does_not_raise_the_subject_score(build):
     build.run("subject_score")
 
 
-@pytest.mark.parametrize("name", checks_in("writers.cpp"))
+@pytest.mark.parametrize("name", checks_in("writers.cpp") + checks_in("compressing.cpp"))
 @pytest.mark.parametrize("build", BUILDS[:2])
 def test_writer(build, name):
     require_libpng()

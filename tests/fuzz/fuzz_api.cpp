@@ -149,6 +149,24 @@ void fuzz_png(Choices& choose, AnimationOptions options) {
   REQUIRE(encode_gif(palette, indices.data(), size.width, size.height).back() == ';');
 }
 
+void fuzz_compress(Choices& choose, AnimationOptions common) {
+  CompressOptions options;
+  options.colors = common.colors;
+  options.keep = common.keep;
+  options.progress = common.progress;
+  if (choose.one_in(3)) options.quality = choose.real(0, 100);
+  if (choose.one_in(4)) options.max_bytes = choose.between(1, 3000);
+  if (choose.one_in(6)) options.effort = Effort::best;
+  const FuzzedImage image = fuzzed_image(choose);
+  try {
+    const Compressed result = compress(image.view, options);
+    require_compressed(image.pixels, options, result, decode_png(result.bytes).pixels);
+  } catch (const std::invalid_argument& error) {
+    if (!options.max_bytes || std::string(error.what()).find("smallest file") == std::string::npos)
+      throw;
+  }
+}
+
 void fuzz_difference(Choices& choose, AnimationOptions) {
   const Size size = fuzzed_size(choose);
   const FuzzedImage a(choose, size.width, size.height), b(choose, size.width, size.height);
@@ -204,9 +222,10 @@ void fuzz_refusal(Choices& choose, AnimationOptions options) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Choices choose(data, size);
-  const auto target = choose.PickValueInArray(
-      {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
-       fuzz_frame_mapper, fuzz_png, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
+  const auto target =
+      choose.PickValueInArray({fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap,
+                               fuzz_designer, fuzz_tally, fuzz_gif, fuzz_frame_mapper, fuzz_png,
+                               fuzz_compress, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
