@@ -4,6 +4,7 @@ import csv
 import multiprocessing
 import os
 import platform
+import shutil
 import statistics
 import sys
 import time
@@ -33,6 +34,10 @@ def corpus() -> Path:
     if not folder:
         sys.exit("Set FEWHUE_CORPUS to the folder of test images; docs/performance.md lists them.")
     return Path(folder)
+
+
+def program(name: str) -> str:
+    return shutil.which(name, path=Path(sys.executable).parent) or name
 
 
 def image_paths(name: str) -> list[Path]:

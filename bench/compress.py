@@ -24,10 +24,10 @@ from common import (
     least_times,
     load,
     print_table,
+    program,
     run_sections,
 )
 from scoring import butteraugli, ssimulacra2
-from versus_pngquant import program
 
 # The eye tells nothing past these.
 FLAWLESS_SCORE, FLAWLESS_BUTTERAUGLI = 90, 0.5

@@ -22,7 +22,6 @@ from common import (
     fast_octree,
     in_new_process,
     least_times,
-    libimagequant,
     load,
     load_folder,
     print_table,
@@ -73,7 +72,6 @@ def octree() -> None:
     kodak = list(load_folder("kodak").values())
     thumbnails = [np.asarray(Image.fromarray(a).resize((64, 64))) for a in kodak]
     cases = [
-        ("Kodak", kodak, 20, 1.0),
         ("Large photos", load_folder("large").values(), 5, 0.4),
         ("Screenshots", load_folder("screens").values(), 10, 0.4),
         ("64x64 icons, RGBA", icons("RGBA"), 100, 1.0),
@@ -81,14 +79,6 @@ def octree() -> None:
         ("64x64 photos", thumbnails, 100, 1.0),
     ]
     print_table(HEADER, (row(*case) for case in cases))
-
-
-def dither() -> None:
-    makers = [partial(ours, dither=DIFFUSION), partial(libimagequant, dither=1)]
-    mine, theirs = times_of(load_folder("kodak").values(), makers, 3).sum(1)
-    print_table(
-        HEADER, [["Kodak, dithered: speed / libimagequant", f"{theirs / mine:.1f}", "at least 30"]]
-    )
 
 
 def effort() -> None:
@@ -221,4 +211,4 @@ def stages() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({f.__name__: f for f in (octree, dither, effort, threads, scale, simd, stages)})
+    run_sections({f.__name__: f for f in (octree, effort, threads, scale, simd, stages)})

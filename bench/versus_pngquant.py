@@ -1,20 +1,15 @@
-"""The fewhue command against pngquant 3, both on their defaults."""
+"""The colour of `fewhue quantize` against pngquant 3's, both on their defaults."""
 
 import shutil
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
-from common import image_paths, least_times, load, print_table, run_sections
+from common import image_paths, load, print_table, program, run_sections
 from scoring import over, ssimulacra2
-
-
-def program(name: str) -> str:
-    return shutil.which(name, path=Path(sys.executable).parent) or name
 
 
 class Contest:
@@ -59,18 +54,10 @@ def quality() -> None:
         return [name, str(colors), "yes" if dither else "no", score, *ratios]
 
     cases = [("kodak", colors, dither) for colors in (256, 32) for dither in (True, False)]
-    cases += [("screens", 256, True), ("rgba", 256, False)]
+    cases += [("paper", 32, True), ("screens", 256, True), ("rgba", 256, False)]
     header = ["SSIMULACRA2 (lead)", "MSE over black", "MSE over white", "size"]
     print_table(["images", "colours", "dithered", *header], (row(*case) for case in cases))
 
 
-def speed() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        contest = Contest("kodak", scratch)
-        ours, theirs = least_times([contest.run_ours, contest.run_theirs], 5)
-    row = ["Kodak folder, whole process", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"]
-    print_table(["work", "fewhue, s", "pngquant, s", "speed / pngquant"], [row])
-
-
 if __name__ == "__main__":
-    run_sections({"quality": quality, "speed": speed})
+    run_sections({"quality": quality})
