@@ -19,20 +19,33 @@ inline Depth depth_of(const py::buffer_info& samples) {
     case 'H': return Depth::uint16;
     case 'f': return Depth::float32;
     case 'd': return Depth::float64;
+    case 'i':
+    case 'l':
+    case 'q': return samples.itemsize == 4 ? Depth::int32 : Depth::int64;
     default: throw py::type_error("image samples must be uint8, uint16 or float");
   }
+}
+
+static_assert(sizeof(Color) == 4);
+
+inline Palette to_palette(std::string_view rgba) {
+  Palette palette(rgba.size() / sizeof(Color));
+  if (!palette.empty())
+    std::memcpy(static_cast<void*>(palette.data()), rgba.data(), palette.size() * sizeof(Color));
+  return palette;
 }
 
 // A view that keeps its buffers alive. Grey with alpha may be padded to four, as Pillow stores it.
 struct Pixels {
   Pixels(const py::buffer& buffer, Channels channels, const std::optional<py::buffer>& weight_map,
-         const std::optional<py::buffer>& importance_map)
+         const std::optional<py::buffer>& importance_map, std::string_view background)
       : samples(buffer.request()),
         view(samples.ptr, samples.shape.at(1), samples.shape.at(0), channels, depth_of(samples)) {
     view.row_stride = samples.strides[0];
     view.pixel_stride = samples.strides[1];
     if (samples.ndim == 3) view.channel_stride = samples.strides[2];
     if (channels == Channels::grey_alpha) view.channel_stride *= samples.shape.at(2) - 1;
+    for (const Color color : to_palette(background)) view.background = color;
     if (weight_map) weights = weight_map->request();
     if (importance_map) importance = importance_map->request();
     view.importance = static_cast<const float*>(importance.ptr);
@@ -66,15 +79,6 @@ struct Output {
   py::bytearray array;
   std::uint8_t* data = nullptr;
 };
-
-static_assert(sizeof(Color) == 4);
-
-inline Palette to_palette(std::string_view rgba) {
-  Palette palette(rgba.size() / sizeof(Color));
-  if (!palette.empty())
-    std::memcpy(static_cast<void*>(palette.data()), rgba.data(), palette.size() * sizeof(Color));
-  return palette;
-}
 
 template <class T>
 py::bytes to_bytes(const std::vector<T>& values) {

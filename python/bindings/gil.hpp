@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <thread>
@@ -86,19 +87,36 @@ class Exclusive {
   // Calls a member function without the GIL.
   template <class Member, class... Arguments>
   auto call(Member member, const Arguments&... arguments) {
-    if (busy_.exchange(true)) throw std::runtime_error("this object is in use by another call");
-    const Release release{busy_};
+    const Claim claim(users_, kAlone);
     return without_gil([&] { return (object_.*member)(arguments...); });
   }
 
+  // Hands the object to `work`, which holds the GIL. Any number of calls may read at once.
+  template <class Work>
+  auto read(Work work) {
+    const Claim claim(users_, 1);
+    return work(std::as_const(object_));
+  }
+
  private:
-  struct Release {
-    std::atomic<bool>& busy;
-    ~Release() { busy = false; }
+  static constexpr std::int64_t kAlone = std::int64_t{1} << 32;  // the weight of a call that writes
+
+  struct Claim {
+    Claim(std::atomic<std::int64_t>& all, std::int64_t own) : users(all), weight(own) {
+      if (users.fetch_add(weight) < (weight == kAlone ? 1 : kAlone)) return;
+      users -= weight;
+      throw std::runtime_error("this object is in use by another call");
+    }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim() { users -= weight; }
+
+    std::atomic<std::int64_t>& users;
+    std::int64_t weight;
   };
 
   T object_;
-  std::atomic<bool> busy_{false};
+  std::atomic<std::int64_t> users_{0};
 };
 
 }  // namespace fewhue::bindings

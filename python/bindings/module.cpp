@@ -63,6 +63,14 @@ void bind_arguments(py::module_& m) {
       .value("bgra", Channels::bgra);
   py::enum_<Effort>(m, "Effort").value("normal", Effort::normal).value("best", Effort::best);
   py::enum_<Space>(m, "Space").value("rgb", Space::rgb).value("perceptual", Space::perceptual);
+  py::enum_<Alpha>(m, "Alpha")
+      .value("blend", Alpha::blend)
+      .value("binary", Alpha::binary)
+      .value("independent", Alpha::independent);
+  py::enum_<PaletteOrder>(m, "PaletteOrder")
+      .value("lightness", PaletteOrder::lightness)
+      .value("hue", PaletteOrder::hue)
+      .value("count", PaletteOrder::count);
   py::enum_<Dither>(m, "Dither")
       .value("none", Dither::none)
       .value("floyd_steinberg", Dither::floyd_steinberg)
@@ -72,7 +80,7 @@ void bind_arguments(py::module_& m) {
 
   py::class_<Pixels>(m, "Pixels")
       .def(py::init<const py::buffer&, Channels, const std::optional<py::buffer>&,
-                    const std::optional<py::buffer>&>());
+                    const std::optional<py::buffer>&, std::string_view>());
 
   py::class_<Options>(m, "Options")
       .def(py::init(&interruptible_options))
@@ -96,6 +104,8 @@ void bind_arguments(py::module_& m) {
       .def_readwrite("bits", &Options::bits)
       .def_readwrite("seed", &Options::seed)
       .def_readwrite("target_psnr", &Options::target_psnr)
+      .def_readwrite("alpha", &Options::alpha)
+      .def_readwrite("equal_weights", &Options::equal_weights)
       .def_readwrite("space", &Options::space)
       .def_readwrite("dither", &Options::dither)
       .def_readwrite("dither_strength", &Options::dither_strength)
@@ -127,6 +137,20 @@ void bind_stills(py::module_& m) {
       .def(py::init<const Options&>())
       .def("add", [](Exclusive<PaletteDesigner>& self,
                      const Pixels& image) { self.call(&PaletteDesigner::add, image.view); })
+      .def("merge",
+           [](Exclusive<PaletteDesigner>& self, Exclusive<PaletteDesigner>& other) {
+             other.read(
+                 [&](const PaletteDesigner& part) { self.call(&PaletteDesigner::merge, part); });
+           })
+      .def("save",
+           [](Exclusive<PaletteDesigner>& self) {
+             return to_bytes(self.read([](const PaletteDesigner& own) { return own.save(); }));
+           })
+      .def("load",
+           [](Exclusive<PaletteDesigner>& self, std::string_view saved) {
+             self.call(&PaletteDesigner::load, reinterpret_cast<const std::uint8_t*>(saved.data()),
+                       saved.size());
+           })
       .def("palette", [](Exclusive<PaletteDesigner>& self) {
         return to_bytes(self.call(&PaletteDesigner::palette));
       });
@@ -156,7 +180,34 @@ void bind_stills(py::module_& m) {
       no_gil);
 }
 
+// Binds a function from a palette, indices and further arguments to bytes.
+template <class... More>
+auto encoder(std::vector<std::uint8_t> (*encode)(const Palette&, const std::uint8_t*, std::int64_t,
+                                                 std::int64_t, More...)) {
+  return [encode](std::string_view rgba, const py::buffer& rows, More... more) {
+    const Palette palette = to_palette(rgba);
+    const Indices indices(rows);
+    return to_bytes(without_gil([&] {
+      return encode(palette, indices.data(), indices.width(), indices.height(), more...);
+    }));
+  };
+}
+
 void bind_files(py::module_& m) {
+  m.def("pack_indices", encoder(pack_indices));
+  m.def("encode_c_header", encoder(encode_c_header));
+  m.def("encode_pbm", encoder(encode_pbm));
+  m.def("encode_bmp", encoder(encode_bmp));
+  m.def("sort_palette", [](std::string_view rgba, const py::buffer& rows, PaletteOrder order) {
+    const Palette palette = to_palette(rgba);
+    const Indices indices(rows);
+    const Output sorted(indices.rows.size);
+    const Result result = without_gil([&] {
+      return sort_palette(palette, indices.data(), indices.width(), indices.height(), order,
+                          sorted.data);
+    });
+    return py::make_tuple(to_bytes(result.palette), sorted.array, to_bytes(result.counts));
+  });
   m.def("compress", [](const Pixels& image, const Options& shared, std::optional<double> quality,
                        std::optional<std::int64_t> max_bytes, Effort effort,
                        const std::vector<std::pair<std::string, std::string>>& chunks) {

@@ -3,11 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._api.arguments import Dither, Space
+from ._api.arguments import Alpha, Dither, Space
 from ._api.result import Result
 from ._api.stills import (
     TargetNotReachedWarning,
-    design_palette,
     importance,
     methods,
     quantize,
@@ -21,6 +20,8 @@ from ._files.base.source import AnimatedImageError, DecodeError, TooLargeError
 _MODULE_OF = {
     "compress": "._api.compress",
     "save_animation": "._api.animation",
+    "PaletteDesigner": "._api.designer",
+    "design_palette": "._api.designer",
     "DominantColor": "._api.dominant",
     "dominant_colors": "._api.dominant",
     "load_palette": "._files.palette.files",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from . import metrics
     from ._api.animation import save_animation
     from ._api.compress import compress
+    from ._api.designer import PaletteDesigner, design_palette
     from ._api.dominant import DominantColor, dominant_colors
     from ._files.palette.files import load_palette, save_palette
 else:
@@ -46,10 +48,12 @@ else:
 
 
 __all__ = [
+    "Alpha",
     "AnimatedImageError",
     "DecodeError",
     "Dither",
     "DominantColor",
+    "PaletteDesigner",
     "Result",
     "Space",
     "TargetNotReachedWarning",

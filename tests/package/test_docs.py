@@ -28,6 +28,7 @@ def test_the_examples_run(page, photo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Image.fromarray(photo[::2, ::2]).save("photo.png")
     command = f'fewhue() {{ "{sys.executable}" -m fewhue "$@"; }}\n'
+    command += f'python() {{ "{sys.executable}" "$@"; }}\n'
     names = {}
     for language, code in EXAMPLE.findall(text_of(page)):
         if language == "python":

@@ -54,8 +54,9 @@ using Palette = std::vector<Color>;
 
 enum class Channels { grey, grey_alpha, rgb, rgba, bgr, bgra };
 
-// Samples are in native byte order and need no alignment. Floats must lie in 0..1.
-enum class Depth { uint8, uint16, float32, float64 };
+// Samples are in native byte order and need no alignment. Floats must lie in 0..1, give or take
+// half a level, and signed integers in 0..255.
+enum class Depth { uint8, uint16, float32, float64, int32, int64 };
 
 // Borrowed pixels, at most 2^40 of them. Strides are in bytes, and may be zero or negative.
 struct ImageView {
@@ -76,6 +77,8 @@ struct ImageView {
   // Optional, for "importance-som" alone: the caller's own map in place of importance(), in the
   // same layout, from 0 to 1. Each bin of the method's histogram takes the mean over its pixels.
   const float* importance = nullptr;
+  // Optional opaque colour. Every call then reads the image as a browser would show it over that.
+  std::optional<Color> background;
 };
 
 // A colour space as PNG's cHRM, gAMA and cICP chunks give it. The default is sRGB.
@@ -102,6 +105,19 @@ FEWHUE_API std::vector<std::uint8_t> sample_image();
 enum class Space { rgb, perceptual };
 
 enum class Dither { none, floyd_steinberg, atkinson, bayer, blue_noise };
+
+// What becomes of alpha in quantize(), remap() and palette design. Animations take `blend` alone.
+enum class Alpha {
+  blend,  // error is measured as seen over black and over white; colour under alpha 0 is ignored
+  // Alpha is cut at 128, and entry 0 is clear, used or not. A clear entry of `keep`, or of a given
+  // palette, moves to the front, and else one is put there. Translucent entries are refused.
+  binary,
+  // Colour counts alike at every alpha, also 0, as it does in a filtered texture. Clear,
+  // translucent and opaque pixels each have entries of their own; the translucent ones are found by
+  // k-means over the four channels, and not dithered. A given palette with no clear entry gets a
+  // clear copy of each entry if it needs them. There is no `start`, `target_psnr` or `history`.
+  independent,
+};
 
 // Thrown when Options::progress returns false.
 class FEWHUE_API Cancelled : public std::exception {
@@ -135,6 +151,11 @@ struct Options {
   std::optional<double> target_psnr;
   // quantize() alone: fill Result::history, at the cost of mapping the image once an iteration.
   bool history = false;
+
+  // PaletteDesigner alone: every image counts alike whatever its size, and not every pixel.
+  bool equal_weights = false;
+
+  Alpha alpha = Alpha::blend;
 
   // Unset: perceptual for "auto", rgb for the published methods.
   std::optional<Space> space;
@@ -204,6 +225,15 @@ class FEWHUE_API PaletteDesigner {
   // The palette of all images added so far; there must be one.
   Palette palette() const;
 
+  // Takes in all that another designer with the same options has seen. The same merges in the same
+  // order give the same palette. Neither this nor save() works after an importance map.
+  void merge(const PaletteDesigner& other);
+  // What has been seen, for another process or machine with this version: colour samples and
+  // counts, of bounded size.
+  std::vector<std::uint8_t> save() const;
+  // Replaces what has been seen by what save() gave under the same options.
+  void load(const std::uint8_t* saved, std::size_t size);
+
  private:
   struct State;
   std::unique_ptr<State> state_;
@@ -266,6 +296,41 @@ FEWHUE_API std::vector<std::uint8_t> encode_gif(const Palette& palette, const st
 FEWHUE_API void expand_indices(const Palette& palette, const std::uint8_t* indices,
                                std::int64_t width, std::int64_t height, bool with_alpha,
                                std::uint8_t* pixels);
+
+// `lightness` is dark to light, `hue` is the greys and then red through green to blue, and `count`
+// is the most used first. Clear entries come before all others, and ties keep their order.
+enum class PaletteOrder { lightness, hue, count };
+
+// The same picture with its palette in order. If `sorted` is given, it is filled in place of
+// Result::indices; it may be `indices` itself.
+FEWHUE_API Result sort_palette(const Palette& palette, const std::uint8_t* indices,
+                               std::int64_t width, std::int64_t height, PaletteOrder order,
+                               std::uint8_t* sorted = nullptr);
+
+// Displays
+//
+// `bits` is 1, 2, 4 or 8 for each pixel, or 0 for the fewest that hold the palette.
+
+// Rows from the top, each padded with zeros to a whole byte, with the first pixel in the high bits.
+FEWHUE_API std::vector<std::uint8_t> pack_indices(const Palette& palette,
+                                                  const std::uint8_t* indices, std::int64_t width,
+                                                  std::int64_t height, int bits = 0);
+
+// C source with the packed rows, the palette and the sizes. Any `name` gives valid identifiers.
+FEWHUE_API std::vector<std::uint8_t> encode_c_header(const Palette& palette,
+                                                     const std::uint8_t* indices,
+                                                     std::int64_t width, std::int64_t height,
+                                                     const std::string& name, int bits = 0);
+
+// A binary PBM of an opaque picture that uses at most two colours. The darker becomes black.
+FEWHUE_API std::vector<std::uint8_t> encode_pbm(const Palette& palette, const std::uint8_t* indices,
+                                                std::int64_t width, std::int64_t height);
+
+// An uncompressed BMP of an opaque picture, at 1, 4 or 8 bits. `dpi` is across and down.
+FEWHUE_API std::vector<std::uint8_t> encode_bmp(const Palette& palette, const std::uint8_t* indices,
+                                                std::int64_t width, std::int64_t height,
+                                                int bits = 0,
+                                                const std::array<double, 2>& dpi = {96, 96});
 
 // Compressing
 

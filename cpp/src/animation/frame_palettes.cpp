@@ -7,7 +7,7 @@
 namespace fewhue {
 
 FramePalettes::FramePalettes(const Options& options)
-    : request_(options),
+    : request_(checked_for_animation(options)),
       own_keep_(request_.keep),
       visible_(std::min(options.colors, kMaxColors - 1)),
       full_(options.colors == kMaxColors && !request_.grid.is_coarse()) {

@@ -7,6 +7,6 @@
 namespace fewhue {
 
 FrameMapper::FrameMapper(const AnimationOptions& options)
-    : state_(std::make_unique<State>(options, Request(options).space)) {}
+    : state_(std::make_unique<State>(options, Request(checked_for_animation(options)).space)) {}
 
 }  // namespace fewhue

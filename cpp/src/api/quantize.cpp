@@ -9,8 +9,10 @@
 #include "base/util.hpp"
 #include "image/metrics.hpp"
 #include "map/alpha.hpp"
+#include "map/independent.hpp"
 #include "map/remap.hpp"
 #include "palette/design.hpp"
+#include "palette/independent.hpp"
 
 namespace fewhue {
 namespace {
@@ -54,6 +56,22 @@ double error_with(const ImageView& view, Mapping mapping) {
   return difference(view, ImageView(shown.data(), view.width, view.height, Channels::rgba)).mse;
 }
 
+void quantize_layers(const Image& image, const Request& request, const Options& options, Job& job,
+                     Result& result, std::uint8_t* indices) {
+  std::vector<Survey> surveys(kLayers.size(), Survey(request.sampling(), request.seed));
+  survey_layers(surveys, image, job);
+  job.begin_stage(0.6);
+  const DesignedPalette designed = design_layers(surveys, request, job);
+  job.begin_stage(1);
+  result.palette = unpack(designed.palette);
+  result.iterations = designed.iterations;
+  result.converged = designed.converged;
+  result.counts = map_layers(image, result.palette, request.space,
+                             request.leaves_palette_free(request.colors), options, job, indices);
+  drop_unused_entries(result, request.keep.size(), indices, image.size());
+  job.finish();
+}
+
 }  // namespace
 
 Result quantize(const ImageView& view, const Options& options, std::uint8_t* indices) {
@@ -62,10 +80,18 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
   request.maps_plainly = options.dither == Dither::none;
   Job job(options);
   job.begin_stage(0.02);
-  const Image image(view, job);
+  Image image(view, job);
+  if (options.alpha == Alpha::binary) image.cut_alpha(kAlphaCut);
   Result result;
   indices = output_for(image, result, indices);
   job.begin_stage(0.2);
+  if (options.alpha == Alpha::independent) {
+    const AlphaKinds kinds = image.alpha_kinds(job);
+    if (kinds.clear || kinds.translucent) {
+      quantize_layers(image, request, options, job, result, indices);
+      return result;
+    }
+  }
   Survey survey(request.sampling(), request.seed);
   survey.add(image, job);
 
@@ -113,12 +139,6 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
   return result;
 }
 
-Palette design_palette(const ImageView& image, const Options& options) {
-  PaletteDesigner designer(options);
-  designer.add(image);
-  return designer.palette();
-}
-
 Result remap(const ImageView& view, const Palette& palette, const Options& options,
              std::uint8_t* indices) {
   const Space space = checked_mapping_space(options);
@@ -126,52 +146,22 @@ Result remap(const ImageView& view, const Palette& palette, const Options& optio
   job.begin_stage(0.1);
   Image image(view, job);
   Result result;
-  result.palette = palette;
-  const AlphaKinds kinds = fit_alpha_to_palette(image, result.palette, job);
+  check_palette_size(palette);
+  result.palette = options.alpha == Alpha::binary ? with_clear_first(palette, "palette") : palette;
   indices = output_for(image, result, indices);
+  if (options.alpha == Alpha::independent) {
+    job.begin_stage(1);
+    result.counts = map_layers(image, result.palette, space, false, options, job, indices);
+    job.finish();
+    return result;
+  }
+  const AlphaKinds kinds = fit_alpha_to_palette(image, result.palette, job);
   job.begin_stage(1);
   const Colors colors = pack(result.palette);
   const WorkingSpace working(space, needs_alpha(kinds, colors));
   result.counts = map_image({image, colors, working, options, job, indices}, options.dither);
   job.finish();
   return result;
-}
-
-struct PaletteDesigner::State {
-  explicit State(const Options& given)
-      : options(given), request(given), survey(request.sampling(), request.seed) {
-    request.for_remap = true;
-  }
-
-  Options options;
-  Request request;
-  Survey survey;
-  bool empty = true;
-};
-
-PaletteDesigner::PaletteDesigner(const Options& options)
-    : state_(std::make_unique<State>(options)) {
-  if (options.target_psnr) reject("target_psnr needs the mapped image, so only quantize takes it");
-}
-PaletteDesigner::PaletteDesigner(PaletteDesigner&&) noexcept = default;
-PaletteDesigner& PaletteDesigner::operator=(PaletteDesigner&&) noexcept = default;
-PaletteDesigner::~PaletteDesigner() = default;
-
-void PaletteDesigner::add(const ImageView& image) {
-  Job job(state_->options);
-  job.begin_stage(0.3);
-  state_->survey.add(Image(image, job), job);
-  state_->empty = false;
-}
-
-Palette PaletteDesigner::palette() const {
-  if (state_->empty) reject("there are no images to design a palette for");
-  Job job(state_->options, 0.3);
-  const Request& request = state_->request;
-  Palette palette =
-      public_palette(design(state_->survey, request, request.colors, job).palette, request);
-  job.finish();
-  return palette;
 }
 
 }  // namespace fewhue

@@ -10,6 +10,9 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
+  // As a seed, it goes on from here.
+  std::uint64_t state() const { return state_; }
+
   std::uint64_t next() {
     std::uint64_t z = state_ += 0x9E3779B97F4A7C15U;
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;

@@ -41,8 +41,10 @@ auto with_sample_type(Depth depth, Visit visit) {
     case Depth::uint16: return visit(std::uint16_t{});
     case Depth::float32: return visit(float{});
     case Depth::float64: return visit(double{});
+    case Depth::int32: return visit(std::int32_t{});
+    case Depth::int64: return visit(std::int64_t{});
   }
-  reject("image depth must be uint8, uint16, float32 or float64");
+  reject("image depth must be uint8, uint16, float32, float64, int32 or int64");
 }
 
 std::ptrdiff_t sample_bytes(Depth depth) {
@@ -64,6 +66,8 @@ int level_at(const unsigned char* address) {
     // Checked already, but another thread may have written since.
     const Sample positive = value > 0 ? value : 0, inside = positive < 1 ? positive : 1;
     return static_cast<int>(double{inside} * 255 + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+  } else if constexpr (std::is_signed_v<Sample>) {
+    return static_cast<int>(value & 255);
   } else {
     return sizeof value == 1 ? value : (value + 128) / 257;
   }
@@ -101,6 +105,21 @@ bool unpack_bytes(const std::uint8_t* bytes, const Layout& layout, std::ptrdiff_
   return true;
 }
 
+// Mixes sRGB levels, rounded to the nearest. Two channels share a word, 16 bits each.
+void flatten(Rgba* pixels, int count, Color background) {
+  constexpr Rgba kPair = 0x00FF00FFU;
+  const Rgba under = pack(background.r, background.g, background.b, 255);
+  for (int i = 0; i < count; ++i) {
+    const Rgba pixel = pixels[i], cover = pixel >> 24;
+    const auto mixed = [&](int shift) {
+      const Rgba sum =
+          (pixel >> shift & kPair) * cover + (under >> shift & kPair) * (255 - cover) + 0x00800080U;
+      return ((sum + (sum >> 8 & kPair)) >> 8 & kPair) << shift;
+    };
+    pixels[i] = mixed(0) | mixed(8) | kOpaqueBits;
+  }
+}
+
 void check_size(std::int64_t width, std::int64_t height) {
   if (width > 0 && height > 0 && width <= kMaxPixels / height) return;
   const std::string size = std::to_string(width) + " wide and " + std::to_string(height) + " high";
@@ -126,8 +145,20 @@ void check_stride(std::ptrdiff_t stride, std::int64_t steps) {
   reject(message.str());
 }
 
+// Arithmetic leaves floats a little outside 0..1. Under half a level, they round to its ends.
 template <class Sample>
-void check_floats(const ImageView& view, Job& job) {
+int is_outside(Sample value) {
+  if constexpr (std::is_floating_point_v<Sample>) {
+    constexpr Sample kSlack = Sample{1} / 512;
+    return (value >= -kSlack ? 0 : 1) | (value <= 1 + kSlack ? 0 : 1);
+  } else {
+    const auto high = static_cast<std::uint64_t>(value) >> 8;
+    return static_cast<int>(static_cast<std::uint32_t>(high | high >> 32));
+  }
+}
+
+template <class Sample>
+void check_range(const ImageView& view, Job& job) {
   constexpr std::ptrdiff_t kSize = sizeof(Sample);
   const int channels = layout_of(view.channels).channels;
   const bool contiguous = (view.channel_stride == kSize || channels == 1) &&
@@ -138,8 +169,7 @@ void check_floats(const ImageView& view, Job& job) {
       const auto* run = static_cast<const unsigned char*>(view.data) + start * view.pixel_stride;
       int outside = 0;
       for (int i = 0; i < count * channels; ++i) {
-        const auto value = load<Sample>(run + i * kSize);
-        outside |= (value >= 0 ? 0 : 1) | (value <= 1 ? 0 : 1);
+        outside |= is_outside(load<Sample>(run + i * kSize));
       }
       if (outside == 0) return;
     }
@@ -149,8 +179,10 @@ void check_floats(const ImageView& view, Job& job) {
                           x * view.pixel_stride;
       for (int c = 0; c < channels; ++c) {
         const auto value = load<Sample>(pixel + c * view.channel_stride);
-        if (!(value >= 0 && value <= 1))
-          reject_value("a float image must lie in 0..1", value, x, y);
+        if (is_outside(value) == 0) continue;
+        reject_value(std::is_floating_point_v<Sample> ? "a float image must lie in 0..1"
+                                                      : "an integer image must lie in 0..255",
+                     static_cast<double>(value), x, y);
       }
       if (++x == view.width) x = 0, ++y;
     }
@@ -201,15 +233,22 @@ Image::Image(const ImageView& view, Job& job) : view_(view) {
   check_stride(view.pixel_stride, view.width);
   check_stride(view.channel_stride, layout_of(view.channels).channels);
   with_sample_type(view.depth, [&](auto type) {
-    if constexpr (std::is_floating_point_v<decltype(type)>) check_floats<decltype(type)>(view, job);
+    if constexpr (std::is_signed_v<decltype(type)>) check_range<decltype(type)>(view, job);
   });
+  if (view.background && view.background->a != 255) reject("background must be an opaque colour");
+  if (layout_of(view.channels).alpha < 0) view_.background.reset();
   if (view.weights != nullptr) total_weight_ = checked_weight_sum(view, job);
   if (view.importance != nullptr) check_importance(view, job);
 }
 
-bool Image::is_grey() const { return layout_of(view_.channels).channels <= 2; }
+bool Image::is_grey() const {
+  const Color under = view_.background.value_or(Color{});
+  return layout_of(view_.channels).channels <= 2 && under.r == under.g && under.g == under.b;
+}
 
-bool Image::has_alpha_channel() const { return layout_of(view_.channels).alpha >= 0; }
+bool Image::has_alpha_channel() const {
+  return layout_of(view_.channels).alpha >= 0 && !view_.background;
+}
 
 AlphaKinds Image::alpha_kinds(Job& job) const {
   if (!has_alpha_channel()) return {false, false, true};
@@ -247,7 +286,18 @@ void Image::convert(Offset offset_of, int count, Rgba* out) const {
 }
 
 void Image::settle_alpha(Rgba* pixels, int count) const {
-  if (has_alpha_channel()) kernels().pixel.settle_alpha(pixels, count, alpha_cut_);
+  if (view_.background) return flatten(pixels, count, *view_.background);
+  if (!has_alpha_channel()) return;
+  if (layer_ == Layer::clear) {
+    const int cut = std::max(alpha_cut_, 1);
+    for (int i = 0; i < count; ++i)
+      pixels[i] = alpha(pixels[i]) < cut ? pixels[i] | kOpaqueBits : kClear;
+    return;
+  }
+  kernels().pixel.settle_alpha(pixels, count, alpha_cut_);
+  if (!layer_) return;
+  const bool opaque = layer_ == Layer::opaque;
+  for (int i = 0; i < count; ++i) pixels[i] = is_opaque(pixels[i]) == opaque ? pixels[i] : kClear;
 }
 
 void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {

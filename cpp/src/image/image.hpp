@@ -22,13 +22,33 @@ struct AlphaKinds {
   bool clear = false, translucent = false, opaque = false;
 };
 
+// The pixels with alpha 0, with alpha 255, and the rest.
+enum class Layer { clear, translucent, opaque };
+constexpr std::array<Layer, 3> kLayers = {Layer::clear, Layer::translucent, Layer::opaque};
+
+constexpr Layer layer_of(Rgba color) {
+  return is_opaque(color) ? Layer::opaque : alpha(color) == 0 ? Layer::clear : Layer::translucent;
+}
+constexpr bool has_layer(const AlphaKinds& kinds, Layer layer) {
+  if (layer == Layer::translucent) return kinds.translucent;
+  return layer == Layer::clear ? kinds.clear : kinds.opaque;
+}
+
 class Image {
  public:
-  // Checks the view, and every float and weight in it.
+  // Checks the view, and every sample and weight in it.
   Image(const ImageView& view, Job& job);
 
   // From now on alpha under `least` reads as 0, and all other alpha as 255.
   void cut_alpha(int least) { alpha_cut_ = least; }
+
+  // One layer that the image has; all else reads as clear. The clear layer itself reads as its
+  // hidden colours, opaque.
+  Image only(Layer layer) const {
+    Image part = *this;
+    part.layer_ = layer;
+    return part;
+  }
 
   std::int64_t width() const { return view_.width; }
   std::int64_t height() const { return view_.height; }
@@ -63,6 +83,7 @@ class Image {
   ImageView view_;
   double total_weight_ = 0;
   int alpha_cut_ = 0;
+  std::optional<Layer> layer_;
 };
 
 }  // namespace fewhue

@@ -1,5 +1,8 @@
 #include "map/alpha.hpp"
 
+#include <algorithm>
+#include <string>
+
 #include "base/util.hpp"
 #include "map/mapping.hpp"
 
@@ -30,6 +33,16 @@ AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
     reject("the image has clear pixels, but palette has no clear entry and no room for one");
   }
   return kinds;
+}
+
+Palette with_clear_first(Palette palette, const char* name) {
+  if (any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; }))
+    reject(std::string(name) + " has a translucent colour, which binary alpha does not allow");
+  if (!ensure_clear_entry(palette))
+    reject(std::string(name) + " leaves no room for the clear entry of binary alpha");
+  const auto clear = std::find_if(palette.begin(), palette.end(), [](Color c) { return c.a == 0; });
+  std::rotate(palette.begin(), clear, clear + 1);
+  return palette;
 }
 
 void fit_frame_to_palette(Image& frame, Palette& palette, Job& job) {

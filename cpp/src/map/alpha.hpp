@@ -19,7 +19,11 @@ bool ensure_clear_entry(Palette& palette);
 // if the image needs one. Returns the alpha that the image then has.
 AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job);
 
-// The same for one of many frames. It reads the frame only if the palette has no clear entry yet.
+// The entries for Alpha::binary: the first clear one, or a new one, and then the others.
+Palette with_clear_first(Palette palette, const char* name);
+
+// As fit_alpha_to_palette(), for one of many frames. It reads the frame only if the palette has no
+// clear entry yet.
 void fit_frame_to_palette(Image& frame, Palette& palette, Job& job);
 
 }  // namespace fewhue

@@ -55,4 +55,15 @@ std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
   return counts;
 }
 
+std::vector<std::int64_t> count_indices(const std::uint8_t* indices, std::int64_t size,
+                                        int entries) {
+  IndexCounter counter(entries);
+  for (std::int64_t start = 0; start < size; start += kCountedRun)
+    counter.add(indices + start,
+                static_cast<int>(std::min<std::int64_t>(kCountedRun, size - start)));
+  std::vector<std::int64_t> counts(entries);
+  counter.add_to(counts);
+  return counts;
+}
+
 }  // namespace fewhue

@@ -13,4 +13,8 @@ namespace fewhue {
 // Fills the indices, and returns how many pixels each entry has.
 std::vector<std::int64_t> map_image(const Mapping& mapping, Dither dither);
 
+// How often each of so many entries occurs.
+std::vector<std::int64_t> count_indices(const std::uint8_t* indices, std::int64_t size,
+                                        int entries);
+
 }  // namespace fewhue

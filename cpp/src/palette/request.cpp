@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/util.hpp"
+#include "map/alpha.hpp"
 #include "map/mapping.hpp"
 
 namespace fewhue {
@@ -17,7 +18,8 @@ std::string text_of(Color c) {
 Palette checked_keep(const Options& options, const Grid& grid) {
   Palette keep;
   Colors seen;
-  for (const Color color : options.keep) {
+  const bool binary = options.alpha == Alpha::binary;
+  for (const Color color : binary ? with_clear_first(options.keep, "keep") : options.keep) {
     const Rgba packed = pack({color})[0];
     if (contains(seen, packed)) continue;
     if (grid.snap(packed) != packed) {
@@ -26,7 +28,7 @@ Palette checked_keep(const Options& options, const Grid& grid) {
     }
     if (count_of(keep) == options.colors) {
       reject("keep has more colours than the " + std::to_string(options.colors) +
-             " that colors allows");
+             " that colors allows" + (binary ? ", with the clear entry of binary alpha" : ""));
     }
     keep.push_back(color);
     seen.push_back(packed);
@@ -55,6 +57,14 @@ Request::Request(const Options& options)
     reject("start has " + std::to_string(start.size()) + " entries, but colors is " +
            std::to_string(colors));
   }
+  if (options.alpha == Alpha::binary && colors < 2)
+    reject("binary alpha keeps entry 0 for clear pixels, so colors must be 2 or more");
+  if (options.alpha == Alpha::independent) {
+    if (!start.empty() || options.target_psnr || options.history)
+      reject("independent alpha cannot go with start, target_psnr or history");
+    if (any_of(options.keep, [](Color c) { return c.a != 255; }))
+      reject("with independent alpha, keep takes only opaque colours");
+  }
   keep = checked_keep(options, grid);
 }
 
@@ -66,6 +76,11 @@ bool Request::leaves_palette_free(int entries) const {
 Sampling Request::sampling() const {
   const auto choose = method.policy.sampling;
   return choose != nullptr ? choose(settings, colors, space) : Sampling{};
+}
+
+const Options& checked_for_animation(const Options& options) {
+  if (options.alpha != Alpha::blend) reject("binary and independent alpha are for still images");
+  return options;
 }
 
 }  // namespace fewhue

@@ -30,4 +30,7 @@ struct Request {
   bool for_remap = false;  // whether the palette is returned alone, for remap() to use
 };
 
+// The options themselves, if an animation can follow them.
+const Options& checked_for_animation(const Options& options);
+
 }  // namespace fewhue

@@ -75,16 +75,7 @@ void Census::add(const Image& image, const Colors& sample, double pixels_each,
       for (int i = 0; i < rare_count; ++i) part.add(found[i], row_step);
     });
   });
-  for (const Census& part : parts) {
-    for (int cell = 0; cell < kCells; ++cell) {
-      if (part.slots_[cell] == 0) continue;
-      const CellSums& theirs = part.sums_[part.slots_[cell]];
-      CellSums& ours = sums_of(cell);
-      ours.count += theirs.count;
-      ours.squares += theirs.squares;
-      for (int c = 0; c < 4; ++c) ours.sum[c] += theirs.sum[c];
-    }
-  }
+  for (const Census& part : parts) merge(part);
 }
 
 Census::Means Census::means() const {

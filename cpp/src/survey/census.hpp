@@ -10,6 +10,8 @@
 
 namespace fewhue {
 
+class Archive;
+
 class Census {
  public:
   static constexpr int kSide = 16, kCells = kSide * kSide * kSide;
@@ -35,6 +37,10 @@ class Census {
     std::int64_t total = 0, largest = 0;  // over the cell and those that touch it
   };
   Surroundings around(int cell) const;
+
+  void scale(double factor);
+  void merge(const Census& other);
+  void transfer(Archive& archive);
 
  private:
   struct CellSums {

@@ -6,6 +6,8 @@
 
 namespace fewhue {
 
+class Archive;
+
 // Systematic resampling: about `count` colours, in order, each repeated in proportion to its mass.
 Colors resample(const Colors& colors, const std::vector<float>& masses, int count);
 
@@ -21,6 +23,10 @@ class Reservoir {
   // At most `count` colours, in order and in proportion to mass, leaving out `excluded`.
   Colors draw(int count, const Colors& excluded) const;
   const Colors& colors() const { return colors_; }
+
+  void scale_to(double mass);
+  void merge(const Reservoir& other);
+  void transfer(Archive& archive);
 
  private:
   void thin_if_full();

@@ -27,6 +27,13 @@ class Survey {
   Survey(const Sampling& sampling, std::uint64_t seed);
 
   void add(const Image& image, Job& job);
+  // Has each pixel seen so far count as `factor` pixels.
+  void scale(double factor);
+  // The other has the same sampling.
+  void merge(const Survey& other);
+  // Reads only into a new survey.
+  void transfer(Archive& archive);
+
   // Visible colours only.
   Colors sample(const Colors& excluded = {}) const {
     return reservoir_.draw(sampling_.size, excluded);

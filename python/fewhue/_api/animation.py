@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from .. import _core
 from .._files.animation.video import is_video
-from .._files.base.aliases import Source, Target
+from .._files.base.aliases import ColorLike, Source, Target
 from .._files.base.atomic import atomic_output
 from .._files.base.names import ANIMATION_FORMATS, format_for
 from .._files.base.source import MAX_PIXELS
@@ -27,7 +27,7 @@ from .arguments import (
     rgba_entries,
 )
 from .frames import Frames
-from .images import ImageLike
+from .images import ImageLike, Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -53,13 +53,15 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     colors: int = 256,
     method: str = "auto",
     space: Space | None = None,
-    dither: Dither | None = "floyd-steinberg",
+    dither: Dither | bool | None = "floyd-steinberg",
     dither_strength: float | None = None,
     linear_light: bool = False,
     start: PaletteLike | None = None,
     keep: PaletteLike = (),
     bits: Bits | None = None,
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
@@ -97,9 +99,10 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     if metadata is not None and not isinstance(metadata, Metadata):
         raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
     tags = Metadata(dpi=metadata.dpi, text=metadata.text) if metadata else _notice_of(frames)
+    reading = Reading.of(locals(), frames)
 
     with ExitStack() as stack:
-        timed = Frames(stack, frames, duration, fps, width, clip, channels, max_pixels)
+        timed = Frames(stack, frames, duration, fps, width, clip, channels, reading, max_pixels)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
         file = stack.enter_context(atomic_output(path))

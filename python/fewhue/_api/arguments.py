@@ -5,11 +5,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
+from PIL import Image
+
 from .. import _core
-from .._files.base.aliases import Array
+from .._files.base.aliases import PaletteLike as PaletteLike
 from .._files.color.color_text import as_color, packed_rgba
 
-PaletteLike: TypeAlias = Array | Iterable[str | Sequence[int]] | str | os.PathLike[str]
+Alpha: TypeAlias = Literal["blend", "binary", "independent"]
 Bits: TypeAlias = int | Sequence[int]
 Space: TypeAlias = Literal["rgb", "perceptual"]
 Dither: TypeAlias = Literal["floyd-steinberg", "atkinson", "bayer", "blue-noise", "none"]
@@ -26,6 +28,10 @@ def is_bgr(channels: str | None) -> bool:
     if channels is not None and channels not in CHANNELS:
         raise ValueError(f"channels must be None, rgb, rgba, bgr or bgra, not {channels!r}")
     return channels in ("bgr", "bgra")
+
+
+def is_tensor(image: object) -> bool:
+    return any(hasattr(image, name) for name in ("__array__", "__array_interface__", "__dlpack__"))
 
 
 def integer(name: str, value: Any, least: int, most: int) -> int:
@@ -58,9 +64,12 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
             raise TypeError(f"{name} must be True or False, not {flag!r}")
         setattr(options, name, bool(flag))
     if "space" in given:
-        options.space = _choice("space", given["space"], _SPACES)
-    if "dither" in given:
-        options.dither = _choice("dither", given["dither"], _DITHERS)
+        options.space = choice("space", given["space"], _SPACES)
+    if isinstance(dither := given.get("dither"), bool) or getattr(dither, "dtype", 0) == "bool":
+        dither = "floyd-steinberg" if dither else None
+    if dither is not None:
+        options.dither = choice("dither", dither, _DITHERS)
+    options.alpha = choice("alpha", given.get("alpha", "blend"), _core.Alpha.__members__)
     for name in ("dither_strength", "target_psnr"):
         if name in given:
             setattr(options, name, number(name, given[name]))
@@ -71,8 +80,7 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
         if len(options.start) == 0:
             raise ValueError("start is empty; pass None to start afresh")
     if not isinstance(keep := given.get("keep", ()), tuple) or keep:
-        # A lone string is a colour, as a list of its characters could be nothing.
-        options.keep = rgba_entries("keep", [keep] if isinstance(keep, str) else keep, bgr)[0]
+        options.keep = rgba_entries("keep", keep, bgr)[0]
     if "bits" in given:
         options.bits = _bits(given["bits"], bgr)
     if keywords := given.get("method_options"):
@@ -83,12 +91,16 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
 def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[bytes, bool]:
     """Return RGBA entries, and whether any came with alpha.
 
-    Numbers are in the image's channel order; text and files are always RGB.
+    Numbers are in the image's channel order; all other forms say what their colours are.
     """
-    if isinstance(palette, str | os.PathLike):
+    if isinstance(palette, str | os.PathLike | Image.Image) or hasattr(palette, "palette_size"):
         from .._files.palette.files import read_palette
 
-        palette, bgr = read_palette(palette), False
+        try:
+            palette, bgr = read_palette(palette), False
+        except ValueError as error:
+            error.args = (f"{name}: {error}",)
+            raise
     if not isinstance(palette, Iterable) or getattr(palette, "ndim", 1) == 0:
         raise TypeError(f"{name} must be an array or a list of colours, not {palette!r}")
     given: Any = palette
@@ -103,7 +115,8 @@ def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[bytes, bool]:
             color = as_color(entry)
         except (TypeError, ValueError) as error:
             raise type(error)(f"{name}: {error}") from None
-        colors.append(color[2::-1] + color[3:] if bgr and not isinstance(entry, str) else color)
+        swapped = bgr and not isinstance(entry, str) and not hasattr(entry, "rgb")
+        colors.append(color[2::-1] + color[3:] if swapped else color)
     return packed_rgba(colors), any(len(color) == 4 for color in colors)
 
 
@@ -117,7 +130,7 @@ def caller_palette(rgba: bytes, has_alpha: bool, bgr: bool) -> memoryview:
     return memoryview(entries).cast("B", (len(rgba) // 4, width))
 
 
-def _choice(name: str, value: Any, choices: Mapping[str, T]) -> T:
+def choice(name: str, value: Any, choices: Mapping[str, T]) -> T:
     if isinstance(value, str) and value in choices:
         return choices[value]
     error = ValueError if isinstance(value, str) else TypeError

@@ -6,18 +6,33 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
+from .arguments import is_tensor
+
+_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "float32", "float64", "int32", "int64")))
 
 
-def samples_of_array(image: Any, channels: str | None) -> tuple[NDArray[Any], str | None]:
+def as_array(image: Any) -> NDArray[Any]:
+    """Return a view of an array, a tensor in main memory or a buffer."""
+    if hasattr(image, "__array__") or hasattr(image, "__array_interface__"):
+        return np.asanyarray(image.detach() if getattr(image, "requires_grad", False) else image)
+    return np.from_dlpack(image) if is_tensor(image) else np.asarray(memoryview(image))
+
+
+def samples_of_array(
+    image: Any, channels: str | None, axis: int
+) -> tuple[NDArray[Any], str | None]:
     """Return (H, W, C) samples that the core can read, and the order of their channels."""
     try:
-        array = np.asanyarray(image if hasattr(image, "__array__") else memoryview(image))
+        array = as_array(image)
     except TypeError:
-        if hasattr(image, "__array__"):
+        if is_tensor(image):
             raise
         kind = type(image).__name__
         raise TypeError(f"image must be an array, a Pillow image or a file, not {kind}") from None
+    if array.ndim == 3:
+        array = array if axis in (-1, 2) else np.moveaxis(array, axis, -1)
+    elif axis != -1:
+        raise ValueError(f"channel_axis={axis} does not fit an image of shape {array.shape}")
     if array.ndim == 2 and array.shape[1] in (3, 4) and len(array) > 4:
         raise ValueError(
             f"an image of shape {array.shape} is ambiguous: pass image[:, None] for a list of "
@@ -27,6 +42,7 @@ def samples_of_array(image: Any, channels: str | None) -> tuple[NDArray[Any], st
     if array.ndim not in (2, 3) or not 1 <= count <= 4:
         raise ValueError(
             f"image must have shape (H, W) or (H, W, C) with 1 to 4 channels, not {array.shape}"
+            + ("; for (C, H, W), pass channel_axis=0" if count > 4 >= len(array) else "")
         )
     if channels is not None and len(channels) != count:
         raise ValueError(f"channels={channels!r} does not fit an image of shape {array.shape}")
@@ -51,7 +67,7 @@ def _masked_as_clear(image: NDArray[Any]) -> NDArray[Any]:
     """Return the pixels with alpha, which is 0 where any channel is masked."""
     pixels = np.atleast_3d(np.ma.getdata(image))
     if pixels.shape[2] in (1, 3):
-        opaque = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        opaque = 1 if pixels.dtype.kind == "f" else 65535 if pixels.dtype == "uint16" else 255
         pixels = np.dstack([pixels, np.full(pixels.shape[:2], opaque, pixels.dtype)])
     return np.where(np.atleast_3d(np.ma.getmaskarray(image)).any(2, keepdims=True), 0, pixels)
 
@@ -59,7 +75,9 @@ def _masked_as_clear(image: NDArray[Any]) -> NDArray[Any]:
 def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
     native = np.dtype(np.float32) if image.dtype.char == "e" else image.dtype.newbyteorder("=")
     if native not in _DEPTHS:
-        raise TypeError(f"image dtype must be uint8, uint16 or float (0..1), not {image.dtype}")
+        raise TypeError(
+            f"image dtype must be uint8, uint16, float (0..1), int32 or int64, not {image.dtype}"
+        )
     return image.astype(native)
 
 

@@ -6,6 +6,7 @@ from typing import IO, Any, Literal
 from PIL import Image, ImageChops
 
 from .. import _core
+from .._files.base.aliases import ColorLike
 from .._files.base.names import ANIMATION_FORMATS, format_for
 from .._files.base.source import MAX_PIXELS, check_max_pixels, name_of, rewindable
 from .._files.color.metadata import Metadata, metadata_of
@@ -18,7 +19,7 @@ from .._files.image.read import Picture
 from .._files.image.text import copyright_notice
 from .._files.image.write import encode_image
 from .arguments import PaletteLike, core_options, integer, number
-from .images import ImageLike, borrow, decoded, is_file
+from .images import ImageLike, Reading, borrow, decoded, is_file
 
 # An animation loses a little on every pass, which a saving of under a tenth is not worth.
 _LARGEST_SHARE_OF_ANIMATION = 0.9
@@ -40,7 +41,9 @@ def compress(
     keep: PaletteLike = (),
     strip: bool = False,
     metadata: Metadata | None = None,
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
@@ -60,7 +63,7 @@ def compress(
 
     The other arguments are those of `quantize`.
     """
-    options = core_options(locals())
+    options, reading = core_options(locals()), Reading.of(locals())
     check_max_pixels(max_pixels)
     if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
         raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
@@ -81,7 +84,8 @@ def compress(
             file = None if header is source else file  # The caller may have drawn on it.
             animated = has_animation(header)
             text = copyright_notice(header, file) if text is None and (file or animated) else text
-            if file and header.format == target.upper():
+            flattens = background is not None and (animated or header.has_transparency_data)
+            if file and header.format == target.upper() and not flattens:
                 original = passed_on(file, target, text or ())
                 kinds = chunk_kinds(file) if target == "png" else kinds
             tags = metadata_of(header)._replace(text=text or ())
@@ -89,12 +93,14 @@ def compress(
         original = original if len(original) <= budget else b""
         if animated:
             given = {"colors": colors, "keep": keep, "seed": seed, "threads": threads}
+            given["background"] = background
             given |= {"format": target, "metadata": tags, "max_pixels": max_pixels}
             return _animation(source, original, quality, max_bytes, given)
 
     is_nine_patch = is_file(source) and name_of(source).lower().endswith(".9.png")
-    source = decoded(source, channels, max_pixels, srgb=len(options.keep) > 0 or target == "gif")
-    pixels = borrow(source, channels)
+    srgb = len(options.keep) > 0 or target == "gif" or background is not None
+    source = decoded(source, channels, max_pixels, srgb=srgb)
+    pixels = borrow(source, channels, reading=reading)
     tags = pixels.metadata or Metadata()
     tags = tags if text is None else tags._replace(text=text)
     if is_nine_patch or kinds & MEANING_CHUNKS:

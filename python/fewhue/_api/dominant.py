@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .. import _core
-from .._files.base.aliases import ArrayLike
+from .._files.base.aliases import ArrayLike, ColorLike
 from .._files.base.source import MAX_PIXELS
 from .arguments import Space, core_options
-from .images import ImageLike, borrow_each
+from .images import ImageLike, add_each
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ def dominant_colors(
     *,
     space: Space | None = None,
     weights: ArrayLike | None = None,
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
 ) -> list[DominantColor]:
@@ -39,10 +41,6 @@ def dominant_colors(
     so a wholly clear image gives none. The space is rgb unless given.
     """
     tally = _core.ColorTally(core_options(locals()))
-    empty = True
-    for source in borrow_each(image, channels, weights, max_pixels):
-        tally.add(source.pixels)
-        empty = False
-    if empty:
+    if not add_each(tally.add, image, locals()):
         raise ValueError("there are no images to find the colours of")
     return [DominantColor(rgb, share) for rgb, share in tally.dominant_colors()]

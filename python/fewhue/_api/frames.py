@@ -1,6 +1,5 @@
 """The frames of an animation and their durations, from whatever the caller gave."""
 
-import itertools
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -20,7 +19,7 @@ from .._files.color.metadata import tags_of
 from .._files.image.header import is_animated
 from .._files.image.read import Picture, read_image
 from .arguments import integer, number
-from .images import Input, borrow, each_of, is_file, is_single
+from .images import Input, Reading, blaming, borrow, each_of, is_file, is_single
 
 DEFAULT_DURATION = 40.0
 _ZERO_PLAYS_AS = 100.0
@@ -45,12 +44,13 @@ class Frames:
         width: Any,
         clip: Any,
         channels: str | None,
+        reading: Reading,
         max_pixels: int,
     ) -> None:
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
             raise ValueError("fps must be above 0, and cannot go with duration")
         self._stack, self._duration, self._fps = stack, duration, fps
-        self._channels, self._max_pixels = channels, max_pixels
+        self._channels, self._reading, self._max_pixels = channels, reading, max_pixels
         self._width = None if width is None else integer("width", width, 1, 65535)
         self._replay: _Spool | None = None
         self.loop: int | None = 0
@@ -99,7 +99,7 @@ class Frames:
         elif is_file(source):
             timed = read_animation(source, max_pixels=limit).frames
         else:
-            timed = itertools.chain.from_iterable(map(self._expand, each_of(source)))
+            timed = self._each(source)
         if fps:
             return chosen(timed, fps, lambda image: _kept(self._scaled(image)))
         frames = ((self._scaled(image), ms) for image, ms in timed)
@@ -109,6 +109,13 @@ class Frames:
             each = _milliseconds(self._duration, _FASTEST_MS)
             return ((frame, each) for frame, _ in frames)
         return _with_durations(frames, iter(self._duration))
+
+    def _each(self, images: Any) -> Iterator[tuple[Any, float]]:
+        for index, item in enumerate(each_of(images)):
+            with blaming(index):
+                if not is_file(item) and not isinstance(item, Picture):  # Judge it in its place.
+                    borrow(item, self._channels, reading=self._reading)
+                yield from self._expand(item)
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
         if isinstance(item, str | os.PathLike | bytes) and is_animated(item):
@@ -123,7 +130,7 @@ class Frames:
         return [(picture, own or default)]
 
     def _scaled(self, image: Any) -> Input:
-        frame = borrow(image, self._channels)
+        frame = borrow(image, self._channels, reading=self._reading)
         height, width = frame.samples.shape[:2]
         if self._width is None or self._width == width:
             return frame

@@ -2,18 +2,25 @@
 
 import io
 import sys
+from array import array
 from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, cast
 
 from PIL import Image
 
 from .. import _core
-from .._files.base.aliases import Array, Target
+from .._files.base.aliases import Array, PaletteLike, Target
 from .._files.base.atomic import atomic_output
-from .._files.base.names import format_for
+from .._files.base.names import PACKED_FORMATS, format_for, stem_of
 from .._files.color.metadata import Metadata
 from .._files.image.write import encode_image, indexed_image
-from .arguments import core_options
+from .arguments import caller_palette, choice, core_options, integer, rgba_entries
+
+_INT64: Any = "l" if array("l").itemsize == 8 else "q"  # the code that NumPy's int64 has
+
+
+def counts_view(counts: bytes) -> memoryview:
+    return cast(memoryview, memoryview(bytearray(counts)).cast(_INT64))
 
 
 class _ArrayOnFirstUse:
@@ -94,17 +101,72 @@ class Result:
         image.info.update(self.metadata.as_info().items())
         return image
 
-    def to_bytes(self, format: str = "png", *, threads: int | None = None) -> bytes:
-        """Return a file in the format "png", "gif", "bmp", "tiff" or "webp" (lossless)."""
-        format, most = format_for(io.BytesIO(), format), core_options({"threads": threads}).threads
-        return encode_image(format, self._rgba(self.bgr), self._rows(), self.metadata, most)
+    def packed(self, bits: int | None = None) -> Array:
+        """Return (H, row bytes) uint8 for a display: the first pixel in the high bits, rows padded.
 
-    def save(self, path: Target, format: str | None = None, *, threads: int | None = None) -> None:
+        `bits` is 1, 2, 4 or 8 for each pixel. The default is the fewest that hold the palette.
+        """
+        import numpy as np
+
+        rows = bytearray(self.to_bytes("bin", bits=bits))
+        return np.frombuffer(rows, np.uint8).reshape(len(self._rows()), -1)
+
+    def with_palette(self, colors: PaletteLike) -> "Result":
+        """Return the same indices with other colours. An added clear entry may be left out."""
+        (rgba, has_alpha), own = rgba_entries("colors", colors, self.bgr), self._rgba(self.bgr)
+        if len(rgba) == len(own) - 4 and 0 in (own[3], own[-1]):
+            rgba = rgba + own[-4:] if own[-1] == 0 else own[:4] + rgba
+        if len(rgba) != len(own):
+            raise ValueError(f"the palette has {len(own) // 4} colours, not {len(rgba) // 4}")
+        # An array says nothing about its colour space. Every other palette is sRGB.
+        srgb = Metadata(dpi=self.metadata.dpi, text=self.metadata.text)
+        metadata = self.metadata if hasattr(colors, "dtype") else srgb
+        return self._with(palette=caller_palette(rgba, has_alpha, self.bgr), metadata=metadata)
+
+    def sorted(self, by: Literal["lightness", "hue", "count"] = "lightness") -> "Result":
+        """Return the same picture with its palette in order. Clear entries come first."""
+        order, rows = choice("by", by, _core.PaletteOrder.__members__), self._rows()
+        rgba, indices, counts = _core.sort_palette(self._rgba(self.bgr), rows, order)
+        return self._with(
+            palette=caller_palette(rgba, self._has_alpha(), self.bgr),
+            indices=memoryview(indices).cast("B", rows.shape or ()),
+            counts=counts_view(counts),
+        )
+
+    def to_bytes(
+        self,
+        format: str = "png",
+        *,
+        bits: int | None = None,
+        name: str = "image",
+        threads: int | None = None,
+    ) -> bytes:
+        """Return a "png", "gif", "bmp", "tiff", "webp" (lossless), "pbm", "bin" or "h" file.
+
+        `bits` is as for `packed`, in "bin", "h" and "bmp". `name` starts the identifiers of "h".
+        """
+        format, most = format_for(io.BytesIO(), format), core_options({"threads": threads}).threads
+        if bits is not None and format not in PACKED_FORMATS:
+            raise ValueError(f"bits is for {', '.join(PACKED_FORMATS)}, not for {format}")
+        depth = 0 if bits is None else integer("bits", bits, 1, 8)
+        rgba, rows = self._rgba(self.bgr), self._rows()
+        return encode_image(format, rgba, rows, self.metadata, most, bits=depth, name=name)
+
+    def save(
+        self,
+        path: Target,
+        format: str | None = None,
+        *,
+        bits: int | None = None,
+        threads: int | None = None,
+    ) -> None:
         """Write to a path, whose extension gives the format, or to a binary file in `format`.
 
         A failure changes nothing at a path.
         """
-        data = self.to_bytes(format_for(path, format), threads=threads)
+        data = self.to_bytes(
+            format_for(path, format), bits=bits, name=stem_of(path), threads=threads
+        )
         with atomic_output(path) as file:
             file.write(data)
 
@@ -125,6 +187,12 @@ class Result:
         vars(self).update(state)
         if isinstance(state["metadata"], SimpleNamespace):
             vars(self)["metadata"] = Metadata(**vars(state["metadata"]))
+
+    def _with(self, **changes: Any) -> "Result":
+        return Result(**vars(self) | changes)
+
+    def _palette_image(self) -> Image.Image:
+        return self._with(indices=memoryview(b"\0").cast("B", (1, 1))).to_pil()
 
     def _has_alpha(self) -> bool:
         return bool(vars(self)["palette"].shape[1] == 4)

@@ -2,18 +2,18 @@
 
 import warnings
 from array import array
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
 from .. import _core
-from .._files.base.aliases import Array, ArrayLike, Uint8Array
+from .._files.base.aliases import Array, ArrayLike, ColorLike
 from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.modes import samples_of
 from .._files.image.read import Picture
 from .arguments import (
+    Alpha,
     Bits,
     Dither,
     PaletteLike,
@@ -23,13 +23,11 @@ from .arguments import (
     is_bgr,
     rgba_entries,
 )
-from .images import ImageLike, Input, borrow, borrow_each, decoded
-from .result import Result
+from .images import ImageLike, Input, Reading, borrow, decoded
+from .result import Result, counts_view
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_INT64: Any = "l" if array("l").itemsize == 8 else "q"  # the code that NumPy's int64 has
 
 
 class TargetNotReachedWarning(UserWarning):
@@ -42,7 +40,7 @@ def quantize(
     *,
     method: str = "auto",
     space: Space | None = None,
-    dither: Dither | None = None,
+    dither: Dither | bool | None = None,
     dither_strength: float | None = None,
     linear_light: bool = False,
     start: PaletteLike | None = None,
@@ -52,7 +50,10 @@ def quantize(
     history: bool = False,
     target_psnr: float | None = None,
     bits: Bits | None = None,
+    alpha: Alpha = "blend",
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
@@ -69,7 +70,7 @@ def quantize(
         method: a name from `methods()`.
         space: "rgb" for the least squared error, or "perceptual". The default is perceptual for
             "auto" and rgb for the published methods.
-        dither: "floyd-steinberg", "atkinson", "bayer" or "blue-noise".
+        dither: "floyd-steinberg", "atkinson", "bayer" or "blue-noise". True is the first.
         dither_strength: 0 to 1; the default adapts to the image.
         linear_light: make the dither preserve light, not sRGB values.
         start: a palette to go on learning from.
@@ -80,19 +81,23 @@ def quantize(
         target_psnr: use the fewest colours that reach this many dB. If none do, the result says
             so and a `TargetNotReachedWarning` is issued.
         bits: bits for each channel, such as (5, 6, 5); the palette lies on that grid.
+        alpha: "binary" cuts it at 128 and makes index 0 clear; "independent" keeps the colour under
+            alpha 0, for textures that are filtered.
+        background: a colour to flatten alpha onto.
+        channel_axis: 0 for a (C, H, W) array.
         channels: "bgr" or "bgra" for OpenCV arrays; the result comes in the same order.
         seed: the same seed gives the same bytes on every machine.
         threads: the most to use.
         max_pixels: a file with more is refused before it is decoded.
         **method_options: see `methods()`. "auto" takes effort="fast", "normal" or "best".
     """
-    options, bgr = core_options(locals()), is_bgr(channels)
+    options, bgr, reading = core_options(locals()), is_bgr(channels), Reading.of(locals())
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
-    srgb = len(options.keep) > 0 or bits is not None
+    srgb = len(options.keep) > 0 or bits is not None or background is not None
     image = decoded(image, channels, max_pixels, srgb=srgb)
-    source = borrow(image, channels, weights, importance)
+    source = borrow(image, channels, weights, importance, reading=reading)
     own = None
-    if isinstance(image, Picture) and start is None and target_psnr is None:
+    if isinstance(image, Picture) and start is None and target_psnr is None and alpha != "binary":
         own = _own_indices(image, colors)
     del image  # Its memory may be needed.
     mapped = _core.quantize(source.pixels, options)
@@ -118,7 +123,7 @@ def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = Fal
     return Result(
         caller_palette(rgba, alpha or source.has_alpha, bgr),
         memoryview(indices).cast("B", source.samples.shape[:2]),
-        memoryview(bytearray(counts)).cast(_INT64),
+        counts_view(counts),
         iterations,
         converged,
         reached,
@@ -129,44 +134,15 @@ def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = Fal
     )
 
 
-def design_palette(
-    image: ImageLike | Iterable[ImageLike],
-    colors: int = 256,
-    *,
-    method: str = "auto",
-    space: Space | None = None,
-    start: PaletteLike | None = None,
-    keep: PaletteLike = (),
-    weights: ArrayLike | None = None,
-    importance: ArrayLike | None = None,
-    bits: Bits | None = None,
-    channels: str | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    max_pixels: int = MAX_PIXELS,
-    **method_options: "Unpack[_core.MethodOptions]",
-) -> Uint8Array:
-    """Return a palette for one image, or for many of any sizes in one pass and bounded memory.
-
-    The arguments are those of `quantize`. Files are converted to sRGB.
-    """
-    import numpy as np
-
-    designer = _core.PaletteDesigner(core_options(locals()))
-    has_alpha = False
-    for source in borrow_each(image, channels, weights, max_pixels, importance):
-        designer.add(source.pixels)
-        has_alpha |= source.has_alpha
-    return np.asarray(caller_palette(designer.palette(), has_alpha, is_bgr(channels)))
-
-
 def importance(
     image: ImageLike,
     *,
     histogram_bits: int = 5,
     importance_power: float = 0.5,
     space: Space | None = None,
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     seed: int = 0,
     max_pixels: int = MAX_PIXELS,
 ) -> Array:
@@ -174,7 +150,8 @@ def importance(
     import numpy as np
 
     method_options = {"histogram_bits": histogram_bits, "importance_power": importance_power}
-    source = borrow(decoded(image, channels, max_pixels, srgb=False), channels)
+    image = decoded(image, channels, max_pixels, srgb=background is not None)
+    source = borrow(image, channels, reading=Reading.of(locals()))
     values = _core.importance(source.pixels, core_options(locals()))
     return np.frombuffer(values, np.float32).reshape(source.samples.shape[:2]).copy()
 
@@ -184,22 +161,27 @@ def remap(
     palette: PaletteLike,
     *,
     space: Space | None = None,
-    dither: Dither | None = None,
+    dither: Dither | bool | None = None,
     dither_strength: float | None = None,
     linear_light: bool = False,
+    alpha: Alpha = "blend",
+    background: ColorLike | None = None,
     channels: str | None = None,
+    channel_axis: int = -1,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
 ) -> Result:
     """Map an image to a palette, which keeps its order and its unused entries.
 
-    `palette` is an array, a list of colours or a palette file. If it has no translucent entry,
-    alpha is cut at 128; if it then lacks a clear entry that the image needs, one is appended.
+    `palette` is an array, a list of colours, a name such as "gray16", text such as "#000,#fff", a
+    palette file, a result or a mode P image. If it has no translucent entry, alpha is cut at 128;
+    if it then lacks a clear entry that the image needs, one is appended.
     The space is perceptual unless given; the other arguments are those of `quantize`.
     """
     options, bgr = core_options(locals()), is_bgr(channels)
     entries, has_alpha = rgba_entries("palette", palette, bgr)
-    source = borrow(decoded(image, channels, max_pixels, srgb=True), channels)
+    image = decoded(image, channels, max_pixels, srgb=True)
+    source = borrow(image, channels, reading=Reading.of(locals()))
     return _result(_core.remap(source.pixels, entries, options), source, bgr, has_alpha)
 
 

@@ -12,7 +12,7 @@ from .._files.color.metadata import Metadata, Note
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
-from .console import Exit, checking_arguments, complain
+from .console import Exit, UsageError, checking_arguments, complain
 from .deliver import Converted, open_source
 from .plan import Job
 
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-c", "--colors", type=options.color_count, metavar="N", help="at most N colours")
     add("--effort", choices=("normal", "best"), help="best is slower and a little smaller")
     options.add_keep(group)
+    options.add_background(group)
     options.add_run_options(parser)
 
 
@@ -51,6 +52,9 @@ def _quality(text: str) -> tuple[float, float]:
 def run(arguments: argparse.Namespace) -> Exit:
     least, quality = arguments.quality
     keywords = options.given(arguments, "colors", "effort", "keep", "seed", "max_pixels")
+    keywords |= options.given(arguments, "background")
+    if least and arguments.background:
+        raise UsageError("MIN is scored against the input, so it cannot go with --background")
     with checking_arguments():
         fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
     keywords |= {"quality": quality, "max_bytes": arguments.max_bytes}
@@ -74,7 +78,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
             copy = own if job.copy and (arguments.output or job.copy == "-") else b""
             return Converted(io.BytesIO(copy), target_reached=False, is_input=True)
-        if job.in_place and len(data) >= size:
+        if job.in_place and len(data) >= size and (data == own or not arguments.background):
             return None
         colors = _palette_size(data) if job.format == "png" and data != own else None
         reached = True if least else None

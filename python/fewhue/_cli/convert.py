@@ -10,6 +10,7 @@ import fewhue
 
 from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
+from .._files.base.names import IMAGE_FORMATS, stem_of
 from .._files.color.color_text import Color, packed_rgba
 from .._files.color.metadata import Metadata, Note, metadata_of
 from .._files.image.opening import opened
@@ -27,11 +28,17 @@ class Settings(NamedTuple):
     mapping: Keywords
     animation: Keywords
     max_pixels: int
+    finish: Keywords  # what is done with a result
 
     @property
     def prescribed(self) -> bool:
         """Whether colours are named outright. The input does not then do for the result."""
-        return any(name in self.palette for name in ("palette", "keep", "bits"))
+        named = any(name in self.palette for name in ("palette", "keep", "bits"))
+        return named or self._rearranges or "background" in self.mapping
+
+    @property
+    def _rearranges(self) -> bool:
+        return bool(self.finish) or self.mapping.get("alpha") == "binary"
 
     def convert(self, job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         """Quantize and encode a job's image. Return None if the input is to stay as it is."""
@@ -45,17 +52,23 @@ class Settings(NamedTuple):
         picture = read_image(job.source, max_pixels=self.max_pixels)
         picture = picture._replace(metadata=picture.metadata._replace(text=text))
         result = (fewhue.remap if "palette" in keywords else fewhue.quantize)(picture, **keywords)
+        if "output_palette" in self.finish:
+            result = result.with_palette(self.finish["output_palette"])
+        if "sort" in self.finish:
+            result = result.sorted(self.finish["sort"])
         if job.in_place and self.prescribed and self._is_done_already(picture, result):
             return None
 
         choices: list[bytes] = []
-        if not self.prescribed and keywords.keys().isdisjoint({"start", "target_psnr"}):
+        as_it_is = not self.prescribed and job.format in IMAGE_FORMATS.values()
+        if as_it_is and keywords.keys().isdisjoint({"start", "target_psnr"}):
             colors = keywords.get("colors", 256)
             with open_source(job) as file:
                 choices += filter(None, [untouched(file, job.header, picture, job.format, colors)])
         del picture  # Its memory is needed for compressing.
         if not choices or job.header.mode == "P":  # Grey stays grey, even if that is larger.
-            choices.append(result.to_bytes(job.format, threads=threads))
+            bits, name = self.finish.get("index_bits"), stem_of(job.output)
+            choices.append(result.to_bytes(job.format, bits=bits, name=name, threads=threads))
         smallest = io.BytesIO(min(choices, key=len))
         return Converted(smallest, result.palette_size, result.target_reached, self.prescribed)
 
@@ -64,6 +77,7 @@ class Settings(NamedTuple):
         if not picture.indexed:
             return False
         named = sum(len(self.palette.get(name, ())) for name in ("palette", "keep"))
+        named = 256 if self._rearranges else named
         before, after = (
             (palette_of(image)[: 4 * named], image.convert("RGBA").tobytes())
             for image in (picture.indexed, result.to_pil())
@@ -73,7 +87,10 @@ class Settings(NamedTuple):
     def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
         import tempfile
 
-        for name in keywords.keys() & {"target_psnr", "importance"}:
+        keywords = {
+            name: value for name, value in keywords.items() if name != "alpha" or value != "blend"
+        }
+        for name in {*self.finish, *keywords.keys() & {"target_psnr", "importance", "alpha"}}:
             raise ValueError(f"it is an animation, and {flag_for(name)} is for still images")
         with opened(job.source) as (image, _):
             metadata = Metadata(dpi=metadata_of(image).dpi, text=text)

@@ -32,7 +32,9 @@ def run(arguments: argparse.Namespace) -> Exit:
         width = max(map(len, known)) + 2
         for name, method in known.items():
             print(_wrapped(method["summary"], name.ljust(width)))
-        print("\n`fewhue methods NAME` gives a method's source and options.")
+            if flags := " ".join(map(flag_for, method["options"])):
+                print(_wrapped(flags, " " * width))
+        print("\n`fewhue methods NAME` gives a method's source and explains its options.")
     return Exit.OK
 
 
@@ -54,4 +56,6 @@ def _explanation(name: str, method: Mapping[str, Any]) -> str:
 
 
 def _wrapped(text: str, label: str) -> str:
-    return textwrap.fill(text, 100, initial_indent=label, subsequent_indent=" " * len(label))
+    return textwrap.fill(
+        text, 100, break_on_hyphens=False, initial_indent=label, subsequent_indent=" " * len(label)
+    )

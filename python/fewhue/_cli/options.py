@@ -11,7 +11,7 @@ from PIL import Image
 import fewhue
 
 from .._files.base.source import MAX_PIXELS
-from .._files.color.color_text import parse_color
+from .._files.color.color_text import parse_colors
 from .console import UsageError, checking_arguments
 
 Keywords = dict[str, Any]
@@ -19,7 +19,7 @@ Keywords = dict[str, Any]
 SPACES = get_args(fewhue.Space)
 _DITHERS = get_args(fewhue.Dither)
 _DESIGN = ("colors", "method", "keep", "bits", "target_psnr", "start")
-_MAPPING = ("space", "dither", "dither_strength", "linear_light", "threads")
+_MAPPING = ("space", "dither", "dither_strength", "linear_light", "threads", "alpha", "background")
 
 
 def positive_integer(text: str) -> int:
@@ -55,9 +55,8 @@ def color_count(text: str) -> int:
 
 def _colors(text: str) -> list[tuple[int, ...]]:
     """Parse one colour, or several with commas between them."""
-    one_color = "(" in text or re.fullmatch(r"\s*[0-9]{1,3}(\s*,\s*[0-9]{1,3})+\s*", text)
     try:
-        return [parse_color(part) for part in ([text] if one_color else text.split(","))]
+        return parse_colors(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 
@@ -82,7 +81,8 @@ def add_palette_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGr
         metavar="NAME",
         help="see `fewhue methods` (default: auto)",
     )
-    add("--palette", metavar="FILE", help="use this .gpl, .hex, .act, .pal or image as it is")
+    add("--palette", help="use it as it is: a file, '#000,#fff', or a name such as bw or gray16")
+    add_background(group)
     add_keep(group)
     add("--bits", type=_bits, metavar="R,G,B", help="put the palette on a grid, such as 5,6,5")
     add("--start", metavar="FILE", help="go on learning from this palette")
@@ -94,6 +94,11 @@ def add_keep(group: argparse._ActionsContainer) -> None:
     """Add the colours that must come out exactly."""
     text = "a colour that must come out exactly, such as e30613; may be repeated"
     group.add_argument("--keep", type=_colors, action="extend", metavar="COLOUR", help=text)
+
+
+def add_background(group: argparse._ActionsContainer) -> None:
+    """Add the colour that takes the place of transparency."""
+    group.add_argument("--background", metavar="COLOUR", help="flatten alpha onto this colour")
 
 
 def add_space(group: argparse._ActionsContainer) -> None:
@@ -140,15 +145,10 @@ def method_options() -> dict[str, dict[str, Any]]:
 
 def add_method_options(parser: argparse.ArgumentParser) -> None:
     """Add one option for each that a method declares."""
-    group = parser.add_argument_group("method options", "`fewhue methods NAME` explains them.")
-    for name, declared in method_options().items():
-        choices = [choice for option in declared.values() for choice in option["choices"] or ()]
-        group.add_argument(
-            flag_for(name),
-            type=_method_value,
-            metavar="|".join(dict.fromkeys(choices)) or "X",
-            help=", ".join(declared),
-        )
+    group = parser.add_argument_group("method options", "`fewhue methods` lists them all.")
+    for name in method_options():
+        text = "for auto: fast, normal or best" if name == "effort" else argparse.SUPPRESS
+        group.add_argument(flag_for(name), type=_method_value, metavar="X", help=text)
 
 
 def add_importance(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from .._files.base.names import ANIMATION_FORMATS, IMAGE_FORMATS
+from .._files.base.names import ANIMATION_FORMATS, WRITTEN_FORMATS
 from .._files.base.source import name_of
 from .._files.color.metadata import Note
 from .._files.image.passed_on import passed_on
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False)
     add = output.add_argument
     add(
         "--format",
-        choices=dict.fromkeys((ANIMATION_FORMATS if compressing else IMAGE_FORMATS).values()),
+        choices=dict.fromkeys((ANIMATION_FORMATS if compressing else WRITTEN_FORMATS).values()),
         help="default: png, or gif for a GIF",
     )
     add_force(output)

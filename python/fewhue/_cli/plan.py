@@ -17,6 +17,7 @@ from PIL import Image
 from .._files.base.names import (
     ANIMATION_FORMATS,
     IMAGE_FORMATS,
+    WRITTEN_FORMATS,
     extension_of,
     format_for,
     is_image_name,
@@ -44,7 +45,7 @@ class Destination(NamedTuple):
 
     @property
     def formats(self) -> dict[str, str]:
-        return ANIMATION_FORMATS if self.compressing else IMAGE_FORMATS
+        return ANIMATION_FORMATS if self.compressing else WRITTEN_FORMATS
 
 
 class Job(NamedTuple):
@@ -97,7 +98,7 @@ def _named_output(names: list[str], to: Destination) -> str | None:
 
     taken = is_stream(output) or os.path.isfile(output)
     if len(names) > 1 or os.path.isdir(first):
-        if taken or (extension_of(output) in IMAGE_FORMATS and not os.path.isdir(output)):
+        if taken or (extension_of(output) in WRITTEN_FORMATS and not os.path.isdir(output)):
             raise UsageError(f"-o must be a folder for a folder or several inputs, not {output}")
         return None
     if os.path.isdir(output) or not (taken or extension_of(output)):

@@ -3,15 +3,17 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import get_args
 
 import fewhue
 
 from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
+from .._files.color.color_text import Color
 from .._files.color.metadata import Note
 from .._files.image.read import palette_of, read_image
 from . import options, pipeline
-from .console import Exit, UsageError, describe
+from .console import Exit, UsageError, checking_arguments, describe
 from .convert import Settings, check_alpha_fits
 from .deliver import Converted
 from .plan import Job
@@ -24,6 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     palette = options.add_palette_options(parser)
     add = palette.add_argument
     add("--shared-palette", action="store_true", help="design one palette for all the inputs")
+    add("--equal-weights", action="store_true", help="there, let small images count as large ones")
+    add(
+        "--alpha",
+        choices=get_args(fewhue.Alpha),
+        help="binary: clear is index 0; independent: for textures",
+    )
+    add("--sort", choices=("lightness", "hue", "count"), help="put the palette in this order")
+    add("--output-palette", metavar="PALETTE", help="write these colours in place of --palette's")
+    add(
+        "--index-bits", type=int, choices=(1, 2, 4, 8), help="bits for each pixel of bin, h and bmp"
+    )
     add(
         "--target-psnr",
         type=options.positive_number,
@@ -41,26 +54,43 @@ def run(arguments: argparse.Namespace) -> Exit:
     clash = options.given(arguments, "palette", "target_psnr", "importance")
     if arguments.shared_palette and clash:
         raise UsageError(f"--shared-palette cannot go with {options.flag_for(next(iter(clash)))}")
+    if arguments.equal_weights and not arguments.shared_palette:
+        raise UsageError("--equal-weights needs --shared-palette")
+    if arguments.sort == "count" and arguments.shared_palette:
+        raise UsageError("--sort count would give each file its own order of the shared palette")
     settings = Settings(
         options.palette_keywords(arguments),
         options.mapping_keywords(arguments),
         options.given(arguments, "slack"),
         arguments.max_pixels,
+        options.given(arguments, "output_palette", "sort", "index_bits"),
     )
     options.check_keywords(settings.palette, settings.mapping)
+    if arguments.output_palette is not None:
+        settings.finish["output_palette"] = _output_palette(arguments, settings)
     jobs = pipeline.plan_jobs(arguments)
     if arguments.shared_palette and (sound := [job for job in jobs if not job.problem]):
-        settings = _with_shared_palette(sound, settings)
+        settings = _with_shared_palette(sound, settings, arguments.equal_weights)
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
-        if arguments.palette:
+        if arguments.palette and not arguments.background and arguments.alpha != "binary":
             check_alpha_fits(job, settings.palette["palette"], settings.max_pixels)
         return settings.convert(job, text, threads)
 
     return pipeline.run_jobs(jobs, convert, arguments)
 
 
-def _with_shared_palette(jobs: list[Job], settings: Settings) -> Settings:
+def _output_palette(arguments: argparse.Namespace, settings: Settings) -> list[Color]:
+    from .._files.palette.files import read_palette
+
+    with checking_arguments():
+        colors = read_palette(arguments.output_palette)
+    if len(colors) != len(settings.palette.get("palette", ())):
+        raise UsageError(f"--output-palette needs a --palette that has {len(colors)} colours too")
+    return colors
+
+
+def _with_shared_palette(jobs: list[Job], settings: Settings, equal: bool) -> Settings:
     def pictures() -> Iterator[Uint8Array]:
         errors, readable = [], False
         for job in jobs:
@@ -73,7 +103,12 @@ def _with_shared_palette(jobs: list[Job], settings: Settings) -> Settings:
         if not readable:
             raise ValueError(errors[0])
 
-    shared = {k: v for k, v in settings.mapping.items() if k in ("space", "threads")}
+    shared = {
+        k: v
+        for k, v in settings.mapping.items()
+        if k in ("space", "threads", "alpha", "background")
+    }
+    shared["weights"] = "equal" if equal else None
     palette = fewhue.design_palette(pictures(), **settings.palette, **shared)
     if all(job.in_place for job in jobs):
         palette = _in_earlier_order(palette, jobs, settings)

@@ -8,6 +8,8 @@ from .aliases import StrPath, Target
 
 IMAGE_FORMATS = {f".{name}": name for name in ("png", "gif", "bmp", "tiff", "webp")}
 IMAGE_FORMATS[".tif"] = "tiff"
+WRITTEN_FORMATS = IMAGE_FORMATS | {f".{name}": name for name in ("pbm", "bin", "h")}
+PACKED_FORMATS = ("bin", "h", "bmp")  # whose bits for each pixel can be chosen
 ANIMATION_FORMATS = {".gif": "gif", ".png": "png", ".apng": "png"}
 _IMAGE_NAME = r"(?i)[^.].*\.(a?png|jpe?g|jpe|jfif|gif|webp|avif|bmp|tiff?|tga|jp2|qoi|pcx|p[bgnp]m)"
 
@@ -18,7 +20,7 @@ def is_image_name(name: str) -> bool:
 
 
 def format_for(
-    target: Target, format: str | None = None, known: Mapping[str, str] = IMAGE_FORMATS
+    target: Target, format: str | None = None, known: Mapping[str, str] = WRITTEN_FORMATS
 ) -> str:
     """Return the format to write: the one that is named, or else the one of a path's extension."""
     is_path = isinstance(target, str | os.PathLike)
@@ -39,6 +41,12 @@ def format_for(
 def extension_of(path: StrPath) -> str:
     """Return the extension in lower case, with its dot."""
     return os.path.splitext(path)[1].lower()
+
+
+def stem_of(target: Target) -> str:
+    """Return a path's name without its folder and extension, or "image" for anything else."""
+    path = os.fspath(target) if isinstance(target, str | os.PathLike) else "image"
+    return os.path.splitext(os.path.basename(path))[0]
 
 
 def natural_key(path: StrPath) -> tuple[list[str | int], str]:

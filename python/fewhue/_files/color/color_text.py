@@ -3,6 +3,8 @@
 import operator
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 
 from PIL import ImageColor
 
@@ -12,6 +14,7 @@ _HEX = r"(#|0x)?([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})"
 _NUMBERS = r"[0-9]{1,3}(?:(?:\s*[,;]\s*|\s+)[0-9]{1,3}){2,3}"
 _CSS = r"rgba?\(([0-9, ]{5,20})[,/] ?([0-9]{0,3}\.?[0-9]{1,20}) ?\)"
 _LONGEST_QUOTE = 40
+_LONGEST_LIST = 20_000
 
 
 def parse_color(text: str) -> Color:
@@ -40,6 +43,22 @@ def parse_color(text: str) -> Color:
     )
 
 
+def parse_colors(text: str) -> list[Color]:
+    """Return the colours of a list such as "#000,#fff,red" or "0,0,0; 255,255,255"."""
+    if len(text) > _LONGEST_LIST:
+        raise ValueError(f"a list of colours has at most {_LONGEST_LIST:,} characters")
+    text = re.sub("[\"'‘’“”\ufeff]", "", text).strip().strip(",;")  # noqa: RUF001
+    if re.fullmatch(r"(?s)\[\s*[^\d\s].*\]|\[[^\[]*\]", text):
+        text = text[1:-1]
+    with suppress(ValueError):
+        return [parse_color(text)]
+    for separator in (r"[;\r\n]", ",", r"\s"):
+        parts = re.split(separator + r"(?![^(\[]{0,40}[)\]])", text)
+        if len(parts := [part for part in parts if part.strip()]) > 1:
+            return [color for part in parts for color in parse_colors(part)]
+    return [parse_color(text)]
+
+
 def named_color(text: str) -> Color | None:
     """Return the colour that has this CSS name, written in lower case."""
     name = re.sub(r"[\s_-]", "", text)
@@ -48,12 +67,12 @@ def named_color(text: str) -> Color | None:
     return tuple(ImageColor.getrgb(name)) if name in ImageColor.colormap else None
 
 
-def as_color(entry: str | Iterable[int]) -> Color:
+def as_color(entry: Any) -> Color:
     """Return the colour that text names, or that is three or four integers in 0..255."""
     if isinstance(entry, str):
         return parse_color(entry)
     try:
-        color = tuple(map(operator.index, entry))
+        color = tuple(map(operator.index, getattr(entry, "rgb", entry)))  # a dominant colour too
     except TypeError:
         raise TypeError(f"a colour is a string or 3 or 4 integers, not {entry!r}") from None
     if len(color) not in (3, 4) or not all(0 <= value <= 255 for value in color):

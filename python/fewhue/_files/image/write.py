@@ -14,11 +14,19 @@ from .text import gif_extensions, text_tags
 
 _LONGEST_WEBP_SIDE = 16383
 _HOLDS_PROFILE = ("tiff", "webp")
+_USUAL_DPI = (96, 96)
 _GREYS = bytes(value for level in range(256) for value in (level, level, level, 255))
 
 
 def encode_image(
-    format: str, rgba: bytes | None, indices: memoryview, metadata: Metadata, threads: int = 0
+    format: str,
+    rgba: bytes | None,
+    indices: memoryview,
+    metadata: Metadata,
+    threads: int = 0,
+    *,
+    bits: int = 0,
+    name: str = "image",
 ) -> bytes:
     """Return the bytes of an image file. The palette keeps its order and its unused entries.
 
@@ -42,10 +50,17 @@ def encode_image(
     if format == "gif":
         return with_metadata(_core.encode_gif(rgba, indices), metadata)
 
+    if format == "bmp":
+        return _core.encode_bmp(rgba, indices, bits, metadata.dpi or _USUAL_DPI)
+    if format == "pbm":
+        return _core.encode_pbm(rgba, indices)
+    if format == "bin":
+        return _core.pack_indices(rgba, indices, bits)
+    if format == "h":
+        return _core.encode_c_header(rgba, indices, name.encode(errors="replace"), bits)
+
     image = _image("L", indices) if grey and rgba == _GREYS else indexed_image(rgba, indices, False)
     if any(used and a < 255 for used, a in zip(image.histogram(), rgba[3::4], strict=False)):
-        if format == "bmp":
-            raise ValueError("BMP cannot hold transparent pixels; write a PNG or WebP")
         image = indexed_image(rgba, indices, True).convert("RGBA")
     tags = text_tags(metadata.text)
     if format == "tiff":

@@ -4,6 +4,7 @@ A reader raises ValueError and nothing else. A writer is given colours that are 
 RGBA with some transparency.
 """
 
+import json
 import re
 import struct
 from collections.abc import Iterator
@@ -140,6 +141,31 @@ def write_pal(colors: list[Color]) -> bytes:
     """Write a JASC palette, with alpha as a fourth number."""
     rows = [" ".join(map(str, color)) for color in colors]
     return _text(["JASC-PAL", "0100", str(len(colors)), *rows], newline="\r\n")
+
+
+def read_json(data: bytes) -> list[Color]:
+    """Read a list of colours, alone or as an object's "colors" or "palette"."""
+    try:
+        found = json.loads(data)
+    except RecursionError:
+        found = None
+    if isinstance(found, dict):
+        found = found.get("colors", found.get("palette"))
+    if not isinstance(found, list):
+        raise ValueError('expected a list of colours, or an object with one as "colors"')
+    colors = []
+    for number, entry in enumerate(found, start=1):
+        try:
+            own = entry.get("hex", entry.get("rgb", entry)) if isinstance(entry, dict) else entry
+            colors.append(as_color(own))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"colour {number}: {error}") from None
+    return colors
+
+
+def write_json(colors: list[Color]) -> bytes:
+    """Write a list of "#rrggbb" or "#rrggbbaa"."""
+    return _text([json.dumps([f"#{bytes(color).hex()}" for color in colors], indent=2)])
 
 
 def read_act(data: bytes) -> list[Color]:
