@@ -25,6 +25,7 @@ def test_every_form_of_the_same_pixels_gives_the_same_result_without_a_copy(phot
         (Tensor(planes), -3),
         (planes.astype(np.int64), 0),
         (photo.astype(np.int32), 2),
+        (planes / np.float32(255), 0),
         (photo / 255 * (1 + 2e-6) - 1e-6, -1),
     ):
         tracemalloc.start()
@@ -45,6 +46,10 @@ def test_every_form_of_the_same_pixels_gives_the_same_result_without_a_copy(phot
 def test_values_out_of_range_are_refused(value):
     with pytest.raises(ValueError, match=r"must lie in 0\.\.(255|1), but row 0"):
         fewhue.quantize(np.full((2, 2, 3), value))
+    planes = np.zeros((3, 5, 5), type(value))
+    planes[2, 4, 3] = value
+    with pytest.raises(ValueError, match="row 4, column 3"):
+        fewhue.quantize(planes, channel_axis=0)
 
 
 def test_an_error_says_which_image_and_keeps_its_class(photo):

@@ -20,13 +20,13 @@ def test_every_command_has_help(command):
 
 
 def test_every_method_and_option_is_listed_and_accepted():
-    listing, accepted = succeed("methods"), succeed("quantize --help")
+    listing = succeed("methods")
     for name, method in fewhue.methods().items():
         assert f"\n{name} " in f"\n{listing}"
         for option in method["options"]:
             flag = f"--{option.replace('_', '-')} "
             assert flag in succeed(f"methods {name}")
-            assert flag in accepted
+            assert "expected one argument" in run(f"quantize a.png {flag}").err
     assert list(json.loads(succeed("methods --json"))) == list(fewhue.methods())
     assert run("methods magic").status == 2
 

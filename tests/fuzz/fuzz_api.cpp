@@ -201,7 +201,7 @@ void fuzz_refusal(Choices& choose, AnimationOptions options) {
     case 1: view.height = outside(std::int64_t{1}, std::int64_t{1} << 40); break;
     case 2: view.row_stride = choose.one_in(2) ? PTRDIFF_MAX : PTRDIFF_MIN; break;
     case 3: view.channels = static_cast<Channels>(outside(0, 5)); break;
-    case 4: view.depth = static_cast<Depth>(outside(0, 3)); break;
+    case 4: view.depth = static_cast<Depth>(outside(0, 5)); break;
     case 5: options.colors = outside(1, 256); break;
     case 6: options.bits[choose.between(0, 3)] = outside(1, 8); break;
     case 7: options.dither = static_cast<Dither>(outside(0, 4)); break;

@@ -164,12 +164,16 @@ void check_range(const ImageView& view, Job& job) {
   const bool contiguous = (view.channel_stride == kSize || channels == 1) &&
                           view.pixel_stride == channels * kSize &&
                           view.row_stride == view.width * view.pixel_stride;
+  const bool planar = view.pixel_stride == kSize && view.row_stride == view.width * kSize;
+  const int planes = planar ? channels : 1;
   RangeQueue(view.width * view.height, job).drain(kRun, [&](std::int64_t start, int count) {
-    if (contiguous) {  // a quick look, which leaves finding the place to the loop below
+    if (contiguous || planar) {  // a quick look, which leaves finding the place to the loop below
       const auto* run = static_cast<const unsigned char*>(view.data) + start * view.pixel_stride;
       int outside = 0;
-      for (int i = 0; i < count * channels; ++i) {
-        outside |= is_outside(load<Sample>(run + i * kSize));
+      for (int plane = 0; plane < planes; ++plane) {
+        const unsigned char* samples = run + plane * view.channel_stride;
+        for (int i = 0; i < count * channels / planes; ++i)
+          outside |= is_outside(load<Sample>(samples + i * kSize));
       }
       if (outside == 0) return;
     }
@@ -307,15 +311,19 @@ void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
   if (view_.depth == Depth::uint8) {
     if (unpack_bytes(bytes, layout, stride, step, count, out)) return;
   } else if (const std::ptrdiff_t size = sample_bytes(view_.depth);
-             stride == layout.channels * size && (step == size || layout.channels == 1)) {
+             stride == size || (stride == layout.channels * size && step == size)) {
+    const int planes = stride == size ? layout.channels : 1, each = layout.channels / planes;
     constexpr int kPart = 256;
     std::array<std::uint8_t, 4 * kPart> levels;
     for (int done = 0; done < count; done += kPart) {
       const int part = std::min(kPart, count - done);
       with_sample_type(view_.depth, [&](auto type) {
-        to_levels<decltype(type)>(bytes + done * stride, part * layout.channels, levels.data());
+        for (int plane = 0; plane < planes; ++plane) {
+          to_levels<decltype(type)>(bytes + done * stride + plane * step, part * each,
+                                    &levels[plane * kPart]);
+        }
       });
-      unpack_bytes(levels.data(), layout, layout.channels, 1, part, out + done);
+      unpack_bytes(levels.data(), layout, each, planes > 1 ? kPart : 1, part, out + done);
     }
     return;
   }

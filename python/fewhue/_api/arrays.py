@@ -14,7 +14,8 @@ _DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "float32", "float64", "int32",
 def as_array(image: Any) -> NDArray[Any]:
     """Return a view of an array, a tensor in main memory or a buffer."""
     if hasattr(image, "__array__") or hasattr(image, "__array_interface__"):
-        return np.asanyarray(image.detach() if getattr(image, "requires_grad", False) else image)
+        tensor: ArrayLike = image.detach() if getattr(image, "requires_grad", False) else image
+        return np.asanyarray(tensor)
     return np.from_dlpack(image) if is_tensor(image) else np.asarray(memoryview(image))
 
 

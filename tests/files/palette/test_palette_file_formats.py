@@ -150,7 +150,7 @@ def test_strings_and_tuples_are_saved_in_each_formats_own_layout(tmp_path):
         ("a.hex", [], ValueError),
         ("a.jpg", COLORS, ValueError),
         ("a.hex", np.full((2, 3), 0.5), TypeError),
-        ("a.hex", "#ff0000", TypeError),
+        ("a.hex", b"#ff0000", TypeError),
     ],
 )
 def test_a_palette_that_cannot_be_saved_exactly_is_not_saved(tmp_path, name, palette, error):
