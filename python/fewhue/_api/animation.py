@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
 from .. import _core
-from .._files.animation.video import is_video
+from .._files.animation.video import video_format
 from .._files.base.aliases import ColorLike, Source, Target
 from .._files.base.atomic import atomic_output
 from .._files.base.names import ANIMATION_FORMATS, format_for
@@ -71,13 +71,14 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
 
     Args:
         frames: arrays, Pillow images or paths, all of one size; a generator is read once. Or an
-            animated GIF, PNG or WebP, or a folder, whose images are taken in natural order.
+            animated GIF, PNG or WebP, a video, or a folder of images, taken in natural order.
         path: where to write. It may also be a binary file, which needs `format`.
         format: "gif" or "png".
         duration: milliseconds, for all frames or for each. The default is the source's, or 40.
             Frames too short for browsers are dropped, so that the speed stays right.
-        fps: frames a second. A video drops frames and keeps its running time.
-        width: the width to scale a video to. A video is given as a path in `frames`.
+        fps: frames a second. Frames with times of their own are dropped to reach it, and the
+            running time stays.
+        width: the pixels to scale the frames to. Up to 1, it is the method's option of that name.
         clip: the seconds at which to start and end a video.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
@@ -115,10 +116,8 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
 
 
 def _notice_of(frames: object) -> Metadata:
-    is_path = (
-        isinstance(frames, str | os.PathLike) and os.path.isfile(frames) and not is_video(frames)
-    )
-    one_file = is_path or isinstance(frames, bytes | bytearray)
+    is_path = isinstance(frames, str | os.PathLike) and os.path.isfile(frames)
+    one_file = (is_path or isinstance(frames, bytes | bytearray)) and not video_format(frames)
     return Metadata(text=text_for_output(cast(Source, frames)) if one_file else ())
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from .._files.animation.read import read_animation, shown_for
 from .._files.animation.timing import chosen
-from .._files.animation.video import is_video, read_video
+from .._files.animation.video import read_video, video_format
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import check_size, decoding, rewindable
 from .._files.color.metadata import tags_of
@@ -61,9 +61,9 @@ class Frames:
             source = sorted(files, key=natural_key)
         elif isinstance(source, str | os.PathLike) and not os.path.isfile(source):
             source = stack.enter_context(open(source, "rb"))  # noqa: SIM115 (a named pipe)
-        if is_file(source) and not is_video(source):
+        if is_file(source) and not video_format(source):
             source = rewindable(source)
-        self._source, self._is_video = source, is_video(source)
+        self._source, self._is_video = source, video_format(source)
         if self._is_video:
             begin, end = (0, None) if clip is None else clip
             self._clip = number("clip", begin), math.inf if end is None else number("clip", end)

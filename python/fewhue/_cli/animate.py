@@ -4,12 +4,13 @@ import argparse
 import itertools
 import os
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
 
 import fewhue
 
-from .._files.animation.video import is_video
+from .._files.animation.video import video_format
 from .._files.base.names import ANIMATION_FORMATS, format_for, natural_key
 from .._files.base.source import name_of
 from .._files.color.metadata import Metadata
@@ -18,17 +19,17 @@ from .._files.image.read import Picture, read_image
 from .._files.image.text import text_for_output
 from . import options
 from .console import Exit, UsageError, checking_arguments, progress, size_text
-from .inputs import STANDARD_STREAM, expanded, is_stream, sources_for
+from .inputs import STANDARD_STREAM, expanded, images_of, is_stream, open_stream, sources_for
 from .outputs import add_force, add_strip, check_output, open_output
 
-SUMMARY = "make a GIF or APNG from frames, or from another animation"
+SUMMARY = "make a GIF or APNG from frames, a video or another animation"
 
 _MOST_REPEATS = 65535
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="frames, a folder of frames, or one animation")
+    add("inputs", nargs="+", metavar="INPUT", help="frames, their folder, a video or an animation")
     add("-o", "--output", required=True, metavar="FILE", help=".gif, .png, or - for a piped GIF")
     add_force(parser)
     add_strip(parser)
@@ -57,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run_options(parser)
     options.add_method_options(parser)
     scaling = parser.add_argument_group("scaling", conflict_handler="resolve").add_argument
-    scaling("--width", type=float, metavar="N", help="of a video; up to 1, the method's option")
+    scaling("--width", type=float, metavar="N", help="in pixels; up to 1, the method's option")
 
 
 def _rate(text: str) -> float:
@@ -92,36 +93,40 @@ def run(arguments: argparse.Namespace) -> Exit:
     check_output(output, force=arguments.force)
 
     names = _frame_names(arguments.inputs, output, keep_order=arguments.keep_order)
-    piped = names == [STANDARD_STREAM] and not sys.stdin.isatty() and is_video(sys.stdin.buffer)
-    sources = [sys.stdin.buffer] if piped else [s for name in names for s in sources_for(name)]
-    if arguments.fps and not is_video(sources[0]):  # It sets the speed of an animated image.
-        keywords["duration"] = 1000 / keywords.pop("fps")
-    text = () if arguments.strip or is_video(sources[0]) else text_for_output(sources[0])
-    keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
-    with progress(len(sources), "frame", quiet=arguments.quiet) as advance:
-
-        def stills() -> Iterator[Picture]:
-            size, first = None, name_of(sources[0])
-            for source in sources:
-                name = name_of(source)
-                if is_animated(source):
-                    raise ValueError(f"{name} is an animation, so it must be the only input")
-                picture = read_image(source, srgb=True, max_pixels=arguments.max_pixels)
-                own = "{}x{}".format(*picture.image.size)
-                if own != (size := size or own):
-                    raise ValueError(
-                        f"{name} is {own}, but {first} is {size}; "
-                        "all frames must have the same size"
-                    )
-                yield picture
-                advance()
-
-        frames = stills() if len(sources) > 1 else sources[0]
+    with ExitStack() as stack:
+        if len(names) == 1 and is_stream(names[0]):
+            stream = stack.enter_context(open_stream(names[0]))
+            sources = [stream] if video_format(stream) else images_of(stream)
+        else:
+            sources = [source for name in names for source in sources_for(name)]
+        is_video = video_format(sources[0])
+        if arguments.fps and not is_video:  # It sets the speed of an animated image.
+            keywords["duration"] = 1000 / keywords.pop("fps")
+        text = () if arguments.strip or is_video else text_for_output(sources[0])
+        keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
+        advance = stack.enter_context(progress(len(sources), "frame", quiet=arguments.quiet))
+        frames = _stills(sources, arguments.max_pixels, advance) if sources[1:] else sources[0]
         with open_output(output) as file:
             fewhue.save_animation(frames, file, format=format, **keywords)
     if not arguments.quiet and not is_stream(output):
         print(f"{output}: {size_text(os.path.getsize(output))}")
     return Exit.OK
+
+
+def _stills(sources: list[Any], max_pixels: int, advance: Callable[[], Any]) -> Iterator[Picture]:
+    size, first = None, name_of(sources[0])
+    for source in sources:
+        name = name_of(source)
+        if video_format(source) or is_animated(source):
+            raise ValueError(f"{name} is an animation, so it must be the only input")
+        picture = read_image(source, srgb=True, max_pixels=max_pixels)
+        own = "{}x{}".format(*picture.image.size)
+        if own != (size := size or own):
+            raise ValueError(
+                f"{name} is {own}, but {first} is {size}; all frames must have the same size"
+            )
+        yield picture
+        advance()
 
 
 def _frame_names(inputs: list[str], output: str, *, keep_order: bool) -> list[str]:

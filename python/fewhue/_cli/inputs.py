@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any
 
 from .._files.base.names import is_image_name, natural_key
@@ -78,15 +79,23 @@ def source_for(name: str) -> str | IO[bytes]:
 
 def sources_for(name: str) -> list[str | IO[bytes]]:
     """Return a path, or each of the images that follow one another in a pipe."""
-    if name == STANDARD_STREAM:
-        if is_terminal(sys.stdin):
-            raise UsageError("standard input is a terminal; pipe an image in, or name a file")
-        data, name = sys.stdin.buffer.read(), "standard input"
-    elif is_stream(name):
-        with open(name, "rb") as stream:
-            data = stream.read()
-    else:
+    if not is_stream(name):
         return [name]
+    with open_stream(name) as stream:
+        return images_of(stream)
+
+
+def open_stream(name: str) -> AbstractContextManager[IO[bytes]]:
+    """Open standard input, a pipe or a device."""
+    if name == STANDARD_STREAM and is_terminal(sys.stdin):
+        raise UsageError("standard input is a terminal; pipe an image in, or name a file")
+    return nullcontext(sys.stdin.buffer) if name == STANDARD_STREAM else open(name, "rb")
+
+
+def images_of(stream: IO[bytes]) -> list[str | IO[bytes]]:
+    """Read a stream to its end, and return each of its images."""
+    data = stream.read()
+    name = "standard input" if stream is getattr(sys.stdin, "buffer", None) else name_of(stream)
     joint = next((found for start, found in _JOINTS.items() if re.match(start, data, re.S)), None)
     cuts = [match.end() for match in re.finditer(joint, data, re.S)] if joint else []
     return [in_memory(data[a:b], name) for a, b in itertools.pairwise([0, *cuts, None])]

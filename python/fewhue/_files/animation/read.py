@@ -49,7 +49,7 @@ def read_animation(source: Source, *, max_pixels: int = MAX_PIXELS) -> Animation
     source = rewindable(source)
     with opened(source, max_pixels) as (image, file):
         if has_animation(image):
-            _check_length(image, file, max_pixels)
+            _check_frames(image, file, max_pixels)
             return Animation(_frames(source, max_pixels), _loop(image))
     pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
     return Animation(iter([(pixels.reshape(*pixels.shape[:2], -1), shown_for(0))]), None)
@@ -60,7 +60,7 @@ def frames_of(source: Source, max_pixels: int) -> Iterator[Uint8Array]:
     return (pixels for pixels, _ in read_animation(source, max_pixels=max_pixels).frames)
 
 
-def _check_length(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
+def _check_frames(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
     if file and image.format in ("GIF", "PNG"):
         sizes = apng_sizes(file) if image.format == "PNG" else [f.size for f in stored_frames(file)]
         largest = max(image.size, *sizes, key=math.prod)
@@ -68,6 +68,11 @@ def _check_length(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
         check_size(largest, max_pixels)
     else:
         count, largest = image.n_frames, image.size
+    check_length(count, largest, max_pixels)
+
+
+def check_length(count: int, largest: tuple[int, int], max_pixels: int) -> None:
+    """Refuse an animation that is over the limit on frames x pixels."""
     limit = _LARGEST_IMAGES * max(max_pixels, MAX_PIXELS)
     if count * math.prod(largest) > limit:
         raise OverLimitError(
