@@ -26,6 +26,8 @@ COMMAND = [sys.executable, "-m", "fewhue", "animate", "-q"]
 
 
 def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None, **tags):
+    if (prepare or tags.get("colorspace") == 9) and int(av.__version__.split(".")[0]) < 18:
+        pytest.skip("only PyAV 18 can make this clip")
     with av.open(str(path), "w") as video:
         height, width, bands = frames[0].shape
         stream = video.add_stream(codec, rate, width=width, height=height, pix_fmt="yuv420p")
@@ -81,7 +83,7 @@ class Pipe(io.BytesIO):
 def test_each_container_is_told_by_content_from_any_source(tmp_path, kind):
     suffix, codec = kind.split(":")
     tags = {"pix_fmt": "yuvj420p", "color_range": 2} if codec == "mjpeg" else {}
-    tags = {"qmin": 1, "qmax": 4} if codec == "libvpx" else tags
+    tags = {"bit_rate": 10**7} if codec == "libvpx" else tags
     path = write(tmp_path / f"in.{suffix}", STEPS, codec, **tags).rename(tmp_path / "in.png")
     data = path.read_bytes()
     for source in (path, data, io.BytesIO(data), Pipe(data), io.BufferedReader(Pipe(data))):

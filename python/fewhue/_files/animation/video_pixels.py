@@ -11,6 +11,9 @@ from ..base.source import check_size
 from ..color.metadata import Metadata
 from ..image.read import Picture
 
+# SWS_BICUBIC, FULL_CHR_H_INT, ACCURATE_RND and BITEXACT, as PyAV 17 has names for only the first.
+# That alone takes half the time, but is up to 1.5 levels too dark and varies with the processor.
+_SCALING = 0x4 | 0x2000 | 0x40000 | 0x80000
 # Colour tags, as ITU-T H.273 numbers them.
 _UNTAGGED, _SRGB_CURVE, _PQ, _HLG = 2, 13, 16, 18
 _WIDE_PRIMARIES = (9, 11, 12)
@@ -36,9 +39,6 @@ class Converter:
         self.size = max(int(across + 0.5), 1), max(int(down + 0.5), 1)
         check_size(self.size, limit)
         self._scaler = av.video.reformatter.VideoReformatter()
-        # Without these, swscale is up to 1.5 levels too dark, and differs between processors.
-        flag = av.video.reformatter.Interpolation
-        self._flags = flag.BICUBIC | flag.FULL_CHR_H_INT | flag.ACCURATE_RND | flag.BITEXACT
 
     def __call__(self, frame: Any) -> Picture:
         # swscale would mix in the colours of clear pixels, so Pillow scales what has alpha.
@@ -47,7 +47,7 @@ class Converter:
         is_hd = frame.width >= 1280 or frame.height > 576
         matrix = "ITU709" if is_hd and frame.colorspace == _UNTAGGED else None
         plane = self._scaler.reformat(
-            frame, *size, "rgba", matrix, interpolation=self._flags, threads=1
+            frame, *size, "rgba", matrix, interpolation=_SCALING, threads=1
         ).planes[0]
         image = Image.frombuffer("RGBA", size, plane, "raw", "RGBA", plane.line_size, 1)
         image = image if size == self.size else image.resize(self.size)
