@@ -116,3 +116,13 @@ def test_equal_weights_give_a_sprite_its_share(photo):
     equal = psnr([sprite, scenery], weights="equal")
     assert equal > psnr([sprite, scenery]) + 4
     assert equal > psnr([sprite]) - 4  # Half of the entries cost about 3 dB.
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('["#000",]', "trailing commas"), ("{}", "a list"), ('["#000", [0.5, 0, 0]]', "colour 2")],
+)
+def test_a_bad_json_palette_is_refused_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "a.json").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        fewhue.load_palette(tmp_path / "a.json")

@@ -58,3 +58,10 @@ def test_options_that_cannot_work_are_usage_errors(options):
 def test_method_options_are_listed_under_methods():
     assert "--vigilance" not in run("quantize --help").out
     assert "--vigilance" in succeed("methods")
+
+
+def test_compress_takes_a_background():
+    succeed("compress a.png --background red -o b.png")
+    with Image.open("b.png") as shown:
+        assert shown.convert("RGBA").getextrema()[3] == (255, 255)
+        assert shown.convert("RGB").getpixel((0, 0)) == (255, 0, 0)

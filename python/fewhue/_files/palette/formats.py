@@ -147,8 +147,8 @@ def read_json(data: bytes) -> list[Color]:
     """Read a list of colours, alone or as an object's "colors" or "palette"."""
     try:
         found = json.loads(data)
-    except RecursionError:
-        found = None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not plain JSON, without comments or trailing commas: {error}") from None
     if isinstance(found, dict):
         found = found.get("colors", found.get("palette"))
     if not isinstance(found, list):
