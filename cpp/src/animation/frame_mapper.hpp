@@ -2,20 +2,22 @@
 
 #include <fewhue/fewhue.hpp>
 
-#include <utility>
-
 #include "animation/screen.hpp"
-#include "map/mapping.hpp"
 
 namespace fewhue {
 
-struct FrameMapper::State {
-  State(AnimationOptions given, Space space) : options(std::move(given)), screen(options, space) {
-    check_palette_size(options.palette);
-  }
+// The work of FrameMapper, at any Trade.
+class PatchStream {
+ public:
+  PatchStream(AnimationOptions options, Space space, Pass pass);
 
-  AnimationOptions options;
-  Screen screen;
+  Patch add(const ImageView& frame);
+  const Palette& palette() const { return options_.palette; }
+
+ private:
+  AnimationOptions options_;
+  const Pass pass_;
+  Screen screen_;
 };
 
 }  // namespace fewhue

@@ -1,5 +1,3 @@
-// The default slack was tuned on four clips: animation, live action with cuts, a fixed camera and a
-// screen recording.
 #include "animation/screen.hpp"
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 
 #include "base/color_set.hpp"
 #include "base/util.hpp"
+#include "compress/search_plan.hpp"
 #include "map/dither/tiles.hpp"
 #include "map/exact_table.hpp"
 #include "map/remap.hpp"
@@ -19,9 +18,10 @@
 namespace fewhue {
 namespace {
 
-constexpr double kRgbSlack = 24, kPerceptualSlack = 160;
 // In the perceptual space a pixel gets (roughness + 4) / 64 of the slack, and at most all of it.
 constexpr int kSmoothShare = 4, kFullShare = 64;
+// A pixel whose repainting gains just its slack is worth so many bits.
+constexpr int kSlackCost = 4 * kBit;
 constexpr int kUnitsPerSquaredLevel = 16;
 // Slacks under zero. The first tells apart colours that share a point of the working space; with
 // the second, a pixel takes its new entry even where a dither has made that the worse one.
@@ -35,12 +35,26 @@ bool breaks_alpha(Rgba wanted, Rgba shown) {
 
 }  // namespace
 
-Screen::Screen(const AnimationOptions& options, Space space) : options_(options), space_(space) {
-  if (options.slack && !(*options.slack >= 0 && *options.slack <= 3 * 255 * 255)) {
-    reject("slack must be from 0 to 195075, not " + std::to_string(*options.slack));
-  }
-  if (options.target_psnr) reject("target_psnr is for still images, not for animations");
+ImageView view_of_words(const Rgba* first, std::int64_t width, std::int64_t height) {
+  // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
+  const Rgba one = 1;
+  const bool little = *reinterpret_cast<const unsigned char*>(&one) == 1;
+  ImageView view(reinterpret_cast<const unsigned char*>(first) + (little ? 0 : 3), width, height,
+                 Channels::rgba);
+  view.channel_stride = little ? 1 : -1;
+  return view;
 }
+
+void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first) {
+  if (frames_before == 0 || (frame.width == first.width() && frame.height == first.height()))
+    return;
+  reject("frames must have one size, but frame " + std::to_string(frames_before + 1) + " is " +
+         std::to_string(frame.width) + "x" + std::to_string(frame.height) + " and the first is " +
+         std::to_string(first.width()) + "x" + std::to_string(first.height()));
+}
+
+Screen::Screen(const AnimationOptions& options, Space space, const Trade& trade)
+    : options_(options), space_(space), trade_(trade) {}
 
 // Calls visit(at, x, y, count), where `at` indexes the per-pixel arrays.
 template <class Visit>
@@ -57,15 +71,12 @@ void Screen::read(const Image& frame, bool allow_clear, Job& job) {
   if (frames_read_ == 0) {
     const auto padded = static_cast<std::size_t>(frame.size() + kPad + kPad);
     for (Colors* pixels : {&source_, &judged_, &shown_, &stale_}) pixels->resize(padded);
-    repainted_.resize(padded);
+    restored_.resize(padded);
     width_ = frame.width();
     height_ = frame.height();
     clear_pixels_ = frame.size();
-  } else if (frame.width() != width_ || frame.height() != height_) {
-    reject("frames must have one size, but frame " + std::to_string(frames_read_ + 1) + " is " +
-           std::to_string(frame.width()) + "x" + std::to_string(frame.height()) +
-           " and the first is " + std::to_string(width_) + "x" + std::to_string(height_));
   }
+  assert(frame.width() == width_ && frame.height() == height_);
   RunOf<Rgba> run{};
   std::int64_t runs = 0;
   for_each_run(whole(), [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
@@ -92,7 +103,7 @@ void Screen::read(const Image& frame, bool allow_clear, Job& job) {
 void Screen::find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const {
   const Rgba* row = &source_[at];
   const int slack = slack_;
-  if (slack == 0 || space_ == Space::rgb) {
+  if (slack == 0 || space_ == Space::rgb || trade_.searches) {
     std::fill_n(out, count, slack == 0 ? kNoSlack : slack);
   } else {
     const Rgba* const cross[5] = {row, row - 1, row + 1, y > 0 ? row - width_ : row,
@@ -127,9 +138,10 @@ bool Screen::can_be_exact(int colors) const {
 void Screen::forget_stale() {
   for_each_run(stale_bounds_, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
     std::fill_n(&stale_[at], count, kClear);
-    std::fill_n(&repainted_[at], count, 0);
+    std::fill_n(&restored_[at], count, 0);
   });
   stale_bounds_ = {};
+  has_restored_ = false;
 }
 
 void Screen::find_stale(int exact_colors, Job& job) {
@@ -138,9 +150,8 @@ void Screen::find_stale(int exact_colors, Job& job) {
   changed_ = std::exchange(unseen_, {});
   if (changed_.empty()) return;
   backgrounds_ = flat_areas_.largest(width_ * height_);
-  was_exact_ = !options_.slack && can_be_exact(exact_colors);
-  const double usual = space_ == Space::rgb ? kRgbSlack : kPerceptualSlack;
-  slack_ = was_exact_ ? 0 : round_to_int(options_.slack.value_or(usual) * kUnitsPerSquaredLevel);
+  was_exact_ = trade_.keeps_exact && can_be_exact(exact_colors);
+  slack_ = was_exact_ ? 0 : round_to_int(trade_.slack * kUnitsPerSquaredLevel);
   const WorkingSpace space(space_, translucent_);
   const bool dithered = options_.dither != Dither::none;
 
@@ -173,30 +184,19 @@ void Screen::find_stale(int exact_colors, Job& job) {
   erase_where(stale_backgrounds_, [&](Rgba color) { return !wanted_backgrounds.has(color); });
 }
 
-ImageView Screen::view_of(const Colors& pixels) const {
-  assert(has_stale());
-  // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
-  const Rgba one = 1;
-  const bool little = *reinterpret_cast<const unsigned char*>(&one) == 1;
-  const Rgba* first = &pixels[kPad + stale_bounds_.top * width_ + stale_bounds_.left];
-  ImageView view(reinterpret_cast<const unsigned char*>(first) + (little ? 0 : 3),
-                 stale_bounds_.width(), stale_bounds_.height(), Channels::rgba);
+ImageView Screen::view_of(const Colors& pixels, const Rect& rect) const {
+  assert(!rect.empty());
+  ImageView view = view_of_words(&pixels[offset_of(rect)], rect.width(), rect.height());
   view.row_stride = static_cast<std::ptrdiff_t>(width_ * 4);
-  view.channel_stride = little ? 1 : -1;
   return view;
 }
 
-Rect Screen::vanishing() const {
+Rect Screen::erase_vanishing() {
   Rect bounds;
   for_each_run(changed_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
     bounds.include_marked(
         x, y, count, [&](int i) { return source_[at + i] == kClear && shown_[at + i] != kClear; });
   });
-  return bounds;
-}
-
-Rect Screen::erase_vanishing() {
-  const Rect bounds = vanishing();
   for_each_run(bounds, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
     for (std::int64_t i = at; i < at + count; ++i) {
       if (source_[i] == kClear) shown_[i] = judged_[i] = kClear;
@@ -213,11 +213,13 @@ Colors Screen::wipe(const Rect& rect) {
         judged_[i] = kClear;
       } else if (stale_[i] == kClear) {
         ++counts[stale_[i] = shown_[i]];
+        restored_[i] = 1;
       }
       shown_[i] = kClear;
     }
     stale_bounds_.include_marked(x, y, count, [&](int i) { return stale_[at + i] != kClear; });
   });
+  has_restored_ = !counts.empty();
   Colors colors;
   for (const auto& item : counts) colors.push_back(item.first);
   std::stable_sort(colors.begin(), colors.end(),
@@ -225,44 +227,90 @@ Colors Screen::wipe(const Rect& rect) {
   return colors;
 }
 
-Rect Screen::paint(const Colors& palette, Dither dither, Job& job) {
+Orders Screen::orders(const Rect& rect, const Colors& palette, Dither dither, bool can_stay,
+                      Job& job) {
   assert(frames_read_ > 0 && is_palette(palette));
-  if (!has_stale()) return {};
+  const auto size = static_cast<std::size_t>(rect.width() * rect.height());
+  Orders orders = {std::vector<std::int16_t>(size), std::vector<std::int16_t>(size)};
+  const ExactTable table(palette);
+  const int transparent = can_stay ? table.find(kClear) : -1;
+  const bool searched = is_searched();
+  for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    const std::int64_t first = (y - rect.top) * rect.width() + x - rect.left;
+    std::int16_t *entries = &orders.entries[first], *stay = &orders.stay_costs[first];
+    const Rgba *wanted = &stale_[at], *shown = &shown_[at];
+    // A pixel that stays may also be painted in the colour that it has.
+    for (int i = 0; i < count; ++i) {
+      const int own = table.find(shown[i]);
+      const int same = ((own < 0) | (own == transparent)) ? kOnlyTransparent : own;
+      const bool is_stale = wanted[i] != kClear;
+      entries[i] = static_cast<std::int16_t>((is_stale & searched) ? kFreePixel : same);
+      stay[i] = (!can_stay || (is_stale & (shown[i] == kClear))) ? kForbidden : 0;
+    }
+    for (int i = 0; searched && has_restored_ && i < count; ++i) {
+      if (restored_[at + i] == 0 || wanted[i] == kClear) continue;
+      entries[i] = static_cast<std::int16_t>(std::max<int>(table.find(wanted[i]), kFreePixel));
+    }
+  });
+  if (!searched && has_stale()) order_mapped(rect, palette, dither, can_stay, orders, job);
+  return orders;
+}
+
+void Screen::order_mapped(const Rect& rect, const Colors& palette, Dither dither, bool can_stay,
+                          Orders& orders, Job& job) {
+  Rect mapped = stale_bounds_;
   if (dither == Dither::bayer || dither == Dither::blue_noise) {  // the tile stays where it was
-    stale_bounds_.left -= stale_bounds_.left % kTileSide;
-    stale_bounds_.top -= stale_bounds_.top % kTileSide;
+    mapped.left -= mapped.left % kTileSide;
+    mapped.top -= mapped.top % kTileSide;
   }
   // Without a clear entry, the pixels left alone would be mapped to colours and spread their error.
-  const Image stale(view_of(contains(palette, kClear) ? stale_ : source_), job);
-  indices_.resize(static_cast<std::size_t>(stale.size()));
-  map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices_.data(),
+  const Image stale(view_of(contains(palette, kClear) ? stale_ : source_, mapped), job);
+  std::vector<std::uint8_t> indices(static_cast<std::size_t>(stale.size()));
+  map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices.data(),
              /*fitted=*/options_.palette.empty()},
             dither);
 
   const WorkingSpace space(space_, translucent_);
-  Rect bounds;
   RunOf<Rgba> fresh{};
-  RunOf<std::int32_t> slack, old_error, new_error, repaint;
+  RunOf<std::int32_t> slack, old_error, new_error;
   for_each_run(stale_bounds_, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
-    const std::uint8_t* index = &indices_[stale_offset(x, y)];
-    const Rgba *source = &source_[at], *wanted = &stale_[at];
+    const std::uint8_t* index = &indices[(y - mapped.top) * mapped.width() + x - mapped.left];
+    const Rgba *source = &source_[at], *wanted = &stale_[at], *shown = &shown_[at];
     if (std::accumulate(wanted, wanted + count, kClear, std::bit_or<>()) == kClear) return;
-    Rgba *shown = &shown_[at], *judged = &judged_[at];
-    std::uint8_t* repainted = &repainted_[at];
     for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
     find_slack(at, y, count, slack.data());
     kernels().pixel.distances(space.transform(), source, shown, count, old_error.data());
     kernels().pixel.distances(space.transform(), source, fresh.data(), count, new_error.data());
+    const std::int64_t first = (y - rect.top) * rect.width() + x - rect.left;
+    std::int16_t *entries = &orders.entries[first], *stay = &orders.stay_costs[first];
     for (int i = 0; i < count; ++i) {
+      if (wanted[i] == kClear) continue;
+      const int gain = old_error[i] - new_error[i];
       const bool broken = breaks_alpha(source[i], shown[i]);
-      const bool closer = old_error[i] > new_error[i] + slack[i], differs = fresh[i] != shown[i];
-      const bool gains = (closer & differs) | broken;
-      repaint[i] = (gains & (wanted[i] != kClear)) ? 1 : 0;
+      if (can_stay && slack[i] > 0 && !broken) {
+        entries[i] = index[i];
+        stay[i] = static_cast<std::int16_t>(std::clamp<std::int64_t>(
+            std::int64_t{gain} * kSlackCost / slack[i], -kSlackCost, kForbidden));
+      } else if ((gain > slack[i] && fresh[i] != shown[i]) || broken) {
+        entries[i] = index[i];
+        stay[i] = kForbidden;
+      }
     }
-    for (int i = 0; i < count; ++i) shown[i] = repaint[i] != 0 ? fresh[i] : shown[i];
+  });
+}
+
+Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* indices) {
+  Rect bounds;
+  RunOf<Rgba> fresh;
+  for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    const std::uint8_t* index = indices + (y - rect.top) * rect.width() + x - rect.left;
+    const Rgba *source = &source_[at], *wanted = &stale_[at];
+    Rgba *shown = &shown_[at], *judged = &judged_[at];
+    for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
+    for (int i = 0; i < count; ++i) fresh[i] = fresh[i] == kClear ? shown[i] : fresh[i];
+    bounds.include_marked(x, y, count, [&](int i) { return fresh[i] != shown[i]; });
+    std::copy_n(fresh.data(), count, shown);
     for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];
-    std::copy_n(repaint.data(), count, repainted);
-    bounds.include_marked(x, y, count, [&](int i) { return repainted[i] != 0; });
   });
   return bounds;
 }
@@ -286,24 +334,6 @@ void Screen::paint_exactly(const Rect& rect) {
     std::copy_n(&source_[at], count, &shown_[at]);
     std::copy_n(&source_[at], count, &judged_[at]);
   });
-}
-
-std::vector<std::uint8_t> Screen::changes(const Rect& rect, std::uint8_t unchanged) const {
-  std::vector<std::uint8_t> out(static_cast<std::size_t>(rect.width() * rect.height()), unchanged);
-  const Rect both = {std::max(rect.left, stale_bounds_.left), std::max(rect.top, stale_bounds_.top),
-                     std::min(rect.right, stale_bounds_.right),
-                     std::min(rect.bottom, stale_bounds_.bottom)};
-  for_each_run(both, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
-    const std::uint8_t* repainted = &repainted_[at];
-    const std::uint8_t* from = &indices_[stale_offset(x, y)];
-    std::uint8_t* to = &out[(y - rect.top) * rect.width() + x - rect.left];
-    const std::uint8_t other = unchanged;
-    for (int i = 0; i < count; ++i) {
-      const std::uint8_t index = from[i];
-      to[i] = repainted[i] != 0 ? index : other;
-    }
-  });
-  return out;
 }
 
 std::vector<std::uint8_t> Screen::picture(const Rect& rect, const Colors& palette) const {

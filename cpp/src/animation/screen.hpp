@@ -7,19 +7,27 @@
 #include <vector>
 
 #include "animation/backgrounds.hpp"
+#include "animation/trade.hpp"
 #include "base/rect.hpp"
 #include "image/image.hpp"
 #include "image/space.hpp"
 
 namespace fewhue {
 
-// For each frame call read(), find_stale(), perhaps wipe(), and paint(). Only read() visits the
-// whole frame; the others keep to the bounds of what it found changed.
+// What each pixel of a rectangle may become, in packed rows. See SearchPlan and Underlay.
+struct Orders {
+  std::vector<std::int16_t> entries, stay_costs;
+};
+
+// For each frame call read(), find_stale(), perhaps wipe(), orders() and show(). Only read() visits
+// the whole frame; the others keep to the bounds of what it found changed.
 class Screen {
  public:
-  Screen(const AnimationOptions& options, Space space);
+  Screen(const AnimationOptions& options, Space space, const Trade& trade);
 
-  // Checks the frame's size against the first one's. Without `allow_clear`, the caller has found
+  const Trade& trade() const { return trade_; }
+
+  // Frames have one size. Without `allow_clear`, the caller has found
   // that no pixel is clear.
   void read(const Image& frame, bool allow_clear, Job& job);
   bool has_clear() const { return clear_pixels_ > 0; }
@@ -30,29 +38,36 @@ class Screen {
   // The background colours that stale pixels have, the largest background first.
   const Colors& stale_backgrounds() const { return stale_backgrounds_; }
   // The stale pixels within their bounds, with all others clear; there must be some.
-  ImageView stale_view() const { return view_of(stale_); }
+  ImageView stale_view() const { return view_of(stale_, stale_bounds_); }
+  ImageView source_view(const Rect& rect) const { return view_of(source_, rect); }
+  ImageView shown_view() const { return view_of(shown_, whole()); }
+  // Rows are as wide as the screen.
+  const Rgba* source_at(const Rect& rect) const { return &source_[offset_of(rect)]; }
+  const Rgba* shown_at(const Rect& rect) const { return &shown_[offset_of(rect)]; }
+  // Whether this frame is to be shown exactly, and whether its entries are the search's to choose.
+  bool is_exact() const { return was_exact_; }
+  bool is_searched() const { return trade_.searches && !was_exact_; }
   const Rect& stale_bounds() const { return stale_bounds_; }
   bool has_stale() const { return !stale_bounds_.empty(); }
 
-  // The bounds of the visible pixels that are clear in this frame.
-  Rect vanishing() const;
-  // Clears those pixels, and returns their bounds.
+  // Clears the visible pixels that are clear in this frame, and returns their bounds.
   Rect erase_vanishing();
   // Clears a rectangle, as GIF's disposal does. Pixels in it that had no reason to change become
   // stale in the colour that they had, and those colours are returned, most frequent first.
   Colors wipe(const Rect& rect);
 
-  // Maps the stale pixels and repaints those that gain by it. Returns their bounds.
-  Rect paint(const Colors& palette, Dither dither, Job& job);
+  // `rect` holds the stale pixels. Unless the frame is searched, they are mapped with `dither`.
+  // Without `can_stay` there is no transparent index, and the palette holds all that is shown.
+  Orders orders(const Rect& rect, const Colors& palette, Dither dither, bool can_stay, Job& job);
+  // Paints the indices of `rect`, but for the clear ones. Returns the bounds of what has changed.
+  Rect show(const Rect& rect, const Colors& palette, const std::uint8_t* indices);
 
   // The colours of `rect`, if the frame has no slack, they are exactly 256 and opaque, and the
   // stale pixels need every one of them. Else none.
   Colors full_palette(const Rect& rect) const;
-  // In place of paint(): shows the frame itself in `rect`.
+  // In place of show(): shows the frame itself in `rect`.
   void paint_exactly(const Rect& rect);
 
-  // After paint(): the index of each repainted pixel of `rect`, and `unchanged` for the others.
-  std::vector<std::uint8_t> changes(const Rect& rect, std::uint8_t unchanged) const;
   // The index of each pixel of `rect` in `palette`, which must hold all that is shown.
   std::vector<std::uint8_t> picture(const Rect& rect, const Colors& palette) const;
 
@@ -62,23 +77,25 @@ class Screen {
  private:
   template <class Visit>
   void for_each_run(const Rect& rect, Visit visit) const;
-  std::int64_t stale_offset(std::int64_t x, std::int64_t y) const {
-    return (y - stale_bounds_.top) * stale_bounds_.width() + x - stale_bounds_.left;
-  }
-  ImageView view_of(const Colors& pixels) const;
+  std::int64_t offset_of(const Rect& rect) const { return kPad + rect.top * width_ + rect.left; }
+  ImageView view_of(const Colors& pixels, const Rect& rect) const;
+  void order_mapped(const Rect& rect, const Colors& palette, Dither dither, bool can_stay,
+                    Orders& orders, Job& job);
   bool can_be_exact(int colors) const;
   void forget_stale();
   void find_slack(std::int64_t at, std::int64_t y, int count, std::int32_t* out) const;
 
   const AnimationOptions& options_;
   const Space space_;
+  const Trade trade_;
   std::int64_t width_ = 0, height_ = 0, frames_read_ = 0;
   std::int64_t clear_pixels_ = 0;
   bool translucent_ = false;  // whether any pixel so far was
   bool was_exact_ = true;     // whether the frame before could be shown exactly
-  int slack_ = 0;             // in the working space
-  Rect unseen_;               // what has changed since find_stale() last ran
-  Rect changed_;              // what had changed when it did
+  bool has_restored_ = false;
+  int slack_ = 0;  // in the working space
+  Rect unseen_;    // what has changed since find_stale() last ran
+  Rect changed_;   // what had changed when it did
   Rect stale_bounds_;
   Backgrounds flat_areas_;
   Colors backgrounds_, stale_backgrounds_;
@@ -87,9 +104,21 @@ class Screen {
   Colors source_;  // the frame
   Colors judged_;  // the source as it was when the pixel was last stale
   Colors shown_;
-  Colors stale_;  // the colour wanted, or clear to leave the pixel alone
-  std::vector<std::uint8_t> repainted_;
-  std::vector<std::uint8_t> indices_;  // within the stale bounds
+  Colors stale_;                        // the colour wanted, or clear to leave the pixel alone
+  std::vector<std::uint8_t> restored_;  // whether it is stale only because it was wiped
 };
+
+// One run through the frames.
+struct Pass {
+  std::optional<double> level;  // see Trade
+  // If AnimationOptions::palette was designed and not given, the squared error that it leaves.
+  std::optional<double> palette_error;
+  std::function<void(const Screen&, Job&)> on_frame;  // when it has been painted
+};
+
+// Packed rows of the core's own pixels.
+ImageView view_of_words(const Rgba* first, std::int64_t width, std::int64_t height);
+
+void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first);
 
 }  // namespace fewhue

@@ -115,11 +115,7 @@ std::vector<std::uint8_t> encode_gif(const Palette& palette, const std::uint8_t*
   if (frame.transparent) {
     for (std::uint8_t& index : frame.indices) index = written[index];
   }
-  Bytes file;
-  write_gif_header(file, frame.rect, frame, std::nullopt);
-  write_gif_frame(file, frame, frame.palette);
-  file.push_back(kGifTrailer);
-  return file;
+  return still_gif(frame);
 }
 
 void expand_indices(const Palette& palette, const std::uint8_t* indices, std::int64_t width,

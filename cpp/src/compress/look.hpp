@@ -10,6 +10,7 @@
 #include "base/color.hpp"
 #include "image/space.hpp"
 #include "simd/kernels.hpp"
+#include "survey/survey.hpp"
 
 namespace fewhue {
 
@@ -26,6 +27,8 @@ WeightTable weights_for(double lambda, double masking_variance);
 constexpr double kPhotoMasking = 300, kArtworkMasking = 1200;
 constexpr double kLeastLambda = 1.0 / 15;  // a weight must fit 15 bits
 
+// Some of the pixels outside flat areas, for look_error().
+Colors error_sample(const Survey& survey);
 // The mean squared distance, in levels, from each colour of a sample to its nearest entry.
 double look_error(const Colors& sample, const Colors& palette);
 

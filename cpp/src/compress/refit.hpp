@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/color.hpp"
-#include "compress/row_search.hpp"
+#include "compress/search_plan.hpp"
 
 namespace fewhue {
 

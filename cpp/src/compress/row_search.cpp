@@ -19,12 +19,6 @@ constexpr int kLiteralDiscount = kBit / 2, kRunBits = 3 * kBit, kCopyBits = 5 * 
               kStepBits = kBit / 10;
 constexpr int kDeflateWindow = 32768;
 
-// The shares of lightness and of colour error that go to the row below, in 32768ths. Without them a
-// file of the same score is a tenth larger, and with all of the error half as large again.
-constexpr int kLightnessDiffusion = 32768 * 55 / 100, kColorDiffusion = 32768 * 62 / 100;
-// One pixel in so many pulls on its entry.
-constexpr int kPullStep = 3;
-
 // Tiles are searched apart, on any thread. Each costs a row without copies.
 constexpr std::int64_t kTilePixels = 1 << 20, kLeastTileRows = 64, kTileColumns = 1 << 15;
 // The search of a pixel takes as long as mapping so many.
@@ -32,7 +26,6 @@ constexpr int kSearchCost = 4;
 
 // So many pixels in a row that must keep one entry are skipped, but for those at their ends.
 constexpr int kLeastSkip = 24, kSkipMargin = kLeastRun;
-constexpr int kMargin = 4 * kBlock;  // of every row, at both ends
 
 int floor_log2(std::int64_t value) {
   int bits = 0;
@@ -40,28 +33,11 @@ int floor_log2(std::int64_t value) {
   return bits;
 }
 
-template <class T>
-class Row {
- public:
-  explicit Row(std::int64_t width = 0) : items_(static_cast<std::size_t>(width) + 2 * kMargin) {}
-  T* at(int x) { return &items_[kMargin + x]; }
-  void fill(T value) { std::fill(items_.begin(), items_.end(), value); }
-
- private:
-  std::vector<T> items_;
-};
-
-struct PlaneRows {
-  explicit PlaneRows(std::int64_t width) : xy(width), zw(width), tags(width) {}
-  Planes at(int x) { return {xy.at(x), zw.at(x), tags.at(x)}; }
-
-  Row<std::int32_t> xy, zw, tags;
-};
-
 // What the workers share.
 struct Prices {
-  Prices(const Image& image, const SearchPlan& given)
+  Prices(const Image& image, const SearchPlan& given, const SearchEffort& given_effort)
       : plan(given),
+        effort(given_effort),
         entries(kMaxColors),
         exact(plan.palette),
         weights(weights_for(plan.lambda, plan.masking_variance)) {
@@ -78,11 +54,12 @@ struct Prices {
     const int literal = floor_log2(points.size() * points.size()) * kBit / 2 - kLiteralDiscount;
     bits = {std::max(literal, kBit), kRunBits, kStepBits};
     const std::int64_t stride = image.width() + 1;
-    for (int up = 1; up <= plan.effort.copy_rows && up * stride + kMargin <= kDeflateWindow; ++up)
+    for (int up = 1; up <= effort.copy_rows && up * stride + kRowMargin <= kDeflateWindow; ++up)
       copy_bits.push_back(kCopyBits + (floor_log2(up * stride) - 1) * kBit);
   }
 
   const SearchPlan& plan;
+  const SearchEffort effort;
   PlaneRows entries;
   Planes palette{};
   ExactTable exact;
@@ -99,11 +76,11 @@ class TileSearch {
       : image_(image),
         prices_(prices),
         nearest_(prices.plan.palette),
+        source_(image, width),
         shown_(prices.copy_bits.size() + 1, PlaneRows(width)),
         target_(width),
         chosen_(width),
         spare_(2 * width) {
-    source_.fill(Row<Rgba>(width));
     for (auto* row : {&weights_, &literals_, &literal_errors_, &runs_, &run_errors_, &costs_,
                       &tokens_, &above_xy_, &above_zw_, &error_xy_, &error_zw_})
       *row = Row<std::int32_t>(width);
@@ -114,10 +91,9 @@ class TileSearch {
     tile_ = tile;
     width_ = static_cast<int>(tile.width());
     for (auto* row : {&error_xy_, &error_zw_}) row->fill(0);
-    for (std::int64_t y = tile.top - kRowsAbove; y < tile.top + kRowsBelow; ++y) read_row(y);
     for (y_ = tile.top; y_ < tile.bottom; ++y_) {
       if (y_ % 16 == 0) job.checkpoint(y_, image_.height());
-      read_row(y_ + kRowsBelow);
+      source_.move_to(tile, y_);
       search_row();
       std::copy_n(chosen_.at(0), width_, indices + y_ * image_.width() + tile.left);
     }
@@ -126,18 +102,7 @@ class TileSearch {
   Pulls pulls{};
 
  private:
-  static constexpr int kRowsAbove = kMaskSide / 2 - 1, kRowsBelow = kMaskSide / 2;
-
-  Rgba* source(std::int64_t y, int x) { return source_[(y + kMaskSide) % kMaskSide].at(x); }
   PlaneRows& shown(std::int64_t y) { return shown_[y % count_of(shown_)]; }
-
-  void read_row(std::int64_t y) {
-    Rgba* row = source(y, 0);
-    image_.read(std::clamp<std::int64_t>(y, 0, image_.height() - 1) * image_.width() + tile_.left,
-                width_, row);
-    std::fill_n(row - kMaskSide, kMaskSide, row[0]);
-    std::fill_n(row + width_, kMaskSide + kPad, row[width_ - 1]);
-  }
 
   // The entry that a pixel must keep, or -1.
   int pinned_entry(Rgba color) const {
@@ -145,12 +110,17 @@ class TileSearch {
     return entry >= 0 && prices_.is_fixed[entry] ? entry : -1;
   }
 
+  const std::int16_t* given_entries(int x) const {
+    const std::int16_t* all = prices_.plan.entries;
+    return all == nullptr ? nullptr : all + y_ * image_.width() + tile_.left + x;
+  }
+
   void search_row() {
     std::swap(above_xy_, error_xy_);
     std::swap(above_zw_, error_zw_);
-    const Rgba* row = source(y_, 0);
+    const Rgba* row = source_.at(y_, 0);
     int begin = 0;
-    for (int x = 0; x + kLeastSkip <= width_; x += kLeastSkip / 2) {
+    for (int x = 0; x + kLeastSkip <= width_ && given_entries(0) == nullptr; x += kLeastSkip / 2) {
       if (row[x] != row[x + kLeastSkip / 2]) continue;
       const int entry = pinned_entry(row[x]);
       if (entry < 0) continue;
@@ -166,12 +136,12 @@ class TileSearch {
     }
     search_stretch(begin, width_ - begin);
     // Beyond its ends a row repeats its edge, and has no error.
-    for (const int x : {-kMargin, width_}) {
+    for (const int x : {-kRowMargin, width_}) {
       const Planes outside = shown(y_).at(x);
-      std::fill_n(outside.tags, kMargin, *shown(y_).tags.at(x < 0 ? 0 : width_ - 1));
-      std::fill_n(outside.xy, kMargin, *shown(y_).xy.at(x < 0 ? 0 : width_ - 1));
-      std::fill_n(outside.zw, kMargin, *shown(y_).zw.at(x < 0 ? 0 : width_ - 1));
-      for (auto* errors : {&error_xy_, &error_zw_}) std::fill_n(errors->at(x), kMargin, 0);
+      std::fill_n(outside.tags, kRowMargin, *shown(y_).tags.at(x < 0 ? 0 : width_ - 1));
+      std::fill_n(outside.xy, kRowMargin, *shown(y_).xy.at(x < 0 ? 0 : width_ - 1));
+      std::fill_n(outside.zw, kRowMargin, *shown(y_).zw.at(x < 0 ? 0 : width_ - 1));
+      for (auto* errors : {&error_xy_, &error_zw_}) std::fill_n(errors->at(x), kRowMargin, 0);
     }
   }
 
@@ -185,11 +155,12 @@ class TileSearch {
   }
 
   void set_rules(int x, int count, std::int32_t* rules) {
-    const Rgba* pixels = source(y_, x);
-    if (prices_.plan.fixed.empty() && !prices_.translucent)
+    const Rgba* pixels = source_.at(y_, x);
+    const std::int16_t* given = given_entries(x);
+    if (prices_.plan.fixed.empty() && !prices_.translucent && given == nullptr)
       return void(std::fill_n(rules, count, kAnyEntry));
     for (int i = 0; i < count; ++i) {
-      const int entry = pinned_entry(pixels[i]);
+      const int entry = given != nullptr && given[i] >= 0 ? given[i] : pinned_entry(pixels[i]);
       rules[i] = entry >= 0                                    ? only_entry(entry)
                  : prices_.translucent && is_opaque(pixels[i]) ? kOpaqueEntry
                                                                : kAnyEntry;
@@ -204,21 +175,20 @@ class TileSearch {
 
     // 1. What each pixel should show, and how much that matters.
     set_rules(x, count, s.target.tags);
-    k.to_look(source(y_, x), count, s.target.xy, s.target.zw);
-    k.add_errors(s.target, above_xy_.at(x), above_zw_.at(x), count, kLightnessDiffusion,
-                 kColorDiffusion);
-    std::array<const Rgba*, kMaskSide> around{};
-    for (int i = 0; i < kMaskSide; ++i) around[i] = source(y_ - kRowsAbove + i, x);
-    k.find_weights(around.data(), count, prices_.weights.data(), s.weights, spare_.at(0));
+    k.to_look(source_.at(y_, x), count, s.target.xy, s.target.zw);
+    k.add_errors(s.target, above_xy_.at(x), above_zw_.at(x), count,
+                 prices_.plan.lightness_diffusion(), prices_.plan.color_diffusion());
+    k.find_weights(source_.around(y_, x).data(), count, prices_.weights.data(), s.weights,
+                   spare_.at(0));
 
     // 2. The candidates.
     nearest_.find(s.target, 1, 1, count, s.literals);
-    nearest_.find(s.target, kLeastRun, prices_.plan.effort.run_step, count, s.runs);
+    nearest_.find(s.target, kLeastRun, prices_.effort.run_step, count, s.runs);
     k.price(s, count, prices_.palette);
     std::array<CopySource, kMostCopySources> sources{};
     int source_count = 0;
     for (int up = 1; up <= count_of(prices_.copy_bits) && y_ - up >= tile_.top; ++up) {
-      for (int block = 0, blocks = prices_.plan.effort.copy_blocks; block < blocks; ++block)
+      for (int block = 0, blocks = prices_.effort.copy_blocks; block < blocks; ++block)
         sources[source_count++] = {shown(y_ - up).at(x + block * kBlock - blocks * kBlock / 2),
                                    prices_.copy_bits[up - 1]};
     }
@@ -229,11 +199,11 @@ class TileSearch {
     k.trace_path(s, count, sources.data(), paths, spare_.at(0));
     k.settle(spare_.at(0), count, prices_.palette, s.target, chosen_.at(x), shown(y_).at(x),
              error_xy_.at(x), error_zw_.at(x));
-    add_pulls(s, x, count);
+    pull(s, x, count);
   }
 
-  void add_pulls(const Stretch& s, int x, int count) {
-    const Rgba* pixels = source(y_, x);
+  void pull(const Stretch& s, int x, int count) {
+    const Rgba* pixels = source_.at(y_, x);
     const std::uint8_t* chosen = chosen_.at(x);
     const int scale = (16 << 16) / low_half(prices_.weights[0]);
     for (int i = static_cast<int>(y_ % kPullStep); i < count; i += kPullStep) {
@@ -255,7 +225,7 @@ class TileSearch {
   Rect tile_;
   int width_ = 0;
   std::int64_t y_ = 0;
-  std::array<Row<Rgba>, kMaskSide> source_;
+  SourceRows source_;
   std::vector<PlaneRows> shown_;
   PlaneRows target_;
   Row<std::uint8_t> chosen_;
@@ -266,10 +236,11 @@ class TileSearch {
 
 }  // namespace
 
-Pulls choose_indices(const Image& image, const SearchPlan& plan, Job& job, std::uint8_t* indices) {
-  assert(plan.effort.copy_rows * plan.effort.copy_blocks <= kMostCopySources);
-  assert(plan.effort.copy_blocks * kBlock / 2 + kPad <= kMargin);
-  const Prices prices(image, plan);
+Pulls choose_indices(const Image& image, const SearchPlan& plan, const SearchEffort& effort,
+                     Job& job, std::uint8_t* indices) {
+  assert(effort.copy_rows * effort.copy_blocks <= kMostCopySources);
+  assert(effort.copy_blocks * kBlock / 2 + kPad <= kRowMargin);
+  const Prices prices(image, plan, effort);
   const std::int64_t bands = (image.size() + kTilePixels - 1) / kTilePixels;
   const std::int64_t rows = std::max((image.height() + bands - 1) / bands, kLeastTileRows);
   const std::int64_t across = (image.width() + kTileColumns - 1) / kTileColumns;
@@ -288,14 +259,7 @@ Pulls choose_indices(const Image& image, const SearchPlan& plan, Job& job, std::
     parts[worker] = search.pulls;
   });
   Pulls total{};
-  for (const Pulls& part : parts) {
-    for (int i = 0; i < kMaxColors; ++i) {
-      for (int c = 0; c < 4; ++c) total[i].sum[c] += part[i].sum[c];
-      total[i].weight += part[i].weight;
-      total[i].pixels += part[i].pixels;
-      total[i].exact += part[i].exact;
-    }
-  }
+  for (const Pulls& part : parts) add_pulls(total, part);
   return total;
 }
 

@@ -15,13 +15,9 @@
 // its search. Pixels that must keep their entry, such as flat backgrounds, are skipped in bulk.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <vector>
 
-#include "base/color.hpp"
-#include "base/job.hpp"
-#include "image/image.hpp"
+#include "compress/search_plan.hpp"
 
 namespace fewhue {
 
@@ -32,22 +28,8 @@ struct SearchEffort {
 // The wider search takes twice the time, for files about 5% smaller.
 constexpr SearchEffort kNormalSearch = {3, 1, 2}, kBestSearch = {5, 3, 1};
 
-struct SearchPlan {
-  const Colors& palette;
-  const Colors& fixed;              // pixels of these entries' colours keep them
-  double lambda, masking_variance;  // see weights_for()
-  SearchEffort effort;
-};
-
-// Where the pixels that chose each entry wanted it to be.
-struct Pull {
-  std::array<std::int64_t, 4> sum{};  // of their fine targets, weighted
-  std::int64_t weight = 0;
-  std::int64_t pixels = 0, exact = 0;  // that were counted, and those of them that had its colour
-};
-using Pulls = std::array<Pull, kMaxColors>;
-
 // Fills one index for each pixel.
-Pulls choose_indices(const Image& image, const SearchPlan& plan, Job& job, std::uint8_t* indices);
+Pulls choose_indices(const Image& image, const SearchPlan& plan, const SearchEffort& effort,
+                     Job& job, std::uint8_t* indices);
 
 }  // namespace fewhue

@@ -18,7 +18,6 @@ namespace {
 // The palette may leave this share of lambda as squared error. With less, an icon's file is mostly
 // palette and literals; with more, smooth areas turn to bands.
 constexpr double kPaletteShare = 0.22;
-constexpr int kErrorSamples = 4096;
 // The error is measured at palette sizes this factor apart, and interpolated between them.
 constexpr int kSizeStep = 3;
 
@@ -40,11 +39,7 @@ Trials::Trials(const Image& image, const Options& options, int grade, Job& job)
   on_page_ = is_picture_on_page(image, survey_);
   is_photo_ = !survey_.alpha.clear && !survey_.alpha.translucent &&
               (on_page_ || !is_drawing(survey_.flats, survey_.visible_pixels));
-  Colors flats;
-  for (const Flat& flat : survey_.flats) flats.push_back(flat.color);
-  const Colors all = survey_.sample(flats);
-  for (std::size_t i = 0; i < all.size(); i += all.size() / kErrorSamples + 1)
-    sample_.push_back(all[i]);
+  sample_ = error_sample(survey_);
 }
 
 bool Trials::fits() const {
@@ -100,15 +95,15 @@ Trial Trials::at(double level, double palette_level, Effort effort) {
   trial.indices.resize(static_cast<std::size_t>(image_.size()));
   const Colors fixed = fixed_entries(trial.palette);
   const SearchPlan plan = {trial.palette, fixed, lambda,
-                           is_photo_ ? kPhotoMasking : kArtworkMasking,
-                           effort == Effort::best ? kBestSearch : kNormalSearch};
+                           is_photo_ ? kPhotoMasking : kArtworkMasking};
 
   double searched = survey_.visible_pixels;
   for (const Flat& flat : survey_.flats) searched -= flat.pixels;
   const int passes = effort == Effort::best ? kBestPasses : searched <= kCheapPixels ? 2 : 1;
   Pulls pulls;
   for (int pass = 0; pass < passes; ++pass) {
-    pulls = choose_indices(image_, plan, job_, trial.indices.data());
+    pulls = choose_indices(image_, plan, effort == Effort::best ? kBestSearch : kNormalSearch, job_,
+                           trial.indices.data());
     trial.palette = refitted(trial.palette, fixed, pulls);
   }
   finish(trial, fixed, pulls);

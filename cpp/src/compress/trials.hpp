@@ -15,10 +15,6 @@
 
 namespace fewhue {
 
-// A level is log2 of lambda, the squared error that one bit is worth. It also sets the number of
-// colours: a palette much finer than the error that the search allows anyway only costs bits.
-constexpr double kFinestLevel = -3.9, kCoarsestLevel = 18;
-
 struct Trial {
   Colors palette;  // without unused entries but kept ones, in the order of a designed palette
   std::vector<std::uint8_t> indices;
@@ -27,6 +23,8 @@ struct Trial {
   Bytes file;  // empty until it is encoded
 };
 
+// A level also sets the number of colours: a palette much finer than the error that the search
+// allows anyway only costs bits.
 class Trials {
  public:
   // `grade` is that of the signature.

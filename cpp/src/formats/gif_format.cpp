@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/util.hpp"
-#include "formats/lzw.hpp"
 
 namespace fewhue {
 namespace {
@@ -68,8 +67,20 @@ void GifFrame::wipe_with(const Rect& more) {
     std::copy_n(&indices[(y - rect.top) * rect.width()], rect.width(),
                 &grown[(y - larger.top) * larger.width() + rect.left - larger.left]);
   }
+  if (grown.size() != indices.size()) strings.clear();
   rect = larger;
   indices = std::move(grown);
+}
+
+void GifFrame::crop(const Rect& part) {
+  Bytes kept;
+  for (std::int64_t y = part.top; y < part.bottom; ++y) {
+    const std::uint8_t* row = &indices[(y - rect.top) * rect.width() + part.left - rect.left];
+    kept.insert(kept.end(), row, row + part.width());
+  }
+  rect = part;
+  indices = std::move(kept);
+  strings.clear();
 }
 
 void GifFrame::drop_unused_entries() {
@@ -123,8 +134,9 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
   put(out, {local ? kLocalTable | (bits - 1) : 0});
   if (local) put_table(out, frame.palette);
 
-  const int code_bits = std::max(bits, 2);
-  const Bytes data = lzw_compress(frame.indices, code_bits, frame.transparent.value_or(0));
+  const int code_bits = lzw_symbol_bits(count_of(frame.palette));
+  const Bytes data =
+      lzw_compress(frame.indices, code_bits, frame.transparent.value_or(0), frame.strings);
   put(out, {code_bits});
   for (auto next = data.begin(); next != data.end();) {
     const auto length = static_cast<int>(std::min<std::ptrdiff_t>(255, data.end() - next));
@@ -133,6 +145,14 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
     next += length;
   }
   put(out, {0});
+}
+
+Bytes still_gif(const GifFrame& frame) {
+  Bytes file;
+  write_gif_header(file, frame.rect, frame, std::nullopt);
+  write_gif_frame(file, frame, frame.palette);
+  file.push_back(kGifTrailer);
+  return file;
 }
 
 }  // namespace fewhue

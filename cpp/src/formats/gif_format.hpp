@@ -8,12 +8,14 @@
 #include "base/color.hpp"
 #include "base/rect.hpp"
 #include "formats/bytes.hpp"
+#include "formats/lzw.hpp"
 
 namespace fewhue {
 
 struct GifFrame {
   Rect rect;
   Bytes indices;
+  StringLengths strings;  // may be empty
   Colors palette;
   std::optional<std::uint8_t> transparent;
   int centiseconds = 0;
@@ -22,6 +24,8 @@ struct GifFrame {
   // Has the frame wiped after its time, its rectangle enlarged with transparent pixels to take in
   // `more`. A frame of 256 colours gives up its rarest for that.
   void wipe_with(const Rect& more);
+  // Keeps only `part` of the rectangle.
+  void crop(const Rect& part);
   void drop_unused_entries();
 };
 
@@ -32,5 +36,7 @@ void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
                       std::optional<int> loop);
 void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette);
 constexpr std::uint8_t kGifTrailer = 0x3B;
+
+Bytes still_gif(const GifFrame& frame);
 
 }  // namespace fewhue

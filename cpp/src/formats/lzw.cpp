@@ -50,14 +50,14 @@ class Dictionary {
  public:
   explicit Dictionary(std::uint8_t common) : common_(common) { runs_[1] = common; }
 
-  // Returns the code of the longest known string at `at`, and moves `at` past it.
-  unsigned match(const std::uint8_t*& at, const std::uint8_t* end) {
+  // Returns the code of the longest known string from `at` to `stop`, and moves `at` past it.
+  unsigned match(const std::uint8_t*& at, const std::uint8_t* stop, const std::uint8_t* end) {
     const std::uint8_t* next = at;
     unsigned code = *next;
     // Only long runs repay the search for their end.
-    if (end - next > kLongRun && run_length(next, kLongRun, common_) == kLongRun) {
+    if (stop - next > kLongRun && run_length(next, kLongRun, common_) == kLongRun) {
       const std::size_t length =
-          run_length(next, std::min<std::size_t>(longest_run_, end - next), common_);
+          run_length(next, std::min<std::size_t>(longest_run_, stop - next), common_);
       code = runs_[length];
       next += length;
     } else {
@@ -70,7 +70,7 @@ class Dictionary {
       slot = (code ^ home_slot(*next, kSlotBits)) % kSlots;
       while (slots[slot] != 0 && slots[slot] >> kCodeBits != key)
         slot = (slot + kProbeStep) % kSlots;
-      if (slots[slot] == 0) break;
+      if (slots[slot] == 0 || next == stop) break;
       code = slots[slot] % kCodes;
     }
     missing_key_ = key;
@@ -81,6 +81,7 @@ class Dictionary {
 
   // Gives `code` to the string last matched, extended by the symbol that ended the match.
   void extend_match(unsigned code) {
+    if (slots_[vacant_slot_] != 0) return;  // the match was cut short, and this string has a code
     filled_.push_back(vacant_slot_);
     slots_[vacant_slot_] = missing_key_ << kCodeBits | code;
     if (missing_key_ == (static_cast<unsigned>(runs_[longest_run_]) << 8 | common_))
@@ -108,29 +109,40 @@ class Dictionary {
 }  // namespace
 
 std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols, int bits,
-                                       std::uint8_t common) {
+                                       std::uint8_t common, const StringLengths& lengths) {
   assert(bits >= 2 && bits <= 8);
   assert(std::all_of(symbols.begin(), symbols.end(), [&](int s) { return s >> bits == 0; }));
   const unsigned clear_code = 1U << bits, end_code = clear_code + 1, first_width = bits + 1;
   // At worst each symbol takes a code of 12 bits, and some clear codes come between.
-  std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 + 16);
+  std::vector<std::uint8_t> out(symbols.size() / 2 * 3 + symbols.size() / 1024 +
+                                2 * lengths.size() + 16);
   CodeWriter writer(out.data());
   Dictionary dictionary(common);
   unsigned next_code = end_code + 1, width = first_width;
 
   writer.put(clear_code, width);
   const std::uint8_t *at = symbols.data(), *const end = at + symbols.size();
+  const auto clear = [&] {
+    writer.put(clear_code, width);
+    dictionary.clear();
+    next_code = end_code + 1;
+    width = first_width;
+  };
+  // Returns whether the dictionary had room to grow.
+  const auto put_string = [&](const std::uint8_t* stop) {
+    writer.put(dictionary.match(at, stop, end), width);
+    if (next_code == kCodes) return false;
+    if (at != end) dictionary.extend_match(next_code);
+    if (next_code++ == 1U << width) ++width;
+    return true;
+  };
+  for (const std::uint16_t length : lengths) {
+    assert(length <= end - at);
+    if (length == kClearDictionary) clear();
+    for (const std::uint8_t* stop = at + length; at != stop;) put_string(stop);
+  }
   while (at != end) {
-    writer.put(dictionary.match(at, end), width);
-    if (next_code == kCodes) {
-      writer.put(clear_code, width);
-      dictionary.clear();
-      next_code = end_code + 1;
-      width = first_width;
-    } else {
-      if (at != end) dictionary.extend_match(next_code);
-      if (next_code++ == 1U << width) ++width;
-    }
+    if (!put_string(end)) clear();
   }
   writer.put(end_code, width);
   out.resize(writer.end() - out.data());

@@ -5,8 +5,19 @@
 
 namespace fewhue {
 
+// The length of each string in turn, where a search has chosen them.
+using StringLengths = std::vector<std::uint16_t>;
+constexpr std::uint16_t kClearDictionary = 0;
+
+constexpr int lzw_symbol_bits(int colors) {
+  int bits = 2;
+  while (1 << bits < colors) ++bits;
+  return bits;
+}
+
 // GIF's LZW code stream for symbols of `bits` bits; there must be one. Runs of `common` are fast.
+// Without `lengths`, each string is the longest, and a full dictionary is cleared.
 std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols, int bits,
-                                       std::uint8_t common);
+                                       std::uint8_t common, const StringLengths& lengths = {});
 
 }  // namespace fewhue

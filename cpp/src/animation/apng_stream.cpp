@@ -1,0 +1,78 @@
+#include "animation/apng_stream.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/util.hpp"
+
+namespace fewhue {
+namespace {
+
+constexpr double kShortestMs = 11;  // Browsers show a shorter frame for 100 ms.
+constexpr double kZeroPlaysAsMs = 100, kLongestMs = 65535000;
+constexpr int kMostRepeats = 65535;
+
+}  // namespace
+
+void ApngStream::write(const ImageView& frame, double milliseconds) {
+  const Patch patch = mapper_.add(frame);
+  Options running;
+  running.threads = options_.threads;
+  // Mapping has reported the frame as done, so compressing only asks whether to go on.
+  if (options_.progress) running.progress = [this](double) { return options_.progress(1); };
+  Job job(running);
+  const Bytes more = writer_.add(patch, milliseconds, job);
+  body_.insert(body_.end(), more.begin(), more.end());
+  width_ = frame.width;
+  height_ = frame.height;
+  ++frames_;
+  skipped_.clear();
+}
+
+// The frame may turn out to be the last, and its memory is the caller's.
+void ApngStream::skip(const ImageView& frame) {
+  Job job(options_);
+  const Image image(frame, job);
+  skipped_.resize(image.size());
+  RunOf<Rgba> run;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    image.read(start, count, run.data());
+    for (int i = 0; i < count; ++i) skipped_[start + i] = unpack(run[i]);
+  });
+}
+
+ApngStream::ApngStream(const AnimationOptions& options, Space space, const Pass& pass)
+    : options_(options), mapper_(options, space, pass) {
+  if (options_.loop && (*options_.loop < 0 || *options_.loop > kMostRepeats))
+    reject("loop must be from 0 to 65535, not " + std::to_string(*options_.loop));
+}
+
+void ApngStream::add(const ImageView& frame, double milliseconds) {
+  if (finished_) reject("the animation is finished");
+  if (!(milliseconds >= 0 && milliseconds <= kLongestMs))
+    reject("duration must be from 0 to 65535000 ms, not " + std::to_string(milliseconds));
+  const double due = owed_ms_ + (milliseconds == 0 ? kZeroPlaysAsMs : milliseconds);
+  const bool fits = frame.width == width_ && frame.height == height_;
+  if (due < kShortestMs && frames_ > 0 && fits) {  // The mapper refuses another size.
+    skip(frame);
+    owed_ms_ = due;
+  } else {
+    write(frame, std::clamp(due, kShortestMs, kLongestMs));
+    owed_ms_ = std::min(due - kShortestMs, 0.0);
+  }
+}
+
+Bytes ApngStream::finish(const std::vector<PngChunk>& chunks) {
+  if (finished_) reject("the animation is finished");
+  if (!skipped_.empty()) write({skipped_.data(), width_, height_, Channels::rgba}, kShortestMs);
+  const Bytes head = writer_.head(mapper_.palette(), frames_, options_.loop, chunks);
+  const Bytes end = ApngWriter::end();
+  finished_ = true;
+  Bytes file = std::move(body_);
+  file.insert(file.begin(), head.begin(), head.end());
+  file.insert(file.end(), end.begin(), end.end());
+  return file;
+}
+
+}  // namespace fewhue

@@ -1,0 +1,57 @@
+// The defaults were tuned on four clips: animation, live action with cuts, a fixed camera and a
+// screen recording.
+#include "animation/trade.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "base/portable_math.hpp"
+#include "base/util.hpp"
+#include "compress/search_plan.hpp"
+
+namespace fewhue {
+namespace {
+
+constexpr double kRgbSlack = 24, kPerceptualSlack = 160, kMostSlack = 3 * 255 * 255;
+// By default lambda follows the error that 256 colours leave, as a plain GIF's look does.
+constexpr double kUsualLevel = 1.5;
+constexpr double kLevelPerError = 0.3;
+constexpr double kMostLevelChange = 1;
+constexpr double kUsualError = 2.5;
+// Less makes still areas shimmer and the search slow, and more leaves ghosts.
+constexpr double kSlackPerLambda = 3;
+// With fewer colours a picture needs all of its dither.
+constexpr int kLeastSearchedColors = 33;
+
+bool leaves_mapping_open(const AnimationOptions& options) {
+  return options.dither == Dither::floyd_steinberg && !options.dither_strength &&
+         !options.linear_light && options.space != Space::rgb && options.slack != 0.0 &&
+         options.colors >= kLeastSearchedColors;
+}
+
+}  // namespace
+
+Trade::Trade(const AnimationOptions& options, Space space, std::optional<double> needed_level,
+             bool owns_palette)
+    : searches(needed_level || (owns_palette && leaves_mapping_open(options))),
+      level(needed_level.value_or(kUsualLevel)),
+      follows_error(!needed_level),
+      slack(options.slack.value_or(space == Space::rgb ? kRgbSlack : kPerceptualSlack)),
+      keeps_exact(!options.slack && !needed_level) {
+  if (!(slack >= 0 && slack <= kMostSlack))
+    reject("slack must be from 0 to 195075, not " + std::to_string(slack));
+  if (options.target_psnr) reject("target_psnr is for still images, not for animations");
+  if (!searches) return;
+  if (options.slack && !needed_level)
+    level = std::max(level + portable_log2(std::max(slack, 1.0) / kPerceptualSlack), kFinestLevel);
+  slack = std::min(kSlackPerLambda * portable_exp2(level), kMostSlack);
+}
+
+double Trade::lambda(double finest_error) const {
+  const double change = kLevelPerError * portable_log2(std::max(finest_error, 1e-3) / kUsualError);
+  const double own =
+      level + (follows_error ? std::clamp(change, -kMostLevelChange, kMostLevelChange) : 0);
+  return portable_exp2(std::max(own, kFinestLevel));
+}
+
+}  // namespace fewhue
