@@ -9,6 +9,7 @@ from PIL import Image, ImageSequence
 
 import fewhue
 from fewhue._api import frames as module
+from fewhue._cli import main
 
 NOISE = np.random.default_rng(0).integers(0, 256, (4, 12, 16, 3), np.uint8)
 
@@ -71,3 +72,17 @@ def test_width_keeps_the_order_of_channels_and_the_pixel_limit():
     assert saved(NOISE[..., ::-1], width=8, channels="bgr") == saved(NOISE, width=8)
     with pytest.raises(fewhue.TooLargeError, match="60000x45000"):
         saved(NOISE, width=60000)
+
+
+def test_a_width_up_to_1_is_the_option_of_the_method():
+    method = "pei-lo-som"
+    narrow, wide = (saved(NOISE, method=method, colors=16, width=w) for w in (0.01, 1))
+    assert narrow != wide
+    assert played(wide)[0][0].shape == (12, 16, 4)
+    assert played(saved(NOISE, method=method, width=8))[0][0].shape == (6, 8, 4)
+
+
+def test_the_commands_fps_plays_every_frame_of_a_gif_at_that_rate(tmp_path):
+    (tmp_path / "in.gif").write_bytes(saved(in_one_buffer(3), duration=50))
+    main(["animate", str(tmp_path / "in.gif"), "--fps", "5", "-o", str(tmp_path / "out.gif")])
+    assert levels((tmp_path / "out.gif").read_bytes()) == [(0, 200), (1, 200), (2, 200)]

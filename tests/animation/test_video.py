@@ -135,7 +135,6 @@ def test_bt2020_and_hdr_give_back_srgb_colors_and_keep_highlights_apart(tmp_path
     tags = {"colorspace": 9, "color_primaries": 9, "color_trc": curve, "pix_fmt": "yuv420p10le"}
     seen = frames_of(write(tmp_path / "in.mkv", frames, **tags))[0][:, 8, 8]
     np.testing.assert_allclose(seen[:5, :3], colors, atol=4)
-    assert (seen[:, 3] == 255).all()
     assert curve == 1 or 220 < seen[5, 0] < seen[6, 0] < seen[7, 0]
 
 

@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         format = "gif" if is_stream(output) else format_for(output, None, ANIMATION_FORMATS)
     scale = {}
     if (arguments.width or 0) > 1:
-        scale["width"], arguments.width = round(arguments.width), None
+        scale["width"], arguments.width = round(min(arguments.width, 2**31)), None
     palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
     options.check_keywords(palette, mapping)
     keywords = palette | mapping | options.given(arguments, "slack")

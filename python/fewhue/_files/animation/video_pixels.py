@@ -12,7 +12,7 @@ from ..color.metadata import Metadata
 from ..image.read import Picture
 
 # SWS_BICUBIC, FULL_CHR_H_INT, ACCURATE_RND and BITEXACT, as PyAV 17 has names for only the first.
-# That alone takes half the time, but is up to 1.5 levels too dark and varies with the processor.
+# That alone is up to 1.5 levels too dark and varies with the processor.
 _SCALING = 0x4 | 0x2000 | 0x40000 | 0x80000
 # Colour tags, as ITU-T H.273 numbers them.
 _UNTAGGED, _SRGB_CURVE, _PQ, _HLG = 2, 13, 16, 18
@@ -46,10 +46,12 @@ class Converter:
         size = (frame.width, frame.height) if has_alpha else self.size
         is_hd = frame.width >= 1280 or frame.height > 576
         matrix = "ITU709" if is_hd and frame.colorspace == _UNTAGGED else None
-        plane = self._scaler.reformat(
-            frame, *size, "rgba", matrix, interpolation=_SCALING, threads=1
-        ).planes[0]
-        image = Image.frombuffer("RGBA", size, plane, "raw", "RGBA", plane.line_size, 1)
+        # Only planar output has vector code with these flags, and it takes under half the time.
+        planes = self._scaler.reformat(
+            frame, *size, "gbrap" if has_alpha else "gbrp", matrix, None, _SCALING, threads=1
+        ).planes
+        g, b, r, *a = (Image.frombuffer("L", size, p, "raw", "L", p.line_size, 1) for p in planes)
+        image = Image.merge("RGBA" if a else "RGB", (r, g, b, *a))
         image = image if size == self.size else image.resize(self.size)
         for turn in self._turns:
             image = image.transpose(turn)
