@@ -366,20 +366,22 @@ void Image::prefetch([[maybe_unused]] std::int64_t x, [[maybe_unused]] std::int6
 }
 
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
-  if (view_.depth == Depth::uint8 && view_.channels == Channels::rgb && view_.channel_stride == 1) {
-    const auto* base = static_cast<const std::uint8_t*>(view_.data);
-    // Without gaps, the byte after any pixel but the last is the image's too.
-    const bool gapless = view_.pixel_stride == 3 && view_.row_stride == 3 * view_.width;
-    const std::ptrdiff_t last = gapless ? 3 * (size() - 1) : PTRDIFF_MIN;
-    for (int i = 0; i < count; ++i) {
-      const std::uint8_t* pixel = base + offsets[i];
-      if (offsets[i] < last) {
-        out[i] = pack(pixel[0], pixel[1], pixel[2], pixel[3]) | kOpaqueBits;  // one load
-        continue;
-      }
-      const auto red_green = static_cast<std::uint16_t>(pixel[0] | pixel[1] << 8);  // one load
-      out[i] = red_green | pack(0, 0, pixel[2], 255);
-    }
+  // One load a pixel, where red comes first in a word as it does in memory.
+  const unsigned char order[] = {1, 0, 0, 0};
+  const bool in_order =
+      view_.depth == Depth::uint8 && view_.channel_stride == 1 && load<Rgba>(order) == 1;
+  const auto* base = static_cast<const unsigned char*>(view_.data);
+  if (in_order && view_.channels == Channels::rgba) {
+    for (int i = 0; i < count; ++i) out[i] = load<Rgba>(base + offsets[i]);
+    return settle_alpha(out, count);
+  }
+  // Without gaps, the byte after any pixel but the last is the image's too.
+  if (in_order && view_.channels == Channels::rgb && view_.pixel_stride == 3 &&
+      view_.row_stride == 3 * view_.width) {
+    const std::ptrdiff_t last = 3 * (size() - 1);
+    const Rgba last_pixel = pack(base[last], base[last + 1], base[last + 2], 255);
+    for (int i = 0; i < count; ++i)
+      out[i] = offsets[i] == last ? last_pixel : load<Rgba>(base + offsets[i]) | kOpaqueBits;
     return;
   }
   convert([offsets](int i) { return offsets[i]; }, count, out);

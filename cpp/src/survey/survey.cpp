@@ -118,6 +118,12 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
     spots = foreground_spots(image, colors, sampling_.size, random_, job);
   }
 
+  // This reads the image in order, which also brings it into the cache for the scattered probes.
+  if (sampling_.marks) {
+    const bool large = image.size() >= kLargeImage && !image.has_alpha_channel();
+    find_marks(image, large ? census_row_step(image, !background.empty()) : 1, marks, job);
+  }
+
   // Thinning the rough parts of a sample that has every pixel would lose them altogether. And in
   // artwork with soft alpha, the edges are the drawing.
   const bool favour_smooth = sampling_.favour_smooth && !kinds.translucent && spots.pixels_each > 1;
@@ -130,11 +136,6 @@ void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {
   if (sampling_.census_from && visible_pixels >= *sampling_.census_from) {
     census.add(image, probes.colors, spots.pixels_each, background,
                census_row_step(image, !background.empty()), job);
-  }
-
-  if (sampling_.marks) {
-    const bool large = image.size() >= kLargeImage && !image.has_alpha_channel();
-    find_marks(image, large ? census_row_step(image, !background.empty()) : 1, marks, job);
   }
 
   if (favour_smooth) {
