@@ -8,7 +8,7 @@
 namespace fewhue {
 namespace {
 
-constexpr int kMostBlocks = 8192;  // 1.5 MB; when they are full, all lists are forgotten
+constexpr std::int64_t kUsualPixels = 1 << 18;  // sizes the cells
 
 Points coarse(Points points) {
   for (int i = 0; i < points.size(); ++i) {
@@ -65,65 +65,25 @@ double look_error(const Colors& sample, const Colors& palette) {
 }
 
 NearestLook::NearestLook(const Colors& palette)
-    : palette_blocks_((count_of(palette) + kBlock - 1) / kBlock) {
-  const Points points = coarse(look_points(palette));
-  const bool some_opaque = any_of(palette, is_opaque);
-  const auto put = [](PaletteBlocks& blocks, int i, const Entry& entry) {
-    EntryBlock& block = blocks[i / kBlock];
-    block.xy[i % kBlock] = entry.xy, block.zw[i % kBlock] = entry.zw,
-                 block.bias[i % kBlock] = entry.bias;
-  };
-  for (int i = 0; i < palette_blocks_ * kBlock; ++i) {
-    const Entry entry = i < points.size() ? entry_for(points[i], i) : kNoEntry;
-    put(all_, i, entry);
-    put(opaque_, i, i < points.size() && some_opaque && !is_opaque(palette[i]) ? kNoEntry : entry);
-  }
-
-  // The first layer along w holds w = 0 alone. Without translucent entries there is no other.
-  const bool translucent = !std::all_of(palette.begin(), palette.end(), is_opaque);
-  const int shift = palette_blocks_ == 1 ? 11 : translucent ? 7 : 6;
-  const int side = (2 * kLookExtent >> shift) + 1,
-            layers = translucent ? (kLookExtent >> shift) + 2 : 1;
-  origin_ = {kLookExtent, kLookExtent, kLookExtent, (1 << shift) - 1};
-  grid_ = {halves(origin_[0], origin_[1]), halves(origin_[2], origin_[3]), halves(1, side),
-           halves(side * side, translucent ? side * side * side : 0), shift};
-  lists_.resize(static_cast<std::size_t>(side) * side * side * layers);
-}
-
-void NearestLook::build_list(int cell, const Point& inside) {
-  if (blocks_used_ + palette_blocks_ > kMostBlocks) {
-    std::fill(lists_.begin(), lists_.end(), 0);
-    blocks_used_ = 0;
-  }
-  if (blocks_used_ + palette_blocks_ > count_of(blocks_))
-    blocks_.resize(std::min(2 * blocks_used_ + 256, kMostBlocks));
-  int centre[4], half[4];
-  for (int axis = 0; axis < 4; ++axis) {
-    const int first =
-        ((inside[axis] + origin_[axis]) >> grid_.shift << grid_.shift) - origin_[axis];
-    const int low = axis < 3 ? first : std::max(first, 0);
-    const int high = std::min(first + (1 << grid_.shift) - 1, kLookExtent);
-    half[axis] = (high - low + 1) / 2;
-    centre[axis] = high - half[axis];
-  }
-  const EntryBlock* entries = inside[3] == 0 ? opaque_.data() : all_.data();
-  const int length = kernels().mapping.select_entries(entries, entries, palette_blocks_, centre,
-                                                      half, &blocks_[blocks_used_]);
-  lists_[cell] = static_cast<std::uint32_t>(blocks_used_ << kListLengthBits | length);
-  blocks_used_ += length;
-}
+    : translucent_(!std::all_of(palette.begin(), palette.end(), is_opaque)),
+      cells_(palette, coarse(look_points(palette)),
+             {kLookExtent, kLookExtent, kLookExtent, translucent_ ? kLookExtent : 0},
+             kUsualPixels) {}
 
 void NearestLook::find(const Planes& points, int span, int step, int count, std::int32_t* entries) {
-  if (count_of(cells_) < count + kPad) {
-    for (auto* words : {&cells_, &xy_, &zw_}) words->resize(count + kPad);
+  assert(step == 1 || step == 2);
+  if (means_.size() < count) {
+    means_ = Points(count);
+    found_.resize(count + kPad);
   }
-  const SearchKernels& k = kernels().search;
-  k.locate(points, span, count, grid_, cells_.data(), xy_.data(), zw_.data());
-  for (int i = 0; (i = k.search_lists(cells_.data(), xy_.data(), zw_.data(), i, count, step,
-                                      lists_.data(), blocks_.data(), entries)) < count;) {
-    build_list(cells_[i], {low_half(xy_[i]) / 32, high_half(xy_[i]) / 32, low_half(zw_[i]) / 32,
-                           high_half(zw_[i]) / 32});
-  }
+  kernels().search.coarse_means(points, span, step, count, translucent_ ? 1 : 0,
+                                translucent_ ? kLookExtent : 0, means_.xy.data(), means_.zw.data());
+  const int taken = (count + step - 1) / step;
+  for (int i = 0; i < taken; i += kMostSearched)
+    cells_.search(means_.span(i), std::min(taken - i, kMostSearched), &found_[i]);
+  const std::uint8_t* found = found_.data();
+  if (step == 1) return void(std::copy_n(found, count, entries));
+  for (std::ptrdiff_t i = 0; i < taken; ++i) entries[2 * i] = entries[2 * i + 1] = found[i];
 }
 
 }  // namespace fewhue

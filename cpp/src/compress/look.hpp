@@ -9,6 +9,7 @@
 
 #include "base/color.hpp"
 #include "image/space.hpp"
+#include "map/cell_lists.hpp"
 #include "simd/kernels.hpp"
 #include "survey/survey.hpp"
 
@@ -43,18 +44,10 @@ class NearestLook {
   void find(const Planes& points, int span, int step, int count, std::int32_t* entries);
 
  private:
-  using PaletteBlocks = std::array<EntryBlock, kMaxColors / kBlock>;
-
-  void build_list(int cell, const Point& inside);
-
-  PaletteBlocks all_, opaque_;
-  int palette_blocks_;
-  CellGrid grid_{};
-  std::array<int, 4> origin_{};
-  std::vector<std::uint32_t> lists_;
-  std::vector<EntryBlock> blocks_;
-  int blocks_used_ = 0;
-  std::vector<std::int32_t> cells_, xy_, zw_;
+  const bool translucent_;
+  CellLists cells_;
+  Points means_;
+  std::vector<std::uint8_t> found_;
 };
 
 }  // namespace fewhue

@@ -32,8 +32,14 @@ void put(EntryBlock& block, int at, const Entry& entry) {
 }  // namespace
 
 CellLists::CellLists(const Colors& palette, const WorkingSpace& space, std::int64_t pixels)
-    : space_(space), palette_blocks_((count_of(palette) + kBlock - 1) / kBlock) {
-  const Points points = space.points(palette);
+    : CellLists(palette, space.points(palette),
+                {space.extent(0), space.extent(1), space.extent(2), space.extent(3)}, pixels) {
+  transform_ = space.transform();
+}
+
+CellLists::CellLists(const Colors& palette, const Points& points, const Point& extent,
+                     std::int64_t pixels)
+    : extent_(extent), palette_blocks_((count_of(palette) + kBlock - 1) / kBlock) {
   const bool some_opaque = any_of(palette, is_opaque);
   for (int i = 0; i < palette_blocks_ * kBlock; ++i) {
     const bool real = i < points.size();
@@ -42,7 +48,7 @@ CellLists::CellLists(const Colors& palette, const WorkingSpace& space, std::int6
     put(opaque_[i / kBlock], i % kBlock,
         real && some_opaque && !is_opaque(palette[i]) ? kNoEntry : entry);
   }
-  lay_out_cells(cell_shift(pixels, count_of(palette), space.translucent()));
+  lay_out_cells(cell_shift(pixels, count_of(palette), extent[3] > 0));
 }
 
 void CellLists::lay_out_cells(int shift) {
@@ -50,9 +56,9 @@ void CellLists::lay_out_cells(int shift) {
   int cells = 1;
   for (int axis = 0; axis < 4; ++axis) {
     // The first layer along w holds w = 0 alone: the opaque pixels.
-    origin_[axis] = axis < 3 ? space_.extent(axis) : (1 << shift) - 1;
+    origin_[axis] = axis < 3 ? extent_[axis] : (1 << shift) - 1;
     stride[axis] = cells;
-    cells *= ((space_.extent(axis) + origin_[axis]) >> shift) + 1;
+    cells *= ((extent_[axis] + origin_[axis]) >> shift) + 1;
   }
   grid_ = {halves(origin_[0], origin_[1]), halves(origin_[2], origin_[3]),
            halves(stride[0], stride[1]), halves(stride[2], stride[3]), shift};
@@ -83,7 +89,7 @@ std::int32_t CellLists::build_list(const Point& inside, int shift, const EntryBl
   for (int axis = 0; axis < 4; ++axis) {
     const int first = ((inside[axis] + origin_[axis]) >> shift << shift) - origin_[axis];
     const int low = axis < 3 ? first : std::max(first, 0);
-    const int high = std::min(first + (1 << shift) - 1, space_.extent(axis));
+    const int high = std::min(first + (1 << shift) - 1, extent_[axis]);
     half[axis] = (high - low + 1) / 2;
     centre[axis] = high - half[axis];
   }
@@ -117,17 +123,32 @@ std::int32_t CellLists::list_for(int pixel) {
              inside, grid_.shift - 1, &blocks_[whole >> kListLengthBits], length_of(whole));
 }
 
-void CellLists::search(const Rgba* pixels, int count, std::uint8_t* indices) {
+// Returns false if all lists had to be forgotten on the way.
+bool CellLists::try_search(const Transform* transform, const Rgba* pixels, int count,
+                           std::uint8_t* indices) {
   assert(count <= kMostSearched);
   const Located located = {xy_.data(), zw_.data(), cells_.data(), parts_.data(), own_lists_.data()};
-  const int unlisted = kernels_.locate(space_.transform(), grid_, words_.data(), pixels, count,
-                                       located, unlisted_.data());
+  const int unlisted =
+      kernels_.locate(transform, grid_, words_.data(), pixels, count, located, unlisted_.data());
   for (int u = 0; u < unlisted; ++u) {
     const int i = unlisted_[u];
     own_lists_[i] = list_for(i);
-    if (own_lists_[i] == 0) return search(pixels, count, indices);
+    if (own_lists_[i] == 0) return false;
   }
   kernels_.search_lists(located, count, blocks_.get(), indices);
+  return true;
+}
+
+void CellLists::search(const Rgba* pixels, int count, std::uint8_t* indices) {
+  while (!try_search(&transform_, pixels, count, indices)) continue;
+}
+
+void CellLists::search(PointSpan points, int count, std::uint8_t* indices) {
+  const int padded = (count + kPad - 1) / kPad * kPad;
+  do {
+    std::fill(std::copy_n(points.xy, count, xy_.begin()), xy_.begin() + padded, 0);
+    std::fill(std::copy_n(points.zw, count, zw_.begin()), zw_.begin() + padded, 0);
+  } while (!try_search(nullptr, nullptr, count, indices));
 }
 
 }  // namespace fewhue

@@ -67,8 +67,9 @@ struct MappingKernels {
                         std::uint8_t* indices);
   void (*search_palette)(const Transform&, const EntryList&, const std::uint32_t* pixels, int count,
                          std::uint8_t* indices);
-  // Lists the positions of the pixels whose cell has no list yet, and returns their number.
-  int (*locate)(const Transform&, const CellGrid&, const std::int32_t* words,
+  // Lists the positions of the pixels whose cell has no list yet, and returns their number. Without
+  // a transform, it takes plain points from the Located in place of the pixels.
+  int (*locate)(const Transform*, const CellGrid&, const std::int32_t* words,
                 const std::uint32_t* pixels, int count, const Located&, std::int32_t* unlisted);
   // For at most kMostSearched points.
   void (*search_lists)(const Located&, int count, const EntryBlock* blocks, std::uint8_t* indices);

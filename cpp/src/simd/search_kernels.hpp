@@ -79,15 +79,10 @@ struct SearchKernels {
   // targets, for the axes of colour and of lightness. Reads two errors to each side.
   void (*add_errors)(const Planes& target, const std::int32_t* error_xy,
                      const std::int32_t* error_zw, int count, int lightness, int color);
-  // For the mean of `span` fine points that end at each one: its cell, and itself as Entry wants
-  // it. Points whose rule asks for an opaque entry lie in cells of their own.
-  void (*locate)(const Planes& points, int span, int count, const CellGrid&, std::int32_t* cells,
-                 std::int32_t* xy, std::int32_t* zw);
-  // The nearest entry of every `step`th located point from `first` on, written for the next point
-  // too. Returns where it stopped, at the latest at a cell without a list.
-  int (*search_lists)(const std::int32_t* cells, const std::int32_t* xy, const std::int32_t* zw,
-                      int first, int count, int step, const std::uint32_t* lists,
-                      const EntryBlock* blocks, std::int32_t* entries);
+  // The mean of the `span` fine points that end at every `step`th one, side by side in eighths of a
+  // level. Its transparency is 0 if its rule is kOpaqueEntry, and else from `least` to `most`.
+  void (*coarse_means)(const Planes& points, int span, int step, int count, int least, int most,
+                       std::int32_t* xy, std::int32_t* zw);
   // Fills in the errors of the literals and the runs. The kLeastRun pixels before must exist.
   void (*price)(const Stretch&, int count, const Planes& palette);
   void (*find_paths)(const Stretch&, int count, const Planes& palette, const CopySource*,

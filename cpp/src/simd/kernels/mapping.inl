@@ -78,14 +78,14 @@ inline Ints cell_part(Ints pair, std::int32_t origin, int shift, std::int32_t st
   return dot16(shift_signed16(add16(pair, splat(origin)), shift), splat(stride));
 }
 
-int locate(const Transform& transform, const CellGrid& cells, const std::int32_t* words,
+int locate(const Transform* transform, const CellGrid& cells, const std::int32_t* words,
            const std::uint32_t* pixels, int count, const Located& located, std::int32_t* unlisted) {
-  const Transform t = transform;
+  const Transform t = transform != nullptr ? *transform : Transform{};
   const CellGrid grid = cells;
   const Located out = located;
   for (int i = 0; i < count; i += kLanes) {
-    Ints xy, zw;
-    to_point(t, load(pixels + i), xy, zw);
+    Ints xy = load(out.xy + i), zw = load(out.zw + i);
+    if (transform != nullptr) to_point(t, load(pixels + i), xy, zw);
     const Scaled p = scaled(xy, zw);
     store(out.xy + i, p.xy);
     store(out.zw + i, p.zw);

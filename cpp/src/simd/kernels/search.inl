@@ -99,13 +99,12 @@ void add_spread_errors(const Planes& target, const std::int32_t* error_xy,
 
 // Nearest entries
 
-void locate_means(const Planes& points, int span, int count, const CellGrid& cell_grid,
-                  std::int32_t* cells, std::int32_t* out_xy, std::int32_t* out_zw) {
+void coarse_means(const Planes& points, int span, int step, int count, int least, int most,
+                  std::int32_t* out_xy, std::int32_t* out_zw) {
   static_assert(kLeastRun == 4);
   const Planes p = points;
-  const CellGrid grid = cell_grid;
-  const Ints least_zw = splat(halves(INT16_MIN, high_half(grid.stride_zw) != 0 ? 1 : 0));
-  for (int i = 0; i < count; i += kLanes) {
+  const Ints low = splat(halves(INT16_MIN, least)), high = splat(halves(INT16_MAX, most));
+  for (int i = 0, done = 0; i < count; i += kLanes) {
     Ints xy = load(p.xy + i), zw = load(p.zw + i);
     if (span == kLeastRun) {
       xy = shift_signed16(xy, 2), zw = shift_signed16(zw, 2);
@@ -118,27 +117,12 @@ void locate_means(const Planes& points, int span, int count, const CellGrid& cel
     xy = limit16(shift_signed16(add16(xy, half), kFineShift), extent);
     zw = limit16(shift_signed16(add16(zw, half), kFineShift), extent);
     zw = if_equal(load(p.tags + i), splat(kOpaqueEntry), bit_and(zw, splat(0xFFFF)),
-                  max16(zw, least_zw));
-    const Scaled s = scaled(xy, zw);
-    store(out_xy + i, s.xy);
-    store(out_zw + i, s.zw);
-    store(cells + i, add(cell_part(xy, grid.origin_xy, grid.shift, grid.stride_xy),
-                         cell_part(zw, grid.origin_zw, grid.shift, grid.stride_zw)));
+                  clamp16(zw, low, high));
+    const unsigned taken = equal(bit_and(lane_numbers(i), splat(step - 1)), splat(0));
+    compress(out_xy + done, xy, taken);
+    compress(out_zw + done, zw, taken);
+    done += count_bits(taken);
   }
-}
-
-int search_point_lists(const std::int32_t* cells, const std::int32_t* xy, const std::int32_t* zw,
-                       int first, int count, int step, const std::uint32_t* lists,
-                       const EntryBlock* blocks, std::int32_t* entries) {
-  for (int i = first; i < count; i += step) {
-    const std::uint32_t list = lists[cells[i]];
-    if (list == 0) return i;
-    const EntryBlock* block = blocks + (list >> kListLengthBits);
-    entries[i] = entries[i + 1] = least_key({splat(xy[i]), splat(zw[i])}, block,
-                                            block + (list & ((1U << kListLengthBits) - 1))) &
-                                  255;
-  }
-  return count;
 }
 
 // Costs
@@ -356,6 +340,6 @@ void settle(const std::int32_t* entries, int count, const Planes& palette, const
 }
 
 constexpr SearchKernels make_search_kernels() {
-  return {to_look, find_weights, add_spread_errors, locate_means, search_point_lists,
+  return {to_look, find_weights, add_spread_errors, coarse_means,
           price,   find_paths,   trace_path,        settle};
 }
