@@ -1,27 +1,31 @@
-"""Redraws the README's picture from the project's own sample."""
+"""Redraws the README's picture from NASA's public-domain portrait in scikit-image."""
 
+import io
+import tempfile
 from pathlib import Path
 
-import numpy as np
+import skimage.data
 from PIL import Image, ImageDraw, ImageFont
 
 import fewhue
-from common import fast_octree
+from compress import pngquant
 
-COLORS = 64
-CAPTION, GAP = 30, 6
+CAPTION, GAP, CROP = 34, 6, (70, 20, 370, 330)
 
-original = np.asarray(fewhue.sample_image())[20:370, 60:500]
-panels = {
-    "Original": Image.fromarray(original),
-    f"Pillow's fast octree, {COLORS} colours": fast_octree(original, COLORS)(),
-    f"fewhue, {COLORS} colours": fewhue.quantize(original, COLORS).to_pil(),
-    "The same, dithered": fewhue.quantize(original, COLORS, dither="floyd-steinberg").to_pil(),
-}
-height, width = original.shape[:2]
-sheet = Image.new("RGB", (2 * width + GAP, 2 * (height + CAPTION)), "white")
-for place, (caption, panel) in enumerate(panels.items()):
-    x, y = place % 2 * (width + GAP), place // 2 * (height + CAPTION)
-    sheet.paste(panel.convert("RGB"), (x, y + CAPTION))
-    ImageDraw.Draw(sheet).text((x + 4, y + 6), caption, "black", ImageFont.load_default(16))
+with tempfile.TemporaryDirectory() as folder:
+    source = Path(folder, "original.png")
+    Image.fromarray(skimage.data.astronaut()).save(source, optimize=True)
+    files = {
+        "Original": source.read_bytes(),
+        "pngquant 3": pngquant(source),
+        "fewhue compress": fewhue.compress(source),
+    }
+
+width, height = CROP[2] - CROP[0], CROP[3] - CROP[1]
+sheet = Image.new("RGB", (len(files) * (width + GAP) - GAP, height + CAPTION), "white")
+for place, (name, data) in enumerate(files.items()):
+    x = place * (width + GAP)
+    sheet.paste(Image.open(io.BytesIO(data)).convert("RGB").crop(CROP), (x, CAPTION))
+    caption = f"{name}: {len(data) / 1000:.0f} kB"
+    ImageDraw.Draw(sheet).text((x + 4, 7), caption, "black", ImageFont.load_default(18))
 sheet.save(Path(__file__).parent.parent / "docs/images/before-and-after.png", optimize=True)

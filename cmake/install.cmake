@@ -3,7 +3,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(FEWHUE_PACKAGE_DIR ${CMAKE_INSTALL_LIBDIR}/cmake/fewhue)
-write_basic_package_version_file(fewhue-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source written for an earlier release still builds. The shared library's version guards its ABI.
+write_basic_package_version_file(fewhue-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS fewhue EXPORT fewhue-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY cpp/include/fewhue TYPE INCLUDE)

@@ -5,7 +5,7 @@ project(quantize_ppm LANGUAGES CXX)
 if(FEWHUE_CHECKOUT)
   add_subdirectory(${FEWHUE_CHECKOUT} fewhue)
 else()
-  find_package(fewhue 0.1 REQUIRED)
+  find_package(fewhue 0.2 REQUIRED)
 endif()
 
 add_executable(quantize_ppm quantize_ppm.cpp)
