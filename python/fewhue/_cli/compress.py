@@ -61,19 +61,15 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         assert job.header
-        with open_source(job) as file:
-            size, is_same_format = (
-                file.seek(0, io.SEEK_END),
-                job.header.format == job.format.upper(),
-            )
-            own = passed_on(file, job.format, text) if is_same_format else b""
-        data = own
-        if job.in_tree and (part := _unheld_part(job)):
-            if len(own) > (arguments.max_bytes or len(own)):
-                raise ValueError(f"to fit --max-bytes it would lose {part}; use -o FILE for it")
-        else:
-            given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
-            data = fewhue.compress(job.source, threads=threads, **keywords, **given)
+        part = job.in_tree and _unheld_part(job)
+        given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
+        data = b"" if part else fewhue.compress(job.source, threads=threads, **keywords, **given)
+        with open_source(job) as file:  # only now, when there is memory to spare
+            size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
+            own = passed_on(file, job.format, text) if is_alike else b""
+        if part and len(own) > (arguments.max_bytes or len(own)):
+            raise ValueError(f"to fit --max-bytes it would lose {part}; use -o FILE for it")
+        data = data or own
         if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
             complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
             copy = own if job.copy and (arguments.output or job.copy == "-") else b""

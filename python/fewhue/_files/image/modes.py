@@ -1,6 +1,6 @@
 """Bringing every Pillow mode to 8-bit grey or RGB, with or without straight alpha."""
 
-from typing import Any
+import math
 
 from PIL import Image
 
@@ -24,15 +24,26 @@ def to_8_bit(image: Image.Image) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
+class Lendable(Image.Image):
+    """An 8-bit image in one buffer that the core can read. Pillow's own memory is in pieces."""
+
+    def __init__(self, mode: str, size: tuple[int, int]) -> None:
+        super().__init__()
+        shape = size[::-1] if mode in "LP" else (*size[::-1], 4)
+        data = bytearray(math.prod(shape))
+        self._mode, self._size, self.samples = mode, size, memoryview(data).cast("B", shape)
+        core = Image.core  # type: ignore[attr-defined]
+        self.im = core.map_buffer(data, size, "raw", 0, (mode, 0, 1))  # `frombuffer` copies RGB.
+
+
 def samples_of(image: Image.Image) -> memoryview:
-    """Copy out an 8-bit image as Pillow stores it: (H, W) for one band, and else (H, W, 4)."""
-    width, height = image.size
-    mode, shape = ("L", (height, width)) if image.mode in "LP" else ("RGBA", (height, width, 4))
-    data = bytearray(width * height * len(mode))
+    """Return an 8-bit image as Pillow stores it: (H, W) for one band, and else (H, W, 4)."""
+    if isinstance(image, Lendable):
+        return image.samples
+    copy = Lendable(image.mode, image.size)
     # `tobytes` would repack the pixels, and hold two copies of them at once.
-    shared: Any = Image.frombuffer(mode, image.size, data, "raw", mode, 0, 1)
-    shared.im.paste(image.im, (0, 0, width, height))
-    return memoryview(data).cast("B", shape)
+    copy.im.paste(image.im, (0, 0, *image.size))
+    return copy.samples
 
 
 def level_count(image: Image.Image) -> int:

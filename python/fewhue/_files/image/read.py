@@ -10,7 +10,7 @@ from ..base.source import MAX_PIXELS, AnimatedImageError, check_max_pixels, name
 from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
 from ..color.srgb import profile_space, to_srgb
 from .header import has_animation, page_count
-from .modes import samples_of, to_8_bit
+from .modes import Lendable, samples_of, to_8_bit
 from .opening import identify, opened
 from .repairs import LOADERS, check_loaded
 from .text import copyright_notice
@@ -36,7 +36,7 @@ class Picture(NamedTuple):
 
     @property
     def pixels(self) -> Uint8Array:
-        """A copy of the image as an array."""
+        """The image as an array."""
         import numpy as np
 
         samples, mode = np.asarray(samples_of(self.image)), self.image.mode
@@ -75,10 +75,22 @@ def read_image(
             image.seek(original.tell())
             image.info.update(tags_of(original))
         file = None if image is source else file
+        lent = _room_for(image) if file else None
         picture, text = decode(image, file, srgb=srgb), copyright_notice(image, file)
+    if lent and picture.image.im is lent.im and picture.image.mode == lent.mode:
+        picture = picture._replace(image=lent)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
     return picture._replace(metadata=picture.metadata._replace(text=text))
+
+
+def _room_for(image: Image.Image) -> Lendable | None:
+    """Have an image that we opened decode to where the core can read it, which saves a copy."""
+    if image.format not in ("PNG", "JPEG", "MPO") or image.mode not in ("L", "LA", "RGB", "RGBA"):
+        return None  # Other plugins choose their memory, mode or size as they load.
+    room = Lendable(image.mode, image.size)
+    image.im = room.im
+    return room
 
 
 def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture:
