@@ -1,15 +1,16 @@
 """A PNG or GIF with its pixels as they are stored, and the tags that a new file would have."""
 
 import io
+import struct
 from typing import IO
 
 from PIL import ExifTags, Image
 
 from ..color.metadata import Metadata, Note, exif_value
 from .gif_blocks import extensions
-from .png import HEADER_END, IMAGE_CHUNKS, SIGNATURE, chunk, read_chunks
+from .png import HEADER_END, IMAGE_CHUNKS, SIGNATURE, chunk, metadata_chunks, read_chunks, rewritten
 from .png_repairs import open_png
-from .text import GIF_XMP
+from .text import COPYRIGHT, GIF_XMP
 from .write import with_metadata
 
 # An animation from `compress` says so, with the quality that was asked for. Files carry these.
@@ -17,6 +18,7 @@ PNG_MARK, GIF_MARK = b"fwHU", b"!\xff\x0bFEWHUE  1.0\x01"
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
 _KEPT = {*IMAGE_CHUNKS, *MEANING_CHUNKS, b"acTL", b"fcTL", b"fdAT", PNG_MARK}
+_ASCII, _SHORT, _AFTER_TWO_TAGS = 2, 3, struct.pack("<I", 38)  # EXIF's types, and an offset
 
 
 def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
@@ -29,24 +31,37 @@ def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
         for start, stop in [*cuts, (end, end)]:
             parts.append(file.read(start - file.tell()))
             file.seek(stop)
-    else:
-        kept = (chunk(kind, data) for kind, data in read_chunks(file) if kind in _KEPT)
-        parts = [SIGNATURE, *kept, chunk(b"IEND", b"")]
-        parts.insert(2, _orientation_chunk(file))
-    return with_metadata(b"".join(parts), Metadata(text=text)) if text else b"".join(parts)
+        return with_metadata(b"".join(parts), Metadata(text=text))
+    turn = _orientation(file)
+    data = rewritten(file, _KEPT, metadata_chunks(Metadata(text=text)) + _exif_chunk(turn))
+    grew = len(data) > file.seek(0, io.SEEK_END)
+    if grew and turn and [note.keyword for note in text] == [COPYRIGHT]:
+        # A notice is a few bytes shorter in the EXIF that it came from than in a chunk of its own.
+        return rewritten(file, _KEPT, _exif_chunk(turn, text[0].value))
+    return data
 
 
-def _orientation_chunk(file: IO[bytes]) -> bytes:
-    """Return EXIF with nothing but the turn that viewers give the pixels, if there is one."""
-    tagged, exif = Image.new("1", (1, 1)), Image.Exif()  # A PNG's `getexif` would decode it.
+def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
+    """Return EXIF with no other tags and no padding, which Pillow would add."""
+    if not turn:
+        return b""
+    tags, text = [struct.pack("<HHII", ExifTags.Base.Orientation, _SHORT, 1, turn)], notice + b"\0"
+    if notice:
+        value, text = (text, b"") if len(text) <= 4 else (_AFTER_TWO_TAGS, text)
+        tags.append(struct.pack("<HHI4s", ExifTags.Base.Copyright, _ASCII, len(notice) + 1, value))
+    directory = struct.pack("<IH", 8, len(tags)) + b"".join(tags) + bytes(4)
+    return chunk(b"eXIf", b"II*\0" + directory + (text if notice else b""))
+
+
+def _orientation(file: IO[bytes]) -> int | None:
+    """Return the turn that viewers give a PNG's pixels, if there is one."""
+    tagged = Image.new("1", (1, 1))  # A PNG's `getexif` would decode it.
     tagged.info = open_png(file, pixels=False).info
     tagged.info.update(
         ("exif", d) for kind, d in read_chunks(file, pixels=False) if kind == b"eXIf"
     )
-    if (turn := exif_value(tagged, ExifTags.Base.Orientation)) not in range(2, 9):
-        return b""
-    exif[ExifTags.Base.Orientation] = turn
-    return chunk(b"eXIf", exif.tobytes().removeprefix(b"Exif\0\0"))
+    turn = exif_value(tagged, ExifTags.Base.Orientation)
+    return next((known for known in range(2, 9) if known == turn), None)
 
 
 def chunk_kinds(file: IO[bytes]) -> set[bytes]:

@@ -1,9 +1,9 @@
 """PNG chunks: reading them, and making those of the tags."""
 
-import os
+import io
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import IO
 
 from ..color.metadata import Metadata, Note
@@ -16,6 +16,8 @@ IMAGE_CHUNKS = (
 )
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 
+# A longer notice may have come compressed, inside XMP, and would make its file grow.
+_LONGEST_PLAIN_TEXT = 128
 _FIXED_POINT = 100_000
 _METRES_PER_INCH = 0.0254
 
@@ -30,7 +32,7 @@ def read_chunks(file: IO[bytes], *, pixels: bool = True) -> Iterator[tuple[bytes
 
     Without `pixels`, the chunks that hold them are not read, and come empty.
     """
-    size = file.seek(0, os.SEEK_END)
+    size = file.seek(0, io.SEEK_END)
     position = len(SIGNATURE)
     while True:
         file.seek(position)
@@ -68,18 +70,25 @@ def metadata_chunks(metadata: Metadata) -> bytes:
 
 
 def _text_chunk(note: Note) -> bytes:
-    keyword = note.keyword.encode("latin-1")
+    keyword, is_xml = note.keyword.encode("latin-1"), note.keyword.startswith("XML:")
+    packed = len(note.value) > _LONGEST_PLAIN_TEXT and not is_xml  # Tools scan files for XMP.
+    value = zlib.compress(note.value, 9) if packed else note.value
     # EXIF names no encoding. What is not UTF-8 goes, byte for byte, where Latin-1 is expected.
     is_utf8 = note.value.decode(errors="ignore").encode() == note.value
-    if is_utf8 and (not note.value.isascii() or keyword.startswith(b"XML:")):
-        return note.chunk or chunk(b"iTXt", keyword + bytes(5) + note.value)
-    return note.chunk or chunk(b"tEXt", keyword + b"\0" + note.value)
+    if is_utf8 and (not note.value.isascii() or is_xml):
+        return note.chunk or chunk(b"iTXt", keyword + bytes([0, packed, 0, 0, 0]) + value)
+    return note.chunk or chunk(b"zTXt" if packed else b"tEXt", keyword + bytes(1 + packed) + value)
 
 
-def image_chunks_of(file: IO[bytes]) -> bytes:
-    """Return a still PNG with its pixels as they are stored, their colour tags and no more."""
-    chunks = (chunk(kind, data) for kind, data in read_chunks(file) if kind in IMAGE_CHUNKS)
-    return b"".join([SIGNATURE, *chunks, chunk(b"IEND", b"")])
+def rewritten(file: IO[bytes], kinds: Container[bytes], added: bytes) -> bytes:
+    """Return a PNG with only these kinds of its chunks, and with `added` after its header."""
+    copy = io.BytesIO()  # Joining a list would hold the file twice.
+    copy.write(SIGNATURE)
+    for kind, data in read_chunks(file):
+        if kind in kinds:
+            copy.writelines([chunk(kind, data), added if kind == b"IHDR" else b""])
+    copy.write(chunk(b"IEND", b""))
+    return copy.getvalue()
 
 
 def _checksum(kind: bytes, data: bytes) -> bytes:

@@ -5,9 +5,9 @@ from typing import IO
 from ..color.metadata import Metadata
 from .header import Header
 from .modes import samples_of
-from .png import image_chunks_of
+from .png import IMAGE_CHUNKS, metadata_chunks, rewritten
 from .read import Picture, palette_of, read_image
-from .write import encode_image, with_metadata
+from .write import encode_image
 
 
 def untouched(
@@ -18,12 +18,13 @@ def untouched(
     if not (rgba or (header.mode in ("1", "L") and image.getcolors(colors))):
         return None
     if header.format == "PNG" == format.upper():
-        stored = image_chunks_of(file)
+        text = metadata_chunks(Metadata(text=picture.metadata.text))
+        stored = rewritten(file, IMAGE_CHUNKS, text)
         again = read_image(stored, max_pixels=header.pixels)
         # The pixels differ if EXIF turned them, and the palette if `colors` cut off its end.
         same_pixels = again.image.size == image.size and again.image.tobytes() == image.tobytes()
         if same_pixels and (again.indexed and palette_of(again.indexed)) == rgba:
-            return with_metadata(stored, Metadata(text=picture.metadata.text))
+            return stored
     if header.mode == image.mode == "L":
         return encode_image(format, None, samples_of(image), picture.metadata)
     return None
