@@ -16,6 +16,7 @@ from ._files.image.modes import to_8_bit
 from ._files.image.read import Picture, read_image
 
 __all__ = ["delta_e", "mae", "mse", "psnr", "ssimulacra2"]
+_BLUE_FIRST = {_core.Channels.rgb: _core.Channels.bgr, _core.Channels.rgba: _core.Channels.bgra}
 
 
 def mae(a: ImageLike | Result, b: ImageLike | Result) -> float:
@@ -51,6 +52,10 @@ def _comparable(*images: Any) -> tuple[_core.Pixels, _core.Pixels]:
             images = tuple(image.in_srgb() for image in images)
     arrays = (image.to_array() if isinstance(image, Result) else image for image in images)
     a, b = (borrow(decoded(image, None, MAX_PIXELS, srgb=False)) for image in arrays)
+    if any(isinstance(image, Result) and image.bgr for image in images):
+        a, b = (
+            each._replace(channels=_BLUE_FIRST.get(each.channels, each.channels)) for each in (a, b)
+        )
     return a.pixels, b.pixels
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from skimage.color import deltaE_ciede2000, rgb2lab
 
+import fewhue
 from fewhue import _core
 from fewhue.metrics import delta_e
 from pictures import noise, soft_disc
@@ -46,3 +47,10 @@ def test_alpha_is_seen_over_black_and_over_white(photo):
 def test_images_of_two_sizes_are_refused():
     with pytest.raises(ValueError, match="differ in size"):
         delta_e(noise(5, 5), noise(5, 6))
+
+
+@pytest.mark.parametrize("metric", [fewhue.metrics.delta_e, fewhue.metrics.ssimulacra2])
+def test_a_result_says_that_its_array_has_blue_first(photo, metric):
+    rgb = photo[:64, :64]
+    result = fewhue.quantize(rgb[..., ::-1], 8, channels="bgr")
+    assert metric(rgb[..., ::-1], result) == metric(rgb, result.to_array()[..., ::-1])
