@@ -8,6 +8,7 @@ from PIL import Image, ImageSequence, PngImagePlugin
 
 import fewhue
 import plain_png
+from fewhue._files.image.read import read_image
 from fewhue.metrics import ssimulacra2
 from pictures import clouds, distinct, gradient, noise, soft_disc
 
@@ -135,6 +136,49 @@ def test_a_mask_keeps_its_values(count, keywords):
         after = opened(fewhue.compress(saved(image, compress_level=1), **keywords))
         assert (after.mode, after.getpalette()) == (image.mode, image.getpalette())
         assert np.array_equal(after, mask)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_a_mask_of_wide_integers_keeps_its_values(dtype):
+    data = fewhue.compress(labels().astype(dtype), quality=50)
+    assert np.array_equal(opened(data), labels())
+    with pytest.raises(ValueError, match=r"0\.\.255"):
+        fewhue.compress(labels().astype(dtype) + 250)
+
+
+@pytest.mark.parametrize("notice", ["Ada", "Ada Lovelace", "Ada Lovelace."])
+def test_a_notice_in_exif_does_not_make_a_file_grow(notice):
+    exif = Image.Exif()
+    exif[274], exif[33432] = 6, notice
+    info = PngImagePlugin.PngInfo()
+    info.add(b"grAb", bytes(8))  # It must be passed on.
+    file = saved(labels(2), exif=exif, pnginfo=info)
+    data = fewhue.compress(file)
+    assert len(data) <= len(file)
+    assert dict(opened(data).getexif()) == {274: 6, 33432: notice}
+    assert fewhue.compress(data) == data
+
+
+@pytest.mark.parametrize("notice", ["Ada. " * 200, "Adà. " * 200])
+def test_a_notice_in_compressed_xmp_does_not_make_a_file_grow(notice):
+    info = PngImagePlugin.PngInfo()
+    info.add(b"grAb", bytes(8))
+    xmp = (
+        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description>'
+        f'<rights xmlns="http://purl.org/dc/elements/1.1/">{notice}</rights>'
+        "</r:Description></r:RDF>"
+    )
+    info.add_itxt("XML:com.adobe.xmp", xmp, zip=True)
+    data = fewhue.compress(file := saved(labels(2), pnginfo=info))
+    assert len(data) <= len(file)
+    assert opened(data).text == {"Copyright": notice.strip()}
+
+
+@pytest.mark.parametrize("format", ["png", "jpeg"])
+def test_a_file_is_decoded_to_where_the_core_reads_it(small, format):
+    picture = read_image(file := saved(small, format))
+    assert np.shares_memory(picture.pixels, picture.pixels)
+    assert np.array_equal(picture.pixels, opened(file))
 
 
 def test_a_sprite_keeps_its_indices():

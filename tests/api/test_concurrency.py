@@ -228,6 +228,8 @@ except KeyboardInterrupt:
         "fewhue.design_palette(huge)",
         "fewhue.design_palette(huge.view(np.uint8)[..., :4], threads=2)",
         "fewhue.dominant_colors(huge.view(np.uint8)[..., :4])",
+        "fewhue.compress(huge.view(np.uint8)[..., :4], threads=2)",
+        "fewhue.compress(np.tile(noise, (4, 4, 1)), quality=80, effort='best')",
         "fewhue.metrics.mse(*[huge.view(np.uint8)[..., :3]] * 2)",
         "fewhue.metrics.ssimulacra2(*[huge.view(np.uint8)[:, :16000, :3]] * 2)",
     ],

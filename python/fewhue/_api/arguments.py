@@ -101,8 +101,9 @@ def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[bytes, bool]:
         except ValueError as error:
             error.args = (f"{name}: {error}",)
             raise
-    if not isinstance(palette, Iterable) or getattr(palette, "ndim", 1) == 0:
-        raise TypeError(f"{name} must be an array or a list of colours, not {palette!r}")
+    is_data = isinstance(palette, bytes | bytearray) or hasattr(palette, "read")
+    if is_data or not isinstance(palette, Iterable) or getattr(palette, "ndim", 1) == 0:
+        raise TypeError(f"{name} must be an array or a list of colours, not {palette!r:.60}")
     given: Any = palette
     if getattr(given, "dtype", None) == "uint8" and given.shape[1:] in ((3,), (4,)):
         rgba, width = bytearray(b"\xff" * 4 * len(given)), given.shape[1]

@@ -30,7 +30,7 @@ def samples_of_array(
             raise
         kind = type(image).__name__
         raise TypeError(f"image must be an array, a Pillow image or a file, not {kind}") from None
-    if array.ndim == 3:
+    if array.ndim == 3 and axis < 3:
         array = array if axis in (-1, 2) else np.moveaxis(array, axis, -1)
     elif axis != -1:
         raise ValueError(f"channel_axis={axis} does not fit an image of shape {array.shape}")
@@ -57,9 +57,11 @@ def samples_of_array(
 def image_of(samples: NDArray[Any]) -> Image.Image:
     """Return (H, W, C) samples as an 8-bit image, with the channels in the same order."""
     if samples.dtype != np.uint8:
-        levels = np.rint(samples * 255 if samples.dtype.kind == "f" else samples / 257)
+        scale = {"f": 255, "u": 1 / 257}.get(samples.dtype.kind)
+        levels = np.rint(samples * scale) if scale else samples
         if not 0 <= levels.min() <= levels.max() <= 255:
-            raise ValueError("float samples must be from 0 to 1")
+            wanted = "float samples must be from 0 to 1"
+            raise ValueError(wanted if scale else "an integer image must lie in 0..255")
         samples = levels.astype(np.uint8)
     return Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples)
 

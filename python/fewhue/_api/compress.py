@@ -151,12 +151,15 @@ def _own_values(source: Any, samples: Any, colors: int) -> tuple[Image.Image | N
     """Return the indices and palette, or the grey levels, of an 8-bit picture that fits."""
     if isinstance(source, Picture) and source.indexed and (rgba := source.own_palette(colors)):
         return Image.frombytes("L", source.indexed.size, source.indexed.tobytes()), rgba
-    view = memoryview(samples)
-    if view.format == "B" and samples.shape[2:] in ((), (1,)):
-        rows: Any = view if view.c_contiguous else view.tobytes()
-        grey = Image.frombuffer("L", samples.shape[1::-1], rows, "raw", "L", 0, 1)
-        return grey if grey.getcolors(colors) else None, None
-    return None, None
+    if samples.shape[2:] not in ((), (1,)) or memoryview(samples).format[-1] in "Hfd":
+        return None, None
+    if isinstance(source, Picture):
+        grey = source.image
+    else:
+        from .arrays import image_of
+
+        grey = image_of(samples)
+    return grey if grey.getcolors(colors) else None, None
 
 
 def _values_count(values: Image.Image, rgba: bytes | None, quality: float | None) -> bool:
