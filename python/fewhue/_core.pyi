@@ -9,7 +9,7 @@ __version__: str
 _Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, list[float], bool | None]
 
 # For type checkers alone: every option that `methods()` lists.
-class MethodOptions(TypedDict, total=False):
+class MethodOptionsButWidth(TypedDict, total=False):  # which is an animation's own keyword
     effort: Literal["fast", "normal", "best"]
     tolerance: float
     max_iterations: int
@@ -30,13 +30,15 @@ class MethodOptions(TypedDict, total=False):
     points: int
     vigilance: float
     rate_decay: float
-    width: float
     width_decay: float
     exponent: float
     rate_step: float
     rate_scale: float
     width_step: float
     width_scale: float
+
+class MethodOptions(MethodOptionsButWidth, total=False):
+    width: float
 
 class Channels(Enum):
     grey = ...

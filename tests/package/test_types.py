@@ -22,9 +22,9 @@ WRONG = [
 
 def test_the_stub_lists_every_option_of_the_methods():
     stub = ast.parse((PACKAGE / "_core.pyi").read_text())
-    listed = next(node for node in stub.body if getattr(node, "name", "") == "MethodOptions")
+    listed = [node for node in stub.body if getattr(node, "name", "").startswith("MethodOptions")]
     declared = {name for method in fewhue.methods().values() for name in method["options"]}
-    assert {field.target.id for field in listed.body} == declared
+    assert {field.target.id for node in listed for field in node.body} == declared
 
 
 def test_mypy_refuses_each_wrong_call_and_no_right_one(tmp_path, monkeypatch):

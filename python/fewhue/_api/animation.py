@@ -37,7 +37,7 @@ class _Loop(enum.Enum):
     OF_SOURCE = enum.auto()
 
 
-def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
+def save_animation(
     frames: Iterable[ImageLike] | ImageLike,
     path: Target,
     *,
@@ -65,7 +65,7 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
-    **method_options: "Unpack[_core.MethodOptions]",
+    **method_options: "Unpack[_core.MethodOptionsButWidth]",
 ) -> None:
     """Write a GIF, or an APNG if `path` ends in .png. A failure leaves no file at a path.
 
@@ -91,7 +91,7 @@ def save_animation(  # type: ignore[misc]  # Two methods have a `width` too.
     The other arguments are those of `quantize`.
     """
     if width is not None and number("width", width) <= 1:  # A fraction is the method's option.
-        method_options["width"], width = width, None
+        method_options["width"], width = width, None  # type: ignore[typeddict-unknown-key]
     options, format = core_options(locals()), format_for(path, format, ANIMATION_FORMATS)
     rgba = b"" if palette is None else rgba_entries("palette", palette, is_bgr(channels))[0]
     if palette is not None and not rgba:
