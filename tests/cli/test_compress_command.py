@@ -114,3 +114,12 @@ def test_a_file_that_cannot_reach_the_least_quality_is_left_alone():
 def test_a_bad_option_is_refused(option):
     save("a.png")
     assert run(f"compress a.png {option}").status == 2
+
+
+def test_a_file_named_apng_is_replaced_too():
+    Path("site").mkdir()
+    save("a.png")
+    smaller = fewhue.compress("a.png")
+    os.rename("a.png", "site/a.apng")
+    succeed("compress site --in-place")
+    assert Path("site/a.apng").read_bytes() == smaller

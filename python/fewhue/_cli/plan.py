@@ -152,7 +152,8 @@ def _is_taken_from_folder(path: str, to: Destination) -> bool:
         return False
     if to.in_place:
         # A link may lead out of the folder. If it does not, its file is found anyway.
-        return extension_of(path) in IMAGE_FORMATS and not (os.path.islink(path) or is_stream(path))
+        formats = to.formats if to.compressing else IMAGE_FORMATS
+        return extension_of(path) in formats and not (os.path.islink(path) or is_stream(path))
     is_earlier_result = os.path.splitext(path)[0].endswith(to.suffix)
     return to.output is not None or not is_earlier_result
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from PIL import TiffTags
 
-from ..base.names import IMAGE_FORMATS, extension_of
+from ..base.names import ANIMATION_FORMATS, IMAGE_FORMATS, extension_of
 from ..base.source import UnusableImageError
 from .gif_blocks import extensions
 from .opening import opened
@@ -67,7 +67,7 @@ _TIFF_SPARE_BYTES, _EXIF_BYTES = 2048, 65536
 
 def check_replaceable(path: str) -> None:
     """Raise ValueError, naming the cause, unless a result can stand in for all of this file."""
-    format = IMAGE_FORMATS.get(extension_of(path))
+    format = (IMAGE_FORMATS | ANIMATION_FORMATS).get(extension_of(path))
     with opened(path) as (image, file):
         assert file is not None
         if format is None:
