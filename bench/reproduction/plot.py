@@ -14,7 +14,7 @@ from common import (
     print_table,
     published_mse,
 )
-from fewhue._cli.compare import plot
+from fewhue._cli.scores import plot
 
 from .measure import cpu_times, quantizer
 
