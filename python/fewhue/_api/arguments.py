@@ -9,6 +9,7 @@ from PIL import Image
 
 from .. import _core
 from .._files.base.aliases import PaletteLike as PaletteLike
+from .._files.base.source import about
 from .._files.color.color_text import as_color, packed_rgba
 
 Alpha: TypeAlias = Literal["blend", "binary", "independent"]
@@ -96,29 +97,30 @@ def rgba_entries(name: str, palette: Any, bgr: bool) -> tuple[bytes, bool]:
     if isinstance(palette, str | os.PathLike | Image.Image) or hasattr(palette, "palette_size"):
         from .._files.palette.files import read_palette
 
-        try:
+        with about(name):
             palette, bgr = read_palette(palette), False
-        except ValueError as error:
-            error.args = (f"{name}: {error}",)
-            raise
     is_data = isinstance(palette, bytes | bytearray) or hasattr(palette, "read")
     if is_data or not isinstance(palette, Iterable) or getattr(palette, "ndim", 1) == 0:
         raise TypeError(f"{name} must be an array or a list of colours, not {palette!r:.60}")
     given: Any = palette
     if getattr(given, "dtype", None) == "uint8" and given.shape[1:] in ((3,), (4,)):
-        rgba, width = bytearray(b"\xff" * 4 * len(given)), given.shape[1]
-        for place, channel in enumerate([2, 1, 0, 3][:width] if bgr else range(width)):
-            rgba[place::4] = given[:, channel].tobytes()
-        return bytes(rgba), width == 4
+        return core_palette(given, bgr), given.shape[1] == 4
     colors = []
     for entry in given.tolist() if hasattr(given, "tolist") else given:
-        try:
+        with about(name):
             color = as_color(entry)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{name}: {error}") from None
         swapped = bgr and not isinstance(entry, str) and not hasattr(entry, "rgb")
         colors.append(color[2::-1] + color[3:] if swapped else color)
     return packed_rgba(colors), any(len(color) == 4 for color in colors)
+
+
+def core_palette(entries: Any, bgr: bool) -> bytes:
+    """Return a buffer of (K, 3) or (K, 4) bytes in the caller's channels as RGBA."""
+    (count, width), data = entries.shape, entries.tobytes()
+    rgba = bytearray(b"\xff" * 4 * count)
+    for place, channel in enumerate([2, 1, 0, 3][:width] if bgr else range(width)):
+        rgba[place::4] = data[channel::width]
+    return bytes(rgba)
 
 
 def caller_palette(rgba: bytes, has_alpha: bool, bgr: bool) -> memoryview:
@@ -135,7 +137,7 @@ def choice(name: str, value: Any, choices: Mapping[str, T]) -> T:
     if isinstance(value, str) and value in choices:
         return choices[value]
     error = ValueError if isinstance(value, str) else TypeError
-    raise error(f"{name} must be None or one of {', '.join(choices)}, not {value!r}")
+    raise error(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 def _bits(bits: Any, bgr: bool) -> list[int]:

@@ -14,7 +14,7 @@ from .._files.base.atomic import atomic_output
 from .._files.base.names import PACKED_FORMATS, format_for, stem_of
 from .._files.color.metadata import Metadata
 from .._files.image.write import encode_image, indexed_image
-from .arguments import caller_palette, choice, core_options, integer, rgba_entries
+from .arguments import caller_palette, choice, core_options, core_palette, integer, rgba_entries
 
 _INT64: Any = "l" if array("l").itemsize == 8 else "q"  # the code that NumPy's int64 has
 
@@ -119,8 +119,7 @@ class Result:
         if len(rgba) != len(own):
             raise ValueError(f"the palette has {len(own) // 4} colours, not {len(rgba) // 4}")
         # An array says nothing about its colour space. Every other palette is sRGB.
-        srgb = Metadata(dpi=self.metadata.dpi, text=self.metadata.text)
-        metadata = self.metadata if hasattr(colors, "dtype") else srgb
+        metadata = self.metadata if hasattr(colors, "dtype") else self.metadata.untagged
         return self._with(palette=caller_palette(rgba, has_alpha, self.bgr), metadata=metadata)
 
     def sorted(self, by: Literal["lightness", "hue", "count"] = "lightness") -> "Result":
@@ -203,10 +202,7 @@ class Result:
             raise ValueError(f"palette must be uint8 of shape (K, 3) or (K, 4): {self.palette!r}")
         if not 1 <= len(palette) <= 256:
             raise ValueError(f"palette must have from 1 to 256 entries, not {len(palette)}")
-        mode = "RGBA" if self._has_alpha() else "RGB"
-        layout = "BGRA"[: len(mode)] if bgr else mode
-        entries = Image.frombytes(mode, (len(palette), 1), palette.tobytes(), "raw", layout)
-        return entries.convert("RGBA").tobytes()
+        return core_palette(palette, bgr)
 
     def _rows(self) -> memoryview:
         rows = memoryview(vars(self)["indices"])

@@ -95,8 +95,5 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"fewhue {fewhue.__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name in _COMMANDS:
-        module = import_module(f".{name}", __name__)
-        command = choices.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
-        command.set_defaults(run=module.run)
-        module.add_arguments(command)
-    return parser.parse_args(argv)
+        choices.add_parser(name, help=import_module(f".{name}", __name__).SUMMARY)
+    return parser.parse_args(argv)  # It prints the help, the version or an error, and exits.

@@ -87,9 +87,8 @@ class Settings(NamedTuple):
     def _animation(self, job: Job, text: tuple[Note, ...], keywords: Keywords) -> Converted:
         import tempfile
 
-        keywords = {
-            name: value for name, value in keywords.items() if name != "alpha" or value != "blend"
-        }
+        if keywords.get("alpha") == "blend":
+            del keywords["alpha"]
         for name in {*self.finish, *keywords.keys() & {"target_psnr", "importance", "alpha"}}:
             raise ValueError(f"it is an animation, and {flag_for(name)} is for still images")
         with opened(job.source) as (image, _):

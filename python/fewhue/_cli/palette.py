@@ -75,11 +75,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         return (pixels for source in sources for pixels in frames_of(source, arguments.max_pixels))
 
     # A saved palette must serve these images as it is, so clear pixels get one of its entries.
-    clear = (
-        [_CLEAR]
-        if output and count > 1 and not arguments.background and any(map(_has_clear, images()))
-        else []
-    )
+    may_be_clear = output and count > 1 and not arguments.background
+    clear = [_CLEAR] if may_be_clear and any(map(_has_clear, images())) else []
     colors = fewhue.dominant_colors(
         images(), count - len(clear), **options.given(arguments, "seed", "space", "background")
     )

@@ -115,8 +115,6 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
         print(report.as_json(outcomes))
     elif not arguments.quiet and not (len(jobs) == 1 and status == Exit.FAILED):
         piped = any(is_stream(job.output) for job in jobs)
-        print(
-            report.summary(outcomes, copied=any(job.in_tree for job in jobs)),
-            file=sys.stderr if piped else sys.stdout,
-        )
+        summary = report.summary(outcomes, copied=any(job.in_tree for job in jobs))
+        print(summary, file=sys.stderr if piped else sys.stdout)
     return status

@@ -70,7 +70,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         settings.finish["output_palette"] = _output_palette(arguments, settings)
     jobs = pipeline.plan_jobs(arguments)
     if arguments.shared_palette and (sound := [job for job in jobs if not job.problem]):
-        settings = _with_shared_palette(sound, settings, arguments.equal_weights)
+        settings = _with_shared_palette(sound, settings, arguments)
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         if arguments.palette and not arguments.background and arguments.alpha != "binary":
@@ -90,7 +90,9 @@ def _output_palette(arguments: argparse.Namespace, settings: Settings) -> list[C
     return colors
 
 
-def _with_shared_palette(jobs: list[Job], settings: Settings, equal: bool) -> Settings:
+def _with_shared_palette(
+    jobs: list[Job], settings: Settings, given: argparse.Namespace
+) -> Settings:
     def pictures() -> Iterator[Uint8Array]:
         errors, readable = [], False
         for job in jobs:
@@ -103,12 +105,8 @@ def _with_shared_palette(jobs: list[Job], settings: Settings, equal: bool) -> Se
         if not readable:
             raise ValueError(errors[0])
 
-    shared = {
-        k: v
-        for k, v in settings.mapping.items()
-        if k in ("space", "threads", "alpha", "background")
-    }
-    shared["weights"] = "equal" if equal else None
+    shared = options.given(given, "space", "threads", "alpha", "background")
+    shared["weights"] = "equal" if given.equal_weights else None
     palette = fewhue.design_palette(pictures(), **settings.palette, **shared)
     if all(job.in_place for job in jobs):
         palette = _in_earlier_order(palette, jobs, settings)

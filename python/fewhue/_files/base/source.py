@@ -109,6 +109,16 @@ def decoding(name: str) -> Iterator[None]:
         raise DecodeError(f"{name}: corrupt or truncated image ({cause})") from error
 
 
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Have the refusal of a value start with what it is about, and keep its class."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        error.args = (f"{subject}: {error}",)
+        raise
+
+
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
     """Refuse an image that has more than `max_pixels` pixels."""
     if size[0] * size[1] > max_pixels:

@@ -36,6 +36,11 @@ class Metadata(NamedTuple):
         """The tags that can make the colours other than sRGB's."""
         return self.icc_profile, self.gamma, self.chromaticity, self.cicp
 
+    @property
+    def untagged(self) -> "Metadata":
+        """What is left once the pixels are in sRGB."""
+        return Metadata(dpi=self.dpi, text=self.text)
+
     def as_info(self) -> dict[str, Any]:
         """Return the tags as a Pillow image has them in its `info`."""
         keys = ("icc_profile", "gamma", "chromaticity", "srgb", "cicp", "dpi")

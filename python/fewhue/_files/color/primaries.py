@@ -22,9 +22,9 @@ _POWER_TRANSFERS = {4: 2.2, 5: 2.8, 8: 1.0}
 _UNSPECIFIED = 2
 
 
-def understands_cicp(cicp: bytes) -> bool:
+def understands_cicp(cicp: bytes | None) -> bool:
     """Tell whether a cICP chunk names primaries and a curve that `convert` knows."""
-    return cicp[0] in _PRIMARIES and (cicp[1] in SRGB_TRANSFERS or cicp[1] in _POWER_TRANSFERS)
+    return bool(cicp and cicp[0] in _PRIMARIES and cicp[1] in (*SRGB_TRANSFERS, *_POWER_TRANSFERS))
 
 
 def convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:

@@ -37,7 +37,7 @@ def palette_to_srgb(rgba: bytes, metadata: Metadata) -> bytes:
 
 
 def _convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:
-    cicp_rules = image.mode == "RGB" and metadata.cicp and primaries.understands_cicp(metadata.cicp)
+    cicp_rules = image.mode == "RGB" and primaries.understands_cicp(metadata.cicp)
     if metadata.icc_profile and not cicp_rules:
         from . import icc  # Most runs never need the colour engine, which is slow to import.
 

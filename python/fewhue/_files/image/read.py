@@ -44,8 +44,7 @@ class Picture(NamedTuple):
 
     def in_srgb(self) -> "Picture":
         """Return the picture converted to sRGB, without colour tags."""
-        untagged = Metadata(dpi=self.metadata.dpi, text=self.metadata.text)
-        return Picture(to_srgb(self.image, self.metadata), untagged)
+        return Picture(to_srgb(self.image, self.metadata), self.metadata.untagged)
 
     def own_palette(self, colors: int = 256) -> bytes | None:
         """Return up to `colors` RGBA entries of an indexed picture, if it uses no others."""
@@ -122,8 +121,7 @@ def palette_of(image: Image.Image) -> bytes:
 
 
 def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image, Metadata]:
-    untagged = Metadata(dpi=metadata.dpi)
-    space = profile_space(metadata)
+    untagged, space = metadata.untagged, profile_space(metadata)
     if image.mode == "CMYK":
         return to_8_bit(to_srgb(image, metadata) if space == b"CMYK" else image), untagged
     if image.mode == "LAB":

@@ -42,8 +42,7 @@ def encode_image(
         )
 
     options: dict[str, Any] = {"dpi": metadata.dpi} if metadata.dpi else {}
-    cicp_rules = metadata.cicp and understands_cicp(metadata.cicp)
-    if format in _HOLDS_PROFILE and metadata.icc_profile and not cicp_rules:
+    if format in _HOLDS_PROFILE and metadata.icc_profile and not understands_cicp(metadata.cicp):
         options["icc_profile"] = metadata.icc_profile
     else:
         rgba = palette_to_srgb(rgba, metadata)

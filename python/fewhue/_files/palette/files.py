@@ -11,7 +11,7 @@ from PIL import Image
 from ..base.aliases import PaletteLike, StrPath, Uint8Array
 from ..base.atomic import atomic_output
 from ..base.names import extension_of, format_for
-from ..base.source import name_of
+from ..base.source import about, name_of
 from ..color.color_text import Color, as_color, packed_rgba, parse_colors
 from ..color.metadata import Metadata
 from ..color.srgb import palette_to_srgb
@@ -105,12 +105,10 @@ def _read_file(path: StrPath) -> list[Color]:
         return _uniform(_colors_of_image(path))
     with open(path, "rb") as file:
         data = file.read(_MAX_FILE_BYTES + 1)
-    try:
+    with about(os.fspath(path)):
         if len(data) > _MAX_FILE_BYTES:
             raise ValueError(f"over the limit of {_MAX_FILE_BYTES:,} bytes for a palette file")
         return _uniform(_READERS[extension](data))
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
 def save_palette(palette: PaletteLike, path: StrPath, *, swatch: int | None = None) -> None:

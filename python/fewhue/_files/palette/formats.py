@@ -8,8 +8,8 @@ import json
 import re
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
 
+from ..base.source import about
 from ..color.color_text import Color, as_color, named_color, parse_color, quote
 
 _ACT_TABLE = 768
@@ -29,7 +29,7 @@ def read_hex(data: bytes) -> list[Color]:
     """Read a list of colours, usually one to a line, with optional names and comments."""
     colors = []
     for number, line in _lines(data):
-        with _at_line(number):
+        with about(f"line {number}"):
             colors += _colors_on(_COMMENT.split(line.lower(), maxsplit=1)[0])
     if re.search(rb"(?i);[ \t]*paint\.net", data):
         return [(*color[1:], color[0]) if len(color) == 4 else color for color in colors]
@@ -97,7 +97,7 @@ def read_gpl(data: bytes) -> list[Color]:
     channels = 3
     for number, line in _lines(data):
         key, colon, value = (part.strip().lower() for part in line.partition(":"))
-        with _at_line(number):
+        with about(f"line {number}"):
             if colon and key == "channels":
                 channels = 4 if value == "rgba" else 3
             elif re.fullmatch(r"#[0-9a-fA-F]{6}", line):
@@ -125,7 +125,7 @@ def read_pal(data: bytes) -> list[Color]:
         raise ValueError("not a JASC palette, which starts with JASC-PAL, 0100 and a count")
     colors = []
     for number, line in lines[3:]:
-        with _at_line(number):
+        with about(f"line {number}"):
             colors.append(_leading_numbers(line, 3, 4))
             if len(re.findall(r"[\d.]+", re.split(r"[^\W\d]", line)[0])) > len(colors[-1]):
                 raise ValueError(f"expected 3 or 4 integers in 0..255, not {quote(line)}")
@@ -216,14 +216,6 @@ def _leading_numbers(line: str, fewest: int, most: int) -> Color:
     if len(channels) < fewest:
         raise ValueError(f"expected {fewest} integers in 0..255, not {quote(line)}")
     return as_color(channels)
-
-
-@contextmanager
-def _at_line(number: int) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"line {number}: {error}") from None
 
 
 def _text(lines: list[str], newline: str = "\n") -> bytes:
