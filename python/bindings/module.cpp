@@ -209,10 +209,11 @@ void bind_files(py::module_& m) {
     return py::make_tuple(to_bytes(result.palette), sorted.array, to_bytes(result.counts));
   });
   m.def("compress", [](const Pixels& image, const Options& shared, std::optional<double> quality,
-                       std::optional<std::int64_t> max_bytes, Effort effort,
+                       std::optional<std::int64_t> max_bytes, Effort effort, bool gif,
                        const std::vector<std::pair<std::string, std::string>>& chunks) {
     CompressOptions options;
     options.quality = quality;
+    options.format = gif ? Format::gif : Format::png;
     options.max_bytes = max_bytes;
     options.effort = effort;
     options.colors = shared.colors;
@@ -260,29 +261,28 @@ void bind_files(py::module_& m) {
 }
 
 void bind_animation(py::module_& m) {
-  py::class_<AnimationOptions>(m, "AnimationOptions")
+  py::class_<AnimationFileOptions>(m, "AnimationOptions")
       .def(py::init([](const Options& options, std::optional<double> slack, std::optional<int> loop,
-                       std::string_view rgba) {
-        return AnimationOptions{options, slack, to_palette(rgba), loop};
+                       std::string_view rgba, bool gif, std::optional<double> quality,
+                       std::optional<std::int64_t> max_bytes, bool exact) {
+        return AnimationFileOptions{{options, slack, to_palette(rgba), loop},
+                                    gif ? Format::gif : Format::png,
+                                    quality,
+                                    max_bytes,
+                                    !exact,
+                                    {}};
       }));
-  py::class_<Exclusive<GifEncoder>>(m, "GifEncoder")
-      .def(py::init<const AnimationOptions&>())
+  using Encoder = Exclusive<AnimationEncoder>;
+  py::class_<Encoder>(m, "AnimationEncoder")
+      .def(py::init<const AnimationFileOptions&>())
+      .def("takes_passes", [](Encoder& self) { return self.call(&AnimationEncoder::takes_passes); })
+      .def("is_done", [](Encoder& self) { return self.call(&AnimationEncoder::is_done); })
       .def("add",
-           [](Exclusive<GifEncoder>& self, const Pixels& frame, double milliseconds) {
-             return to_bytes(self.call(&GifEncoder::add, frame.view, milliseconds));
+           [](Encoder& self, const Pixels& frame, double milliseconds) {
+             return to_bytes(self.call(&AnimationEncoder::add, frame.view, milliseconds));
            })
-      .def("finish",
-           [](Exclusive<GifEncoder>& self) { return to_bytes(self.call(&GifEncoder::finish)); });
-  py::class_<Exclusive<ApngEncoder>>(m, "ApngEncoder")
-      .def(py::init<const AnimationOptions&>())
-      .def("add",
-           [](Exclusive<ApngEncoder>& self, const Pixels& frame, double milliseconds) {
-             self.call(&ApngEncoder::add, frame.view, milliseconds);
-             return py::bytes();
-           })
-      .def("finish", [](Exclusive<ApngEncoder>& self) {
-        return to_bytes(self.call(&ApngEncoder::finish, std::vector<PngChunk>()));
-      });
+      .def("finish_pass",
+           [](Encoder& self) { return to_bytes(self.call(&AnimationEncoder::finish_pass)); });
 }
 
 }  // namespace

@@ -127,11 +127,14 @@ def test_threads_may_be_the_first_to_need_a_module_a_table_or_a_field(tmp_path):
     assert (run.returncode, run.stderr.decode()) == (0, "")
 
 
-@pytest.mark.parametrize("kind", ["PaletteDesigner", "ColorTally", "GifEncoder", "ApngEncoder"])
+@pytest.mark.parametrize("kind", ["PaletteDesigner", "ColorTally", "AnimationEncoder"])
 def test_an_object_of_the_core_refuses_a_second_call_at_once(kind):
     options, more = _core.Options(), ()
     if kind.endswith("Encoder"):
-        options, more = _core.AnimationOptions(options, None, 0, b"\0\0\0\xff"), (100,)
+        options, more = (
+            _core.AnimationOptions(options, None, 0, b"\0\0\0\xff", True, None, None, True),
+            (100,),
+        )
     shared, pixels, refusals = getattr(_core, kind)(options), borrow(noise(200, 200)).pixels, []
 
     def add():

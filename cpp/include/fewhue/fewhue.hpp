@@ -334,6 +334,8 @@ FEWHUE_API std::vector<std::uint8_t> encode_bmp(const Palette& palette, const st
 
 // Compressing
 
+enum class Format { png, gif };
+
 struct CompressOptions {
   // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3 where a palette can. Unset: as
   // good as a plain dithered palette image, but no better than the eye can tell.
@@ -348,6 +350,7 @@ struct CompressOptions {
   int threads = 0;
   std::function<bool(double)> progress;
   std::vector<PngChunk> chunks;  // as in PngOptions; they count toward max_bytes
+  Format format = Format::png;   // a GIF cuts alpha at 128, and takes no chunks
 };
 
 struct Compressed {
@@ -356,7 +359,7 @@ struct Compressed {
   bool lossless = false;  // whether it holds exactly the image's pixels, at 8 bits a channel
 };
 
-// The smallest PNG that looks right. Each pixel's entry is chosen for its error and for the bits
+// The smallest file that looks right. Each pixel's entry is chosen for its error and for the bits
 // that it costs. Flat areas, kept colours and alpha 0 and 255 stay exact. The file is lossless
 // where that is smaller, and where the pixels came from compress() with the same or a lower
 // quality.
@@ -365,17 +368,61 @@ FEWHUE_API Compressed compress(const ImageView& image, const CompressOptions& op
 // Animation
 
 struct AnimationOptions : Options {
-  // A pixel on screen is left alone while its squared error, in RGB levels, is within `slack` of
-  // what repainting would give. More makes smaller files. Unset: a value that suits the space, and
-  // 0 for a frame with few enough colours to be shown exactly. Whatever the slack, a pixel that
-  // does not change in the source does not change on screen. A flat background, which is one
-  // colour over at least 1% of the frame, gets no slack.
+  // About the squared error, in RGB levels, that repainting a pixel must gain to be worth its
+  // bytes. More makes smaller files. Unset: a value that suits the space, and 0 for a frame with
+  // few enough colours to be shown exactly. Whatever the slack, a pixel that does not change in the
+  // source does not change on screen. A flat background, which is one colour over at least 1% of
+  // the frame, gets no slack.
+  //
+  // With Dither::floyd_steinberg, entries are also chosen for their bytes, as by compress(). That
+  // is off with a slack of 0, `palette`, `dither_strength`, `linear_light`, Space::rgb or at most
+  // 32 colours: a pixel that is repainted then gets the entry that the dither gives it.
   std::optional<double> slack;
   // One palette for all frames, with the alpha rules of remap(); a GIF cuts its alpha at 128.
   // Empty: each frame has its own, which goes on from the one before.
   Palette palette;
   // GIF's repeat count: 0 is for ever, and unset plays once.
   std::optional<int> loop = 0;
+};
+
+struct AnimationFileOptions : AnimationOptions {
+  Format format = Format::gif;  // png is APNG
+  // As in CompressOptions; the score is the mean of the frames'. Either has entries chosen for
+  // their bytes, and cannot go with `slack`. If no file fits, the exception suggests a width and a
+  // rate.
+  std::optional<double> quality;
+  std::optional<std::int64_t> max_bytes;
+  // Without those two, whether frames that could be shown exactly may lose as others do, as when a
+  // GIF is to be made smaller. Frames of at most 64 colours still do not.
+  bool trade_exact_frames = false;
+  std::vector<PngChunk> chunks;  // for an APNG; they count toward max_bytes
+};
+
+// Writes a GIF or an APNG as the two classes below do, in as many passes over the frames as a
+// quality, a budget or the design of an APNG's palette needs. For a GIF, memory does not grow with
+// the frames. After an exception other than std::invalid_argument, start a new encoder.
+//
+//   while (!encoder.is_done()) {
+//     for (const Frame& frame : frames) write(encoder.add(frame.view, frame.milliseconds));
+//     write(encoder.finish_pass());
+//   }
+class FEWHUE_API AnimationEncoder {
+ public:
+  explicit AnimationEncoder(const AnimationFileOptions& options);
+  AnimationEncoder(AnimationEncoder&&) noexcept;
+  AnimationEncoder& operator=(AnimationEncoder&&) noexcept;
+  ~AnimationEncoder();
+
+  // Whether the same frames may be needed more than once.
+  bool takes_passes() const;
+  bool is_done() const;
+  // Both return the next bytes of the file, if there are any yet.
+  std::vector<std::uint8_t> add(const ImageView& frame, double milliseconds);
+  std::vector<std::uint8_t> finish_pass();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 // Streams a GIF; memory does not grow with the number of frames. Alpha is cut at 128. A frame gets

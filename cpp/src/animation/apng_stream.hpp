@@ -16,7 +16,6 @@ class ApngStream {
 
   void add(const ImageView& frame, double milliseconds);
   Bytes finish(const std::vector<PngChunk>& chunks);
-  std::int64_t size() const { return static_cast<std::int64_t>(body_.size()); }
 
  private:
   void write(const ImageView& frame, double milliseconds);

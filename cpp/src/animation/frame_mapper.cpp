@@ -14,7 +14,7 @@ PatchStream::PatchStream(AnimationOptions options, Space space, Pass pass)
     : options_(std::move(options)),
       pass_(std::move(pass)),
       screen_(options_, space,
-              Trade(options_, space, pass_.level, pass_.palette_error.has_value())) {
+              Trade(options_, space, pass_.tuning, pass_.palette_error.has_value())) {
   check_palette_size(options_.palette);
 }
 

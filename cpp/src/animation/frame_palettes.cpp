@@ -1,19 +1,17 @@
 #include "animation/frame_palettes.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "base/portable_math.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
 
 namespace fewhue {
 namespace {
 
-// The palette may leave this share of lambda as squared error. More bands smooth areas.
-constexpr double kPaletteShare = 0.15;
-// An entry takes three bytes in every frame, so it needs this many pixels.
-constexpr double kPixelsPerEntry = 30;
-constexpr int kFewestEntries = 16;
+// What an entry costs in every frame, in bits, over the weight that an error usually has.
+constexpr double kEntryCost = 12;
+constexpr int kMostDesigns = 3;
 
 }  // namespace
 
@@ -36,25 +34,26 @@ void FramePalettes::keep_up_to(int most, const Colors& colors) {
   }
 }
 
-// A palette much finer than the error that the search allows anyway only costs bits. The size goes
-// on from the last frame's, and a second design is needed only after a cut.
+// The size goes on from the last frame's, so more designs are needed only after a cut.
 DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trade& trade,
                                       Job& job) {
   const Colors sample = error_sample(survey);
-  const int kept = count_of(request_.keep);
-  const int least = std::min(kept + kFewestEntries, most);
-  most = std::clamp(kept + round_to_int(std::min(survey.visible_pixels / kPixelsPerEntry, 256.0)),
-                    least, most);
-  for (bool again = false;; again = true) {
+  const int kept = count_of(request_.keep), least = std::min(kept + kFewestEntries, most);
+  for (int designs = 1;; ++designs) {
     const int colors = std::clamp(kept + wanted_, least, most);
     DesignedPalette designed = design(survey, request_, colors, job);
-    // The error falls about as the size rises.
     const double error = look_error(sample, designed.palette);
-    finest_error_ = error * count_of(designed.palette) / kMaxColors;
-    const double excess = error / (kPaletteShare * trade.lambda(finest_error_));
-    wanted_ = round_to_int(std::min((colors - kept) * std::max(excess, 0.125), 256.0));
+    const int size = count_of(designed.palette) - kept;
+    finest_error_ = error * size / kMaxColors;
+    const double lambda = trade.lambda(finest_error_);
+    const double repaid = std::sqrt(survey.visible_pixels * error * size / (kEntryCost * lambda));
+    wanted_ = round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid));
+    // A palette that holds every colour does not tell what a smaller one would lose.
+    if (designed.lossless) wanted_ = size / 3;
+    if (designed.lossless && designs > 1) return designed;
     const int better = std::clamp(kept + wanted_, least, most);
-    if (again || (better < 2 * colors && 2 * better > colors)) return designed;
+    if (designs == kMostDesigns || (2 * better < 3 * colors && 2 * better > colors))
+      return designed;
   }
 }
 

@@ -21,8 +21,9 @@ constexpr int kMostLoops = 65535;
 constexpr int kShortestDelay = 2;             // centiseconds; players replace less by 10
 constexpr double kUnstatedDuration = 100;     // what players make of a duration of 0
 constexpr double kLongestDuration = 655'000;  // milliseconds; a delay has 16 bits
-constexpr double kDiffusion = 0.9;
-constexpr double kMasking = 300;
+// See SearchPlan. Frames gain from more diffusion and masking than stills; Butteraugli limits both.
+constexpr double kDiffusion = 1.15;
+constexpr double kMasking = 100;
 
 // The caller's palette with its alpha cut, as the frames' is, and a clear entry if there is room.
 Colors shared_palette(Palette palette) {
@@ -64,7 +65,7 @@ GifStream::GifStream(AnimationOptions options, const Pass& pass)
       pass_(pass),
       palettes_(options_),
       screen_(options_, palettes_.space(),
-              Trade(options_, palettes_.space(), pass.level, options_.palette.empty())),
+              Trade(options_, palettes_.space(), pass.tuning, options_.palette.empty())),
       shared_(shared_palette(options_.palette)) {
   if (options_.loop && (*options_.loop < 0 || *options_.loop > kMostLoops))
     reject("loop must be from 0 to 65535, not " + std::to_string(*options_.loop));
@@ -93,9 +94,7 @@ GifFrame GifStream::paint(const Colors& restored, const Rect& to_wipe, const Rgb
   if (shared_.empty() && screen_.has_stale()) designed = palettes_.next(screen_, restored, job);
   GifFrame frame;
   frame.palette = designed.palette;
-  const auto clear = std::find(frame.palette.begin(), frame.palette.end(), kClear);
-  if (clear != frame.palette.end())
-    frame.transparent = static_cast<std::uint8_t>(clear - frame.palette.begin());
+  frame.transparent = transparent_index(frame.palette);
   Rect needed = global_.empty() ? screen_.whole() : to_wipe;
   frame.rect = needed;
   frame.rect.include(screen_.stale_bounds());

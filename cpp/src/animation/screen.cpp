@@ -148,9 +148,10 @@ void Screen::find_stale(int exact_colors, Job& job) {
   assert(frames_read_ > 0);
   forget_stale();
   changed_ = std::exchange(unseen_, {});
+  was_exact_ &= trade_.exact_colors > 0;
   if (changed_.empty()) return;
   backgrounds_ = flat_areas_.largest(width_ * height_);
-  was_exact_ = trade_.keeps_exact && can_be_exact(exact_colors);
+  was_exact_ = trade_.exact_colors > 0 && can_be_exact(std::min(exact_colors, trade_.exact_colors));
   slack_ = was_exact_ ? 0 : round_to_int(trade_.slack * kUnitsPerSquaredLevel);
   const WorkingSpace space(space_, translucent_);
   const bool dithered = options_.dither != Dither::none;

@@ -31,6 +31,7 @@ class Screen {
   // that no pixel is clear.
   void read(const Image& frame, bool allow_clear, Job& job);
   bool has_clear() const { return clear_pixels_ > 0; }
+  bool is_opaque_frame() const { return !has_clear() && !translucent_; }
 
   // Finds the pixels that may need repainting. A frame that `exact_colors` colours can show exactly
   // gets no slack by default, and a flat background never gets any.
@@ -48,6 +49,7 @@ class Screen {
   bool is_exact() const { return was_exact_; }
   bool is_searched() const { return trade_.searches && !was_exact_; }
   const Rect& stale_bounds() const { return stale_bounds_; }
+  bool has_changed() const { return !changed_.empty(); }
   bool has_stale() const { return !stale_bounds_.empty(); }
 
   // Clears the visible pixels that are clear in this frame, and returns their bounds.
@@ -110,7 +112,7 @@ class Screen {
 
 // One run through the frames.
 struct Pass {
-  std::optional<double> level;  // see Trade
+  Tuning tuning;
   // If AnimationOptions::palette was designed and not given, the squared error that it leaves.
   std::optional<double> palette_error;
   std::function<void(const Screen&, Job&)> on_frame;  // when it has been painted

@@ -13,9 +13,9 @@ namespace {
 // What is added to a weight of 1 where little moves; half of it where the mean change, in levels,
 // is kHalfMotion times the root of lambda; and more where nothing does, as it gets no second
 // chance.
-constexpr double kStillStress = 2;
+constexpr double kStillStress = 0.5;
 constexpr double kHalfMotion = 1;
-constexpr double kFrozenStress = 2;
+constexpr double kFrozenStress = 0.5;
 
 int sum_of_differences(const Rgba* a, const Rgba* b, int count) {
   const auto *x = reinterpret_cast<const unsigned char*>(a),

@@ -14,12 +14,13 @@ namespace {
 
 constexpr double kRgbSlack = 24, kPerceptualSlack = 160, kMostSlack = 3 * 255 * 255;
 // By default lambda follows the error that 256 colours leave, as a plain GIF's look does.
-constexpr double kUsualLevel = 1.5;
 constexpr double kLevelPerError = 0.3;
 constexpr double kMostLevelChange = 1;
 constexpr double kUsualError = 2.5;
 // Less makes still areas shimmer and the search slow, and more leaves ghosts.
-constexpr double kSlackPerLambda = 3;
+constexpr double kSlackPerLambda = 3.3;
+// The palette may leave this share of lambda as squared error. More bands smooth areas.
+constexpr double kPaletteShare = 0.15;
 // With fewer colours a picture needs all of its dither.
 constexpr int kLeastSearchedColors = 33;
 
@@ -31,18 +32,17 @@ bool leaves_mapping_open(const AnimationOptions& options) {
 
 }  // namespace
 
-Trade::Trade(const AnimationOptions& options, Space space, std::optional<double> needed_level,
-             bool owns_palette)
-    : searches(needed_level || (owns_palette && leaves_mapping_open(options))),
-      level(needed_level.value_or(kUsualLevel)),
-      follows_error(!needed_level),
+Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning, bool owns_palette)
+    : searches(tuning.level || (owns_palette && leaves_mapping_open(options))),
+      level(tuning.level.value_or(kUsualAnimationLevel)),
+      follows_error(!tuning.level),
       slack(options.slack.value_or(space == Space::rgb ? kRgbSlack : kPerceptualSlack)),
-      keeps_exact(!options.slack && !needed_level) {
+      exact_colors(options.slack ? 0 : tuning.exact_colors) {
   if (!(slack >= 0 && slack <= kMostSlack))
     reject("slack must be from 0 to 195075, not " + std::to_string(slack));
   if (options.target_psnr) reject("target_psnr is for still images, not for animations");
   if (!searches) return;
-  if (options.slack && !needed_level)
+  if (options.slack && !tuning.level)
     level = std::max(level + portable_log2(std::max(slack, 1.0) / kPerceptualSlack), kFinestLevel);
   slack = std::min(kSlackPerLambda * portable_exp2(level), kMostSlack);
 }
@@ -52,6 +52,12 @@ double Trade::lambda(double finest_error) const {
   const double own =
       level + (follows_error ? std::clamp(change, -kMostLevelChange, kMostLevelChange) : 0);
   return portable_exp2(std::max(own, kFinestLevel));
+}
+
+int suitable_entries(int entries, double error, double lambda) {
+  // The error falls about as the size rises. An exact palette tells nothing, so steps are bounded.
+  const double excess = std::max(error / (kPaletteShare * lambda), 1.0 / 8);
+  return round_to_int(std::min<double>(entries * excess, kMaxColors));
 }
 
 }  // namespace fewhue

@@ -5,12 +5,21 @@
 
 #include <optional>
 
+#include "base/color.hpp"
+
 namespace fewhue {
 
+// What the default slack stands for. See compress/search_plan.hpp for levels.
+constexpr double kUsualAnimationLevel = 0.55;
+
+// What a pass sets, over what the options ask for.
+struct Tuning {
+  std::optional<double> level;
+  int exact_colors = kMaxColors;  // a frame with more is not kept exact
+};
+
 struct Trade {
-  // What the options ask for, or else the level that a quality or a budget needs.
-  Trade(const AnimationOptions& options, Space space, std::optional<double> needed_level,
-        bool owns_palette);
+  Trade(const AnimationOptions& options, Space space, const Tuning& tuning, bool owns_palette);
 
   // For a frame in which 256 colours would leave this squared error.
   double lambda(double finest_error) const;
@@ -22,7 +31,12 @@ struct Trade {
   bool follows_error;
   // A change within this squared error is not looked at.
   double slack;
-  bool keeps_exact;  // whether a frame that can be shown exactly is
+  int exact_colors;
 };
+
+// A palette much finer than the error that the search allows anyway only costs bits. This is the
+// size that suits lambda, given the error that another size leaves.
+int suitable_entries(int entries, double error, double lambda);
+constexpr int kFewestEntries = 8;
 
 }  // namespace fewhue

@@ -8,10 +8,11 @@
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "compress/dial.hpp"
+#include "compress/goals.hpp"
 #include "compress/signature.hpp"
 #include "compress/subject.hpp"
 #include "compress/trials.hpp"
+#include "formats/gif_format.hpp"
 #include "formats/png.hpp"
 #include "image/ssimulacra2.hpp"
 #include "palette/design.hpp"
@@ -46,15 +47,6 @@ constexpr double kBestEffortLevels = 0.4, kBestEffortOver = 0.25;
 // With no more colours, a picture is a mask, a diagram or pixel art, whose every colour counts.
 constexpr int kMostArtColors = 16;
 
-// A quality is met from this far under to this far over, and a budget used from this share on.
-constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.93;
-constexpr int kMostTries = 8;
-
-// On this scale a score is nearly a straight line of the level.
-double straightened(double score) { return -portable_log2(std::max(100 - score, 0.5)); }
-// What a level usually takes from that, and from log2 of the size.
-constexpr double kScoreSlope = 0.3, kSizeSlope = 0.25;
-
 // What the usual level gives, as first guesses: on photos, a score that falls as the error doubles.
 constexpr double kUsualScore = 85.5, kScorePerDoubling = 2.4, kMostUsualScore = 89,
                  kUsualBytesPerPixel = 0.37;
@@ -69,10 +61,10 @@ struct Window {
 };
 
 void check(const CompressOptions& options) {
-  if (options.quality && !(*options.quality >= 0 && *options.quality <= 100))
-    reject("quality must be from 0 to 100, not " + std::to_string(*options.quality));
-  if (options.max_bytes && *options.max_bytes < 1)
-    reject("max_bytes must be at least 1, not " + std::to_string(*options.max_bytes));
+  check_goals(options.quality, options.max_bytes, options.format);
+  if (options.format == Format::gif && !options.chunks.empty()) reject("chunks are for PNG only");
+  if (options.format == Format::gif && any_of(options.keep, [](Color c) { return c.a != 255; }))
+    reject("keep must be opaque for a GIF");
   if (options.effort != Effort::normal && options.effort != Effort::best)
     reject("effort must be normal or best");
 }
@@ -109,7 +101,7 @@ class Compressor {
       : image_(image),
         options_(options),
         job_(job),
-        trials_(image, design, grade_of(options.quality), job) {}
+        trials_(image, design, options.format, grade_of(options.quality), job) {}
 
   Compressed run() {
     std::optional<Trial> exact;
@@ -133,7 +125,7 @@ class Compressor {
 
     if (exact && exact->file.size() <= trial.file.size()) trial = std::move(*exact);
     Compressed result = result_of(std::move(trial));
-    try_without_palette(result);
+    if (options_.format == Format::png) try_without_palette(result);
     if (options_.max_bytes &&
         static_cast<std::int64_t>(result.bytes.size()) > *options_.max_bytes) {
       reject("max_bytes is " + std::to_string(*options_.max_bytes) +
@@ -170,9 +162,21 @@ class Compressor {
   Trial encoded(Trial trial) {
     job_.begin_stage(done_ += (1 - done_) / 3);
     trial.file =
-        indexed_png(public_palette(trial.palette, trials_.request()), trial.indices.data(),
-                    image_.width(), image_.height(), options_.chunks, options_.effort, job_);
+        options_.format == Format::gif
+            ? still_gif(gif_frame(trial))
+            : indexed_png(public_palette(trial.palette, trials_.request()), trial.indices.data(),
+                          image_.width(), image_.height(), options_.chunks, options_.effort, job_);
     return trial;
+  }
+
+  GifFrame gif_frame(const Trial& trial) const {
+    GifFrame frame;
+    frame.rect = {0, 0, image_.width(), image_.height()};
+    frame.indices = trial.indices;
+    frame.strings = trial.strings;
+    frame.palette = trial.palette;
+    frame.transparent = transparent_index(trial.palette);
+    return frame;
   }
 
   static Compressed result_of(Trial trial) {
@@ -200,9 +204,7 @@ class Compressor {
     turn(goal, first_level, window.insist, [&](double level, double palette_level) {
       Trial trial = attempt(std::min(level, window.most_search_level), palette_level, effort);
       const double score = *(trial.score = judge(scores_of(trial)));
-      const bool better =
-          !best.score || (*best.score < window.low ? score > *best.score
-                                                   : score >= window.low && score < *best.score);
+      const bool better = !best.score || is_better_score(score, *best.score, window.low);
       if (better) best = std::move(trial), level_ = level;
       return straightened(score);
     });
@@ -244,27 +246,20 @@ class Compressor {
 
   // The largest file that fits, or else the smallest.
   Trial for_budget(std::int64_t budget) {
-    const double high = portable_log2(static_cast<double>(budget) + 0.5);
+    const Dial::Goal goal = budget_goal(budget, kCoarsestLevel);
     const double usual =
         portable_log2(kUsualBytesPerPixel * std::max(trials_.survey().visible_pixels, 1.0));
-    const double first = usual_level() + std::clamp((usual - high) / kSizeSlope,
+    const double first = usual_level() + std::clamp((usual - goal.high) / kSizeSlope,
                                                     -kMostGuessedLevels, kMostGuessedLevels);
     Trial best;
-    const Dial::Goal goal = {high + portable_log2(kLeastBudgetShare),
-                             high,
-                             kFinestLevel,
-                             kCoarsestLevel,
-                             kSizeSlope,
-                             kMostTries};
     turn(goal, first, /*insist=*/true, [&](double level, double palette_level) {
       Trial trial = encoded(attempt(level, palette_level, options_.effort));
       trial.indices = {};
-      const auto size = static_cast<double>(trial.file.size());
-      const bool larger = trial.file.size() > best.file.size();
+      const auto size = static_cast<std::int64_t>(trial.file.size());
       if (best.file.empty() ||
-          (is_within_budget(best) ? is_within_budget(trial) && larger : !larger))
+          is_better_size(size, static_cast<std::int64_t>(best.file.size()), budget))
         best = std::move(trial);
-      return portable_log2(size);
+      return portable_log2(static_cast<double>(size));
     });
     return best;
   }
@@ -297,8 +292,9 @@ Compressed compress(const ImageView& view, const CompressOptions& options) {
   const Options design = design_options(options);
   Job job(design);
   job.begin_stage(0.1);
-  const Image image(view, job);
-  check_png_size(image.width(), image.height());
+  Image image(view, job);
+  (options.format == Format::gif ? check_gif_size : check_png_size)(image.width(), image.height());
+  if (options.format == Format::gif) image.cut_alpha(kAlphaCut);
   Compressed result = Compressor(image, options, design, job).run();
   job.finish();
   return result;

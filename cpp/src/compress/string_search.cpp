@@ -18,9 +18,9 @@ namespace {
 constexpr int kLeastSharedPixels = 30'000;
 constexpr int kMostBandPixels = 200'000;
 // The recent length of strings is a mean over about so many codes.
-constexpr double kLengthMemory = 16;
+constexpr double kLengthMemory = 64;
 // A pixel more in a string is worth this much of the bits that recent pixels have cost.
-constexpr double kRateShare = 1;
+constexpr double kRateShare = 1.3;
 // A full dictionary serves until the last so many codes are shorter than its mean.
 constexpr double kClearMemory = 256;
 // Transparent pixels also make later strings longer, which is worth this much.

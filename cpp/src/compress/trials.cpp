@@ -8,6 +8,7 @@
 #include "compress/look.hpp"
 #include "compress/refit.hpp"
 #include "compress/signature.hpp"
+#include "compress/string_search.hpp"
 #include "compress/subject.hpp"
 #include "map/remap.hpp"
 #include "palette/design.hpp"
@@ -28,10 +29,11 @@ constexpr double kCheapPixels = 150'000;
 
 }  // namespace
 
-Trials::Trials(const Image& image, const Options& options, int grade, Job& job)
+Trials::Trials(const Image& image, const Options& options, Format format, int grade, Job& job)
     : image_(image),
       options_(options),
       request_(options),
+      format_(format),
       grade_(grade),
       job_(job),
       survey_(request_.sampling(), request_.seed) {
@@ -102,8 +104,14 @@ Trial Trials::at(double level, double palette_level, Effort effort) {
   const int passes = effort == Effort::best ? kBestPasses : searched <= kCheapPixels ? 2 : 1;
   Pulls pulls;
   for (int pass = 0; pass < passes; ++pass) {
-    pulls = choose_indices(image_, plan, effort == Effort::best ? kBestSearch : kNormalSearch, job_,
-                           trial.indices.data());
+    if (format_ == Format::gif) {
+      Strings strings = choose_strings(image_, plan, nullptr, job_, trial.indices.data());
+      pulls = strings.pulls;
+      trial.strings = std::move(strings.lengths);
+    } else {
+      pulls = choose_indices(image_, plan, effort == Effort::best ? kBestSearch : kNormalSearch,
+                             job_, trial.indices.data());
+    }
     trial.palette = refitted(trial.palette, fixed, pulls);
   }
   finish(trial, fixed, pulls);

@@ -9,6 +9,7 @@
 
 #include "compress/row_search.hpp"
 #include "formats/bytes.hpp"
+#include "formats/lzw.hpp"
 #include "image/image.hpp"
 #include "palette/request.hpp"
 #include "survey/survey.hpp"
@@ -18,6 +19,7 @@ namespace fewhue {
 struct Trial {
   Colors palette;  // without unused entries but kept ones, in the order of a designed palette
   std::vector<std::uint8_t> indices;
+  StringLengths strings;  // for a GIF
   bool lossless = false;
   std::optional<double> score;
   Bytes file;  // empty until it is encoded
@@ -28,7 +30,7 @@ struct Trial {
 class Trials {
  public:
   // `grade` is that of the signature.
-  Trials(const Image& image, const Options& options, int grade, Job& job);
+  Trials(const Image& image, const Options& options, Format format, int grade, Job& job);
 
   const Survey& survey() const { return survey_; }
   const Request& request() const { return request_; }
@@ -55,6 +57,7 @@ class Trials {
   const Image& image_;
   const Options& options_;
   const Request request_;
+  const Format format_;
   const int grade_;
   Job& job_;
   Survey survey_;

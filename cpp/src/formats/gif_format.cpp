@@ -99,6 +99,12 @@ void GifFrame::drop_unused_entries() {
   palette = std::move(fewer);
 }
 
+std::optional<std::uint8_t> transparent_index(const Colors& palette) {
+  const auto clear = std::find(palette.begin(), palette.end(), kClear);
+  if (clear == palette.end()) return std::nullopt;
+  return static_cast<std::uint8_t>(clear - palette.begin());
+}
+
 void check_gif_size(std::int64_t width, std::int64_t height) {
   constexpr std::int64_t kLargestSide = 65535;
   if (std::min(width, height) >= 1 && std::max(width, height) <= kLargestSide) return;

@@ -29,6 +29,9 @@ struct GifFrame {
   void drop_unused_entries();
 };
 
+// That of the first entry that is kClear.
+std::optional<std::uint8_t> transparent_index(const Colors& palette);
+
 void check_gif_size(std::int64_t width, std::int64_t height);
 
 // The first frame's palette becomes the global one.

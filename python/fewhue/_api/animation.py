@@ -14,12 +14,13 @@ from .._files.base.names import ANIMATION_FORMATS, format_for
 from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.text import text_for_output
-from .._files.image.write import with_metadata
+from .._files.image.write import metadata_size, with_metadata
 from .arguments import (
     Bits,
     Dither,
     PaletteLike,
     Space,
+    core_goals,
     core_options,
     integer,
     is_bgr,
@@ -42,12 +43,15 @@ def save_animation(
     path: Target,
     *,
     format: str | None = None,
+    quality: float | None = None,
+    max_bytes: int | None = None,
     duration: float | Iterable[float] | None = None,
     fps: float | None = None,
     width: float | None = None,
     clip: tuple[float, float | None] | None = None,
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     slack: float | None = None,
+    exact: bool = True,
     palette: PaletteLike | None = None,
     metadata: Metadata | None = None,
     colors: int = 256,
@@ -74,6 +78,8 @@ def save_animation(
             animated GIF, PNG or WebP, a video, or a folder of images, taken in natural order.
         path: where to write. It may also be a binary file, which needs `format`.
         format: "gif" or "png".
+        quality: the mean SSIMULACRA2 score of the frames to reach, as for `compress`.
+        max_bytes: give the best look that fits, or raise ValueError if none does.
         duration: milliseconds, for all frames or for each. The default is the source's, or 40.
             Frames too short for browsers are dropped, so that the speed stays right.
         fps: frames a second. Frames with times of their own are dropped to reach it, and the
@@ -82,8 +88,8 @@ def save_animation(
         clip: the seconds at which to start and end a video.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
-        slack: the squared error by which a pixel on screen may be worse than repainting it would
-            make it. More gives smaller files.
+        slack: about the squared error that repainting a pixel must gain. More gives smaller files.
+        exact: False lets frames of 65 to 256 colours lose as others do, for a smaller file.
         palette: one for all frames.
         metadata: a `Result.metadata`, whose resolution and text the file gets. The default is the
             copyright notice of a source that is one file.
@@ -106,11 +112,12 @@ def save_animation(
         timed = Frames(stack, frames, duration, fps, width, clip, channels, reading, max_pixels)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
+        goals = core_goals(quality, max_bytes, metadata_size(format, tags))
+        given = _core.AnimationOptions(
+            options, slack, repeats, rgba, format == "gif", *goals, bool(exact)
+        )
+        pieces = _encoded(timed, _core.AnimationEncoder(given))
         file = stack.enter_context(atomic_output(path))
-        if format == "png" and not rgba:
-            rgba = _design_shared(timed, options)
-        kind = _core.GifEncoder if format == "gif" else _core.ApngEncoder
-        pieces = _encoded(timed, kind(_core.AnimationOptions(options, slack, repeats, rgba)))
         for place, piece in enumerate(filter(None, pieces)):  # The first holds the whole header.
             file.write(piece if place else with_metadata(piece, tags))
 
@@ -121,18 +128,10 @@ def _notice_of(frames: object) -> Metadata:
     return Metadata(text=text_for_output(cast(Source, frames)) if one_file else ())
 
 
-def _encoded(timed: Frames, encoder: _core.GifEncoder | _core.ApngEncoder) -> Iterator[bytes]:
-    for frame, milliseconds in timed:
-        yield encoder.add(frame.pixels, milliseconds)
-    yield encoder.finish()
-
-
-def _design_shared(timed: Frames, options: _core.Options) -> bytes:
-    """Return a palette for all frames, which takes a pass of its own."""
-    designer, frame = _core.PaletteDesigner(options), None
-    timed.repeat()
-    for frame, _ in timed:
-        designer.add(frame.pixels)
-    if frame is None:
-        raise ValueError("there are no frames")
-    return designer.palette()
+def _encoded(timed: Frames, encoder: _core.AnimationEncoder) -> Iterator[bytes]:
+    if encoder.takes_passes():
+        timed.repeat()
+    while not encoder.is_done():
+        for frame, milliseconds in timed:
+            yield encoder.add(frame.pixels, milliseconds)
+        yield encoder.finish_pass()

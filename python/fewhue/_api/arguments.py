@@ -49,6 +49,15 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
+def core_goals(quality: Any, max_bytes: Any, spent: int = 0) -> tuple[float | None, int | None]:
+    """Check a quality and a budget, of which `spent` bytes go to what the core does not write."""
+    if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
+        raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
+    if max_bytes is not None:
+        max_bytes = max(integer("max_bytes", max_bytes, 1, 2**63 - 1) - spent, 1)
+    return quality, max_bytes
+
+
 def core_options(arguments: Mapping[str, Any]) -> _core.Options:
     """Return the options among a call's arguments. What is absent or None keeps its default."""
     bgr = is_bgr(arguments.get("channels"))

@@ -1,7 +1,7 @@
 """The smallest file that looks right. The core makes it; here the input gets its chance to stay."""
 
 import io
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from PIL import Image, ImageChops
 
@@ -13,12 +13,19 @@ from .._files.color.metadata import Metadata, metadata_of
 from .._files.image.header import has_animation
 from .._files.image.modes import samples_of
 from .._files.image.opening import opened
-from .._files.image.passed_on import MEANING_CHUNKS, chunk_kinds, marked, marked_quality, passed_on
+from .._files.image.passed_on import (
+    MARK_BYTES,
+    MEANING_CHUNKS,
+    chunk_kinds,
+    marked,
+    marked_quality,
+    passed_on,
+)
 from .._files.image.png import SIGNATURE, chunk, metadata_chunks, read_chunks
 from .._files.image.read import Picture
 from .._files.image.text import copyright_notice
-from .._files.image.write import encode_image
-from .arguments import PaletteLike, core_options, integer, number
+from .._files.image.write import encode_image, metadata_size, with_metadata
+from .arguments import PaletteLike, core_goals, core_options
 from .images import ImageLike, Reading, borrow, decoded, is_file
 
 # An animation loses a little on every pass, which a saving of under a tenth is not worth.
@@ -65,9 +72,8 @@ def compress(
     """
     options, reading = core_options(locals()), Reading.of(locals())
     check_max_pixels(max_pixels)
-    if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
-        raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
-    budget = 2**63 - 1 if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
+    quality, max_bytes = core_goals(quality, max_bytes)
+    budget = max_bytes or 2**63 - 1
     if effort not in ("normal", "best"):
         raise ValueError(f"effort must be normal or best, not {effort!r}")
     if metadata is not None and not isinstance(metadata, Metadata):
@@ -76,7 +82,6 @@ def compress(
     target = format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS)
 
     source: Any = image
-    given: dict[str, Any]
     original, kinds = b"", set[bytes]()
     if is_file(source):
         with opened(source := rewindable(source), max_pixels) as (header, file):
@@ -92,7 +97,12 @@ def compress(
         del header
         original = original if len(original) <= budget else b""
         if animated:
-            given = {"colors": colors, "keep": keep, "seed": seed, "threads": threads}
+            given: dict[str, Any] = {
+                "colors": colors,
+                "keep": keep,
+                "seed": seed,
+                "threads": threads,
+            }
             given["background"] = background
             given |= {"format": target, "metadata": tags, "max_pixels": max_pixels}
             return _animation(source, original, quality, max_bytes, given)
@@ -124,24 +134,22 @@ def compress(
         return min(files, key=len)
     if original and max_bytes and quality is None and colors == 256:
         return min(exact(), key=len)  # No picture is better.
-    if target == "gif":
-        given = {"colors": colors, "keep": keep, "seed": seed, "threads": threads, "loop": None}
-        given |= {"format": target, "metadata": tags, "channels": channels}
-        return _animation([image], original, quality, max_bytes, given)
+    gif = target == "gif"
     chunks = io.BytesIO(SIGNATURE + metadata_chunks(tags) + chunk(b"IEND", b""))
     try:
         data, entries, lossless = _core.compress(
             pixels.pixels,
             options,
-            quality,
-            max_bytes,
+            *core_goals(quality, max_bytes, metadata_size(target, tags) if gif else 0),
             _core.Effort.__members__[effort],
-            list(read_chunks(chunks)),
+            gif,
+            [] if gif else list(read_chunks(chunks)),
         )
     except ValueError as error:
         if original and str(error).startswith("max_bytes"):
             return original
         raise
+    data = with_metadata(data, tags) if gif else data
     if lossless and entries and (is_grey or rgba):
         return min(exact() or [data], key=len)
     return original if 0 < len(original) <= len(data) else data
@@ -188,10 +196,13 @@ def _animation(
     done = marked_quality(original) if original else None
     if (done is not None and done <= grade) or (original and max_bytes and quality is None):
         return original
-    file: IO[bytes] = io.BytesIO()
-    save_animation(source, file, **given)
-    file.seek(0)
-    data = marked(file.read(), grade)
-    if max_bytes and len(data) > max_bytes and not original:
-        raise ValueError(f"max_bytes is {max_bytes}, but the file has {len(data)} bytes")
+    file = io.BytesIO()
+    _, room = core_goals(None, max_bytes, MARK_BYTES)
+    try:
+        save_animation(source, file, quality=quality, max_bytes=room, exact=False, **given)
+    except ValueError as error:
+        if original and str(error).startswith("max_bytes"):
+            return original
+        raise
+    data = marked(file.getvalue(), grade)
     return original if 0 < len(original) * _LARGEST_SHARE_OF_ANIMATION <= len(data) else data

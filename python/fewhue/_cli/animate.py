@@ -52,6 +52,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--keep-order", action="store_true", help="do not sort numbered frames by their numbers"
     )
+    goal = group.add_argument
+    goal(
+        "--quality", type=float, metavar="Q", help="the frames' mean SSIMULACRA2 score; 70 is high"
+    )
+    goal("--max-bytes", type=options.byte_count, metavar="N", help="the most bytes, such as 8M")
     options.add_slack(group)
     options.add_palette_options(parser)
     options.add_dither_options(parser)
@@ -84,7 +89,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         scale["width"], arguments.width = round(min(arguments.width, 2**31)), None
     palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
     options.check_keywords(palette, mapping)
-    keywords = palette | mapping | options.given(arguments, "slack")
+    keywords = palette | mapping | options.given(arguments, "slack", "quality", "max_bytes")
     keywords |= options.given(arguments, "fps", "duration") | scale
     if arguments.begin is not None or arguments.end is not None:
         keywords["clip"] = (arguments.begin or 0, arguments.end)

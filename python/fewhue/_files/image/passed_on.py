@@ -15,6 +15,7 @@ from .write import with_metadata
 
 # An animation from `compress` says so, with the quality that was asked for. Files carry these.
 PNG_MARK, GIF_MARK = b"fwHU", b"!\xff\x0bFEWHUE  1.0\x01"
+MARK_BYTES = len(GIF_MARK) + 2  # A PNG's is shorter.
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
 _KEPT = {*IMAGE_CHUNKS, *MEANING_CHUNKS, b"acTL", b"fcTL", b"fdAT", PNG_MARK}

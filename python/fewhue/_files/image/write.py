@@ -89,6 +89,11 @@ def with_metadata(data: bytes, metadata: Metadata) -> bytes:
     return b"".join([b"GIF89a", data[6:start], gif_extensions(metadata.text), data[start:]])
 
 
+def metadata_size(format: str, metadata: Metadata) -> int:
+    """Return how many bytes `with_metadata` adds."""
+    return len(gif_extensions(metadata.text) if format == "gif" else metadata_chunks(metadata))
+
+
 def indexed_image(rgba: bytes, indices: memoryview, alpha: bool) -> Image.Image:
     """Return a mode P image that owns its pixels."""
     image, size = _image("P", indices), len(rgba) // 4
