@@ -20,6 +20,7 @@ BUILDS = [
 ]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 PUBLIC = {
+    "AnimationEncoder",
     *("Cancelled", "ColorTally", "FrameMapper", "GifEncoder", "ImageView", "PaletteDesigner"),
     *("encode_gif", "encode_png"),
     *("design_palette", "difference", "methods", "quantize", "remap", "simd_level"),

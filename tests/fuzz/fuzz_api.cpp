@@ -101,7 +101,30 @@ void fuzz_gif(Choices& choose, AnimationOptions options) {
   REQUIRE(Scene::level(file[6]) + 256 * Scene::level(file[7]) == size.width);
 }
 
+void fuzz_animation_goals(Choices& choose) {
+  AnimationFileOptions options;
+  options.format = choose.one_in(2) ? Format::gif : Format::png;
+  if (choose.one_in(2)) options.quality = choose.real(0, 100);
+  if (choose.one_in(2)) options.max_bytes = choose.between(1, 5000);
+  const Size size = fuzzed_size(choose);
+  const FuzzedImage first(choose, size.width, size.height), last(choose, size.width, size.height);
+  AnimationEncoder encoder(options);
+  std::int64_t bytes = 0;
+  try {
+    while (!encoder.is_done()) {
+      for (const FuzzedImage* frame : {&first, &last})
+        bytes += static_cast<std::int64_t>(encoder.add(frame->view, 40).size());
+      bytes += static_cast<std::int64_t>(encoder.finish_pass().size());
+    }
+  } catch (const std::invalid_argument& refusal) {
+    REQUIRE(std::string(refusal.what()).rfind("max_bytes", 0) == 0);
+    return;
+  }
+  REQUIRE(bytes > 0 && bytes <= options.max_bytes.value_or(bytes));
+}
+
 void fuzz_frame_mapper(Choices& choose, AnimationOptions options) {
+  if (choose.one_in(4)) return fuzz_animation_goals(choose);
   options.palette = choose.palette(256);
   FrameMapper mapper(options);
   const Size size = fuzzed_size(choose);

@@ -1,0 +1,126 @@
+"""GIFs of the clips, 480 wide, against release 0.1.0, gifski, gifsicle and ffmpeg.
+
+FEWHUE_010_PYTHON names a Python that has release 0.1.0, and GIFSKI_RSCRIPT an Rscript that has the
+gifski package. All but the timed commands read the same decoded frames.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageSequence
+
+import fewhue
+from common import corpus, least_times, print_table, run_sections
+from scoring import butteraugli
+
+WIDTH, SECONDS = 480, 12
+BUTTERAUGLI_FRAMES = 8
+FFMPEG = ["ffmpeg", "-y", "-nostdin", "-v", "error"]
+SCALE = f"scale={WIDTH}:-2:flags=lanczos"
+DELAY_MS = 40
+
+
+def run(*command: object) -> None:
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    subprocess.run(list(map(str, command)), check=True, capture_output=True, env=environment)
+
+
+def shown(gif: Path) -> Iterator[Image.Image]:
+    """Yield a frame for each DELAY_MS, as some makers join equal frames."""
+    with Image.open(gif) as image:
+        for frame in ImageSequence.Iterator(image):
+            yield from [frame.convert("RGB")] * round(frame.info["duration"] / DELAY_MS)
+
+
+def decoded(clip: Path, folder: Path) -> Path:
+    (frames := folder / "frames").mkdir()
+    how = ["-t", SECONDS, "-vf", SCALE, "-vsync", 0, "-pix_fmt", "rgb24", "-compression_level", 1]
+    run(*FFMPEG, "-i", clip, *how, frames / "%04d.png")
+    return frames
+
+
+def pairs(source: Path, gif: Path) -> Iterator[tuple[Image.Image, Image.Image]]:
+    originals = map(Image.open, sorted(source.iterdir())) if source.is_dir() else shown(source)
+    return zip(originals, shown(gif), strict=False)
+
+
+def score(source: Path, gif: Path) -> float:
+    return float(np.mean([fewhue.metrics.ssimulacra2(a, b) for a, b in pairs(source, gif)]))
+
+
+def distance(frames: Path, gif: Path) -> float:
+    step = len(list(frames.iterdir())) // BUTTERAUGLI_FRAMES
+    chosen = (pair for i, pair in enumerate(pairs(frames, gif)) if i % step == step // 2)
+    return float(np.mean([butteraugli(np.asarray(a), np.asarray(b)) for a, b in chosen]))
+
+
+def against(source: Path, ours: Path, theirs: Path) -> list[float]:
+    size = ours.stat().st_size / theirs.stat().st_size
+    return [size, score(source, ours) - score(source, theirs)]
+
+
+def release(clip: Path, folder: Path) -> list[float]:
+    frames, ours, theirs = decoded(clip, folder), folder / "a.gif", folder / "b.gif"
+    fewhue.save_animation(frames, ours)
+    run(os.environ["FEWHUE_010_PYTHON"], "-m", "fewhue", "animate", frames, "-o", theirs)
+    return [*against(frames, ours, theirs), distance(frames, ours) / distance(frames, theirs)]
+
+
+def gifski(clip: Path, folder: Path) -> list[float]:
+    frames, ours, theirs = decoded(clip, folder), folder / "a.gif", folder / "b.gif"
+    with Image.open(next(frames.iterdir())) as first:
+        settings = f"{first.width}, {first.height}, {DELAY_MS / 1000}, progress = FALSE"
+    call = f"a <- commandArgs(TRUE); gifski::gifski(dir(a[1], full.names = TRUE), a[2], {settings})"
+    run(os.environ["GIFSKI_RSCRIPT"], "-e", call, frames, theirs)
+    fewhue.save_animation(frames, ours, quality=score(frames, theirs))
+    return against(frames, ours, theirs)
+
+
+def with_ffmpeg(clip: Path, gif: Path) -> None:
+    graph = f"{SCALE},split[a][b];[a]palettegen[p];[b][p]paletteuse"
+    run(*FFMPEG, "-t", SECONDS, "-i", clip, "-lavfi", graph, gif)
+
+
+def gifsicle(clip: Path, folder: Path) -> list[float]:
+    source, ours, theirs = folder / "in.gif", folder / "a.gif", folder / "b.gif"
+    with_ffmpeg(clip, source)
+    run("gifsicle", "--batch", f"--delay={DELAY_MS // 10}", source)
+    run("gifsicle", "-O3", "--lossy=80", source, "-o", theirs)
+    ours.write_bytes(fewhue.compress(source, quality=score(source, theirs)))
+    return against(source, ours, theirs)
+
+
+def ffmpeg(clip: Path, folder: Path) -> list[float]:
+    command = [sys.executable, "-m", "fewhue", "animate", clip, "-o", folder / "a.gif", "--force"]
+    command += ["--width", str(WIDTH), "--to", str(SECONDS), "--quiet"]
+    calls = [partial(subprocess.check_call, command), partial(with_ffmpeg, clip, folder / "b.gif")]
+    ours, theirs = least_times(calls, 2)
+    return [ours / theirs, ours]
+
+
+def contest(measure: Callable[[Path, Path], list[float]], *columns: str) -> None:
+    figures = {}
+    for clip in sorted((corpus() / "clips").iterdir()):
+        if clip.suffix != ".md":
+            with tempfile.TemporaryDirectory() as folder:
+                figures[clip.stem] = measure(clip, Path(folder))
+    figures["mean"] = list(np.mean(list(figures.values()), axis=0))
+    rows = ([name, *(f"{value:.2f}" for value in row)] for name, row in figures.items())
+    print_table(["clip", *columns], rows)
+
+
+if __name__ == "__main__":
+    run_sections(
+        {
+            "release": partial(contest, release, "size", "SSIMULACRA2 lead", "Butteraugli"),
+            "gifski": partial(contest, gifski, "size", "SSIMULACRA2 lead"),
+            "gifsicle": partial(contest, gifsicle, "size", "SSIMULACRA2 lead"),
+            "ffmpeg": partial(contest, ffmpeg, "time", "seconds"),
+        }
+    )
