@@ -300,8 +300,11 @@ void Image::settle_alpha(Rgba* pixels, int count) const {
   }
   kernels().pixel.settle_alpha(pixels, count, alpha_cut_);
   if (!layer_) return;
-  const bool opaque = layer_ == Layer::opaque;
-  for (int i = 0; i < count; ++i) pixels[i] = is_opaque(pixels[i]) == opaque ? pixels[i] : kClear;
+  if (layer_ == Layer::opaque) {  // As two loops, the compiler makes vector code of them.
+    for (int i = 0; i < count; ++i) pixels[i] = is_opaque(pixels[i]) ? pixels[i] : kClear;
+  } else {
+    for (int i = 0; i < count; ++i) pixels[i] = is_opaque(pixels[i]) ? kClear : pixels[i];
+  }
 }
 
 void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {

@@ -1,6 +1,7 @@
 #include "map/independent.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/util.hpp"
 #include "map/alpha.hpp"
@@ -30,23 +31,38 @@ Part part_for(Layer layer, const Palette& palette) {
   return own.colors.empty() ? all : own;
 }
 
+constexpr int kCacheBits = 12;  // With more, the cache would outgrow the processor's first.
+int slot_of(Rgba color) { return static_cast<int>(color * 0x9E3779B1U >> (32 - kCacheBits)); }
+
 void map_translucent(const Image& layer, const Part& part, Job& job, std::uint8_t* indices) {
   const auto entries = entries_for(straight_points(part.colors.data(), count_of(part.colors)));
   RangeQueue queue(layer.size(), job);
   job.run(job.workers_for(layer.size()), [&](int) {
     RunOf<Rgba> pixels;
     RunOf<int> places;
+    // Shadows and glows repeat a few colours. The other layers read as clear, and keep their index.
+    std::array<Rgba, 1 << kCacheBits> known{};
+    std::array<std::uint8_t, 1 << kCacheBits> index_of{};
     queue.drain(kRun, [&](std::int64_t start, int count) {
       layer.read(start, count, pixels.data());
       int found = 0;
       for (int i = 0; i < count; ++i) {
-        places[found] = i;
-        pixels[found] = pixels[i];
-        found += pixels[i] != kClear ? 1 : 0;
+        const Rgba color = pixels[i];
+        if (color == kClear) continue;
+        if (const int slot = slot_of(color); known[slot] == color) {
+          indices[start + i] = index_of[slot];
+        } else {
+          places[found] = i;
+          pixels[found++] = color;
+        }
       }
       if (found == 0) return;
       const auto nearest = nearest_entries(straight_points(pixels.data(), found), entries);
-      for (int i = 0; i < found; ++i) indices[start + places[i]] = part.places[nearest[i]];
+      for (int i = 0; i < found; ++i) {
+        const int slot = slot_of(pixels[i]);
+        known[slot] = pixels[i];
+        index_of[slot] = indices[start + places[i]] = part.places[nearest[i]];
+      }
     });
   });
 }

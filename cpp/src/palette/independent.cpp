@@ -59,11 +59,12 @@ void split_worst(std::vector<Box>& boxes, int count) {
     Box& worst = *std::max_element(boxes.begin(), boxes.end(),
                                    [](const Box& a, const Box& b) { return a.error < b.error; });
     if (worst.error == 0) return;
-    Colors low, high;
-    for (const Rgba color : worst.colors) {
-      const bool above = channel(color, worst.axis) * worst.sums.count > worst.sums.sum[worst.axis];
-      (above ? high : low).push_back(color);
-    }
+    Colors low = std::move(worst.colors);
+    const std::int64_t mean = worst.sums.sum[worst.axis] / worst.sums.count;
+    const auto middle = std::partition(
+        low.begin(), low.end(), [&](Rgba color) { return channel(color, worst.axis) <= mean; });
+    Colors high(middle, low.end());
+    low.erase(middle, low.end());
     Box other(worst.layer, std::move(high), worst.mass);
     worst = Box(worst.layer, std::move(low), worst.mass);
     boxes.push_back(std::move(other));
