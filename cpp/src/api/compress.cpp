@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -51,6 +52,12 @@ constexpr int kMostArtColors = 16;
 constexpr double kUsualScore = 85.5, kScorePerDoubling = 2.4, kMostUsualScore = 89,
                  kUsualBytesPerPixel = 0.37;
 constexpr double kMostGuessedLevels = 4;
+
+// A lossless file is made only if its estimate is within this factor of the size to beat. Estimates
+// are close for dense files, as of photos, where a wider margin would cost two more compressions.
+constexpr double kDenseMargin = 1.25, kSparseMargin = 2;
+constexpr std::int64_t kDensePixelsPerByte = 4;
+constexpr std::int64_t kAnySize = std::numeric_limits<std::int64_t>::max();
 
 struct Window {
   double low, high;  // scores
@@ -104,18 +111,19 @@ class Compressor {
         trials_(image, design, options.format, grade_of(options.quality), job) {}
 
   Compressed run() {
-    std::optional<Trial> exact;
-    if (trials_.fits()) exact = encoded(trials_.exact());
-    if (exact && is_within_budget(*exact) && is_finished_work())
-      return result_of(std::move(*exact));
-    if (exact) exact->indices = {};
+    const std::int64_t budget = options_.max_bytes.value_or(kAnySize);
+    if (trials_.fits() && is_finished_work()) {
+      if (auto exact = exact_within(budget)) return result_of(std::move(*exact));
+    }
 
     Trial trial = options_.quality     ? for_quality(*options_.quality)
                   : options_.max_bytes ? Trial{}
                                        : by_default();
     const bool falls_short =
         options_.quality ? *trial.score < *options_.quality - 1 : options_.max_bytes.has_value();
-    if (exact && falls_short && is_within_budget(*exact)) return result_of(std::move(*exact));
+    if (falls_short) {
+      if (auto exact = exact_within(budget)) return result_of(std::move(*exact));
+    }
     if (!trial.indices.empty()) trial = encoded(std::move(trial));
     if (trial.file.empty() || !is_within_budget(trial)) {
       trial = {};
@@ -123,7 +131,8 @@ class Compressor {
     }
     trial.indices = {};
 
-    if (exact && exact->file.size() <= trial.file.size()) trial = std::move(*exact);
+    if (auto exact = exact_within(static_cast<std::int64_t>(trial.file.size())))
+      trial = std::move(*exact);
     Compressed result = result_of(std::move(trial));
     if (options_.format == Format::png) try_without_palette(result);
     if (options_.max_bytes &&
@@ -139,6 +148,25 @@ class Compressor {
   bool is_within_budget(const Trial& trial) const {
     return !options_.max_bytes ||
            static_cast<std::int64_t>(trial.file.size()) <= *options_.max_bytes;
+  }
+
+  bool may_be_within(std::int64_t estimate, std::int64_t most) const {
+    const bool is_dense = estimate > image_.size() / kDensePixelsPerByte;
+    return static_cast<double>(estimate) <=
+           (is_dense ? kDenseMargin : kSparseMargin) * static_cast<double>(most);
+  }
+
+  // The picture's own colours as a palette, if they fit and their file has at most so many bytes.
+  std::optional<Trial> exact_within(std::int64_t most) {
+    if (!trials_.fits()) return std::nullopt;
+    Trial exact = trials_.exact();
+    const std::int64_t estimate = estimated_index_bytes(
+        count_of(exact.palette), exact.indices.data(), image_.width(), image_.height(), job_);
+    if (!may_be_within(estimate, most)) return std::nullopt;
+    exact = encoded(std::move(exact));
+    exact.indices = {};
+    if (static_cast<std::int64_t>(exact.file.size()) > most) return std::nullopt;
+    return exact;
   }
 
   // Whether its pixels are to stay as they are.
@@ -273,7 +301,8 @@ class Compressor {
     if (!options_.keep.empty() || (!is_grey && !is_predictable(image_))) return;
     job_.begin_stage(1);
     DirectPng direct(image_, options_.chunks, options_.effort, job_);
-    if (direct.estimated_size() > 2 * static_cast<std::int64_t>(result.bytes.size())) return;
+    if (!may_be_within(direct.estimated_size(), static_cast<std::int64_t>(result.bytes.size())))
+      return;
     Bytes file = direct.encode(job_);
     if (file.size() < result.bytes.size()) result = {std::move(file), 0, true};
   }

@@ -80,13 +80,24 @@ std::int64_t estimated_bytes(const ByteSource& rows, Job& job) {
   return compressed * rows.size / sample.size;
 }
 
+PngLayout indexed_layout(int colors, std::int64_t width, std::int64_t height) {
+  PngLayout layout = {width, height, PngColorType::indexed, 1};
+  while (1 << layout.depth < colors) layout.depth *= 2;
+  return layout;
+}
+
 }  // namespace
+
+std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std::int64_t width,
+                                   std::int64_t height, Job& job) {
+  const PngLayout layout = indexed_layout(colors, width, height);
+  return estimated_bytes(indexed_rows(indices, layout), job);
+}
 
 Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
                   std::int64_t height, const std::vector<PngChunk>& chunks, Effort effort,
                   Job& job) {
-  PngLayout layout = {width, height, PngColorType::indexed, 1};
-  while (1 << layout.depth < count_of(palette)) layout.depth *= 2;
+  const PngLayout layout = indexed_layout(count_of(palette), width, height);
   Bytes head = png_head(layout, palette, chunks);
   return finish_file(std::move(head), indexed_rows(indices, layout), effort, job);
 }

@@ -21,6 +21,10 @@ Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int6
                   std::int64_t height, const std::vector<PngChunk>& chunks, Effort effort,
                   Job& job);
 
+// Of that file's pixels, judged by a few bands of rows.
+std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std::int64_t width,
+                                   std::int64_t height, Job& job);
+
 // A file without a palette, which holds exactly what Image reads: 8 bits a channel, and no colour
 // under alpha 0. It has the least colour type and depth that can. A profile fits either grey or
 // colour, so with an iCCP chunk a view with colour channels does not become grey.
