@@ -31,8 +31,9 @@ struct SearchPlan {
 
   // The shares of lightness and of colour error that go to the row below, in 32768ths. Without them
   // a file of the same score is a tenth larger, and with all of the error half as large again.
-  int lightness_diffusion() const { return static_cast<int>(32768 * 55 / 100 * diffusion); }
-  int color_diffusion() const { return static_cast<int>(32768 * 62 / 100 * diffusion); }
+  static constexpr int kLightnessShare = 32768 * 55 / 100, kColorShare = 32768 * 62 / 100;
+  int lightness_diffusion() const { return static_cast<int>(kLightnessShare * diffusion); }
+  int color_diffusion() const { return static_cast<int>(kColorShare * diffusion); }
 };
 
 // Where the pixels that chose each entry wanted it to be.
