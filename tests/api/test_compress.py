@@ -268,3 +268,10 @@ def test_an_animation_keeps_its_timing_and_is_not_worn_down(small, format, keywo
     assert len(once) <= len(file)
     assert (opened(once).format, timeline(once)) == (format.upper(), timeline(file))
     assert fewhue.compress(once, **keywords) == once
+
+
+def test_a_grey_icon_with_alpha_shrinks():
+    icon = np.dstack([labels(2) * 255, 255 - labels(4) * 60])
+    data = fewhue.compress(file := saved(icon, compress_level=0))
+    assert len(data) < len(file) / 4
+    assert np.array_equal(shown(data, "LA"), icon)

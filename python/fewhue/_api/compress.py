@@ -3,8 +3,6 @@
 import io
 from typing import Any, Literal
 
-from PIL import Image, ImageChops
-
 from .. import _core
 from .._files.base.aliases import ColorLike
 from .._files.base.names import ANIMATION_FORMATS, format_for
@@ -22,19 +20,14 @@ from .._files.image.passed_on import (
     passed_on,
 )
 from .._files.image.png import SIGNATURE, chunk, metadata_chunks, read_chunks
-from .._files.image.read import Picture
 from .._files.image.text import copyright_notice
 from .._files.image.write import encode_image, metadata_size, with_metadata
 from .arguments import PaletteLike, core_goals, core_options
 from .images import ImageLike, Reading, borrow, decoded, is_file
+from .masks import own_values, values_count
 
 # An animation loses a little on every pass, which a saving of under a tenth is not worth.
 _LARGEST_SHARE_OF_ANIMATION = 0.9
-# With no more values, a grey or indexed picture is a mask or a sprite, however they lie.
-# An artist's palette may be longer, while a quantizer's is mostly longer still.
-_MOST_SPRITE_VALUES, _MOST_ARTIST_ENTRIES = 16, 64
-_STEPS = ((0, 0), (1, 0), (0, 1))  # to a pixel, and the two that it equals in a flat area
-_BAND_ROWS = 256  # More takes more memory.
 
 
 def compress(
@@ -118,8 +111,8 @@ def compress(
             return original
         if max_bytes and kinds:
             raise ValueError(f"its pixels must stay exact, and do not fit in {max_bytes} bytes")
-    is_grey = pixels.channels in (_core.Channels.grey, _core.Channels.grey_alpha)
-    values, rgba = _own_values(source, pixels.samples, colors)
+    is_grey = pixels.channels == _core.Channels.grey
+    values, rgba = own_values(source, pixels.samples, colors)
     del source  # Its memory is needed.
     is_converted = is_grey and b"iCCP" in kinds  # to sRGB, so only the input has the values
 
@@ -130,7 +123,7 @@ def compress(
             files.append(encode_image(target, rgba, samples_of(values), tags, options.threads))
         return [file for file in files if 0 < len(file) <= budget]
 
-    if values is not None and _values_count(values, rgba, quality) and (files := exact()):
+    if values is not None and values_count(values, rgba, quality) and (files := exact()):
         return min(files, key=len)
     if original and max_bytes and quality is None and colors == 256:
         return min(exact(), key=len)  # No picture is better.
@@ -153,38 +146,6 @@ def compress(
     if lossless and entries and (is_grey or rgba):
         return min(exact() or [data], key=len)
     return original if 0 < len(original) <= len(data) else data
-
-
-def _own_values(source: Any, samples: Any, colors: int) -> tuple[Image.Image | None, bytes | None]:
-    """Return the indices and palette, or the grey levels, of an 8-bit picture that fits."""
-    if isinstance(source, Picture) and source.indexed and (rgba := source.own_palette(colors)):
-        return Image.frombytes("L", source.indexed.size, source.indexed.tobytes()), rgba
-    if samples.shape[2:] not in ((), (1,)) or memoryview(samples).format[-1] in "Hfd":
-        return None, None
-    if isinstance(source, Picture):
-        grey = source.image
-    else:
-        from .arrays import image_of
-
-        grey = image_of(samples)
-    return grey if grey.getcolors(colors) else None, None
-
-
-def _values_count(values: Image.Image, rgba: bytes | None, quality: float | None) -> bool:
-    """Tell a mask or a sprite, whose values are read as numbers, from a picture to look at."""
-    counts = values.histogram()
-    used = [value for value, count in enumerate(counts) if count]
-    if len(used) <= (_MOST_ARTIST_ENTRIES if rgba and quality is None else _MOST_SPRITE_VALUES):
-        return True
-    if rgba and len({rgba[4 * value : 4 * value + 4] for value in used}) < len(used):
-        return True  # Only their indices tell two entries apart.
-    at_edges = [0] * 256
-    for top in range(0, values.height, _BAND_ROWS):
-        right, bottom = values.width, min(top + _BAND_ROWS, values.height)
-        band, left, above = (values.crop((-x, top - y, right - x, bottom - y)) for x, y in _STEPS)
-        edges = ImageChops.lighter(*(ImageChops.difference(band, b) for b in (left, above)))
-        at_edges = [a + b for a, b in zip(at_edges, band.histogram(edges), strict=True)]
-    return 2 * sum(2 * at_edges[value] < counts[value] for value in used) > len(used)
 
 
 def _animation(
