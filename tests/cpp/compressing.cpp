@@ -92,9 +92,8 @@ CHECK(the_search_never_breaks_a_rule) {
     const Colors pixels = pack(scene.pixels);
     for (const double lambda : {kLeastLambda, 3.0, 250'000.0}) {
       FileBytes indices(pixels.size());
-      choose_indices(
-          image, {palette, fixed, lambda, kPhotoMasking, lambda == 3 ? kBestSearch : kNormalSearch},
-          job, indices.data());
+      choose_indices(image, {palette, fixed, lambda, kPhotoMasking},
+                     lambda == 3 ? kBestSearch : kNormalSearch, job, indices.data());
       for (std::size_t i = 0; i < pixels.size(); ++i) {
         REQUIRE(is_opaque(palette.at(indices[i])) || !is_opaque(pixels[i]));
         REQUIRE(palette[indices[i]] == pixels[i] || !contains(fixed, pixels[i]));
