@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 import fewhue
-from common import corpus, least_times, print_table, run_sections
+from common import Pixels, corpus, least_times, print_table, run_sections
 from scoring import butteraugli
 
 WIDTH, SECONDS = 480, 12
@@ -31,11 +31,12 @@ def run(*command: object) -> None:
     subprocess.run(list(map(str, command)), check=True, capture_output=True, env=environment)
 
 
-def shown(gif: Path) -> Iterator[Image.Image]:
+def shown(gif: Path) -> Iterator[Pixels]:
     """Yield a frame for each DELAY_MS, as some makers join equal frames."""
     with Image.open(gif) as image:
         for frame in ImageSequence.Iterator(image):
-            yield from [frame.convert("RGB")] * round(frame.info["duration"] / DELAY_MS)
+            pixels = np.asarray(frame.convert("RGB"))  # The image would bring a colour key along.
+            yield from [pixels] * round(frame.info["duration"] / DELAY_MS)
 
 
 def decoded(clip: Path, folder: Path) -> Path:
@@ -45,8 +46,10 @@ def decoded(clip: Path, folder: Path) -> Path:
     return frames
 
 
-def pairs(source: Path, gif: Path) -> Iterator[tuple[Image.Image, Image.Image]]:
-    originals = map(Image.open, sorted(source.iterdir())) if source.is_dir() else shown(source)
+def pairs(source: Path, gif: Path) -> Iterator[tuple[Pixels, Pixels]]:
+    if not source.is_dir():
+        return zip(shown(source), shown(gif), strict=False)
+    originals = (np.asarray(Image.open(path)) for path in sorted(source.iterdir()))
     return zip(originals, shown(gif), strict=False)
 
 
@@ -57,7 +60,7 @@ def score(source: Path, gif: Path) -> float:
 def distance(frames: Path, gif: Path) -> float:
     step = len(list(frames.iterdir())) // BUTTERAUGLI_FRAMES
     chosen = (pair for i, pair in enumerate(pairs(frames, gif)) if i % step == step // 2)
-    return float(np.mean([butteraugli(np.asarray(a), np.asarray(b)) for a, b in chosen]))
+    return float(np.mean([butteraugli(a, b) for a, b in chosen]))
 
 
 def against(source: Path, ours: Path, theirs: Path) -> list[float]:
