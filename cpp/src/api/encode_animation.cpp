@@ -39,7 +39,7 @@ class Animator {
     if (options.format == Format::png && options.palette.empty()) {
       AnimationOptions unpainted = options_;
       unpainted.palette = {Color{}};
-      ApngStream(unpainted, request_.space, {});  // refuses bad options before a frame is read
+      const ApngStream early(unpainted, request_.space, {});  // refuses bad options at once
       survey_.emplace(request_.sampling(), request_.seed);
     } else {
       begin_pass();
