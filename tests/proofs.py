@@ -49,3 +49,9 @@ def run(*command, env=None, cwd=None, timeout=1800):
     )
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-6000:]
     return done.stdout
+
+
+def first_release(name):
+    """Return the text that a file had in release 0.1.0."""
+    require((ROOT / ".git").exists(), "a git checkout")
+    return run("git", "show", f"f155ac0:{name}", cwd=ROOT)

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18...4.0)
-project(quantize_ppm LANGUAGES CXX)
+project(fewhue_examples LANGUAGES CXX)
 
 # Build fewhue from its source if -DFEWHUE_CHECKOUT=... says where; otherwise find it installed.
 if(FEWHUE_CHECKOUT)
@@ -8,5 +8,7 @@ else()
   find_package(fewhue 0.2 REQUIRED)
 endif()
 
-add_executable(quantize_ppm quantize_ppm.cpp)
-target_link_libraries(quantize_ppm PRIVATE fewhue::fewhue)
+foreach(example quantize_ppm png_and_gif)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE fewhue::fewhue)
+endforeach()

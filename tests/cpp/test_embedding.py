@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pytest
 from builds import CLANG_SHARED, CLANG_STATIC, GCC_STATIC, MINGW, NATIVE, case, cmake
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import fewhue
-from proofs import ROOT, require, run
+from proofs import ROOT, first_release, require, run
 
 BUILDS = [
     case(NATIVE),
@@ -63,9 +63,28 @@ def test_the_example_builds_with_find_package(build, photo, tmp_path):
     assert_example_matches_python(folder / "quantize_ppm", photo, tmp_path)
 
 
-def test_the_manual_compiles_and_runs(tmp_path):
+@pytest.mark.parametrize("build", BUILDS)
+def test_the_second_example_writes_a_png_and_a_gif(build, tmp_path):
+    build.run("png_and_gif", tmp_path / "still.png", tmp_path / "pan.gif")
+    picture = np.asarray(fewhue.sample_image(), int)
+    with Image.open(tmp_path / "still.png") as still:
+        assert np.abs(np.asarray(still.convert("RGB")) - picture).mean() < 5
+    Image.fromarray(np.uint8(picture)).save(tmp_path / "plain.png")
+    assert (tmp_path / "still.png").stat().st_size < (tmp_path / "plain.png").stat().st_size / 2
+    with Image.open(tmp_path / "pan.gif") as pan:
+        assert pan.n_frames == 12
+        for number, frame in enumerate(ImageSequence.Iterator(pan)):
+            window = picture[: pan.height, 8 * number :][:, : pan.width]
+            assert np.abs(np.asarray(frame.convert("RGB")) - window).mean() < 5
+            assert frame.info["duration"] == 80
+
+
+@pytest.mark.parametrize("old", [False, pytest.param(True, marks=pytest.mark.proof("long"))])
+def test_the_manual_compiles_and_runs(old, tmp_path):
     """The first C++ block is a program, and the others go on at the end of its main()."""
-    manual = (ROOT / "docs" / "cpp.md").read_text(encoding="utf-8")
+    manual = first_release("docs/cpp.md") if old else (ROOT / "docs/cpp.md").read_text("utf-8")
+    if old:  # Each minor release must be asked for by its own number.
+        manual = manual.replace("fewhue 0.1 ", f"fewhue {fewhue.__version__} ")
     program, *more = re.findall(r"```cpp\n(.*?)```", manual, re.S)
     scopes = "".join(f"{{\n{block}}}\n" for block in more)
     (tmp_path / "main.cpp").write_text(program.rstrip().removesuffix("}") + scopes + "}\n")

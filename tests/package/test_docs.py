@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from proofs import first_release
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -23,6 +25,19 @@ def text_of(page):
     "page", [p for p in PAGES if EXAMPLE.search(text_of(p))], ids=lambda p: p.name
 )
 def test_the_examples_run(page, photo, tmp_path, monkeypatch):
+    run_examples(text_of(page), photo, tmp_path, monkeypatch)
+
+
+@pytest.mark.proof("long")
+@pytest.mark.parametrize(
+    "page", ["README", "docs/cli", "docs/files", "docs/how-to", "docs/methods", "docs/python"]
+)
+def test_the_examples_of_the_first_release_still_run(page, photo, tmp_path, monkeypatch):
+    run_examples(first_release(f"{page}.md"), photo, tmp_path, monkeypatch)
+
+
+def run_examples(text, photo, tmp_path, monkeypatch):
+    assert EXAMPLE.search(text)
     if os.name == "nt" or not shutil.which("sh"):
         pytest.skip("the examples need a POSIX shell")
     monkeypatch.chdir(tmp_path)
@@ -30,7 +45,7 @@ def test_the_examples_run(page, photo, tmp_path, monkeypatch):
     command = f'fewhue() {{ "{sys.executable}" -m fewhue "$@"; }}\n'
     command += f'python() {{ "{sys.executable}" "$@"; }}\n'
     names = {}
-    for language, code in EXAMPLE.findall(text_of(page)):
+    for language, code in EXAMPLE.findall(text):
         if language == "python":
             exec(code, names)
         else:
