@@ -17,7 +17,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and te
 def piped(command, data=b""):
     with start(command) as process:
         out, err = process.communicate(data, timeout=60)
-    return process.returncode, out, err.decode()
+    return process.returncode, out, err.decode().replace(os.linesep, "\n")
 
 
 def on_terminal(command):

@@ -132,9 +132,10 @@ def test_skip_if_larger_copies_what_would_grow_under_a_name_that_fits():
         save(earlier)
     report = json.loads(succeed("quantize in -o out --skip-if-larger --force --json"))
     names = ["out/a.png", "out/b.webp", "out/c.png", "out/d.jpeg"]
-    assert [file["output"] for file in report["files"]] == names
+    pairs = [(Path(file["input"]), Path(file["output"])) for file in report["files"]]
+    assert [output.as_posix() for _, output in pairs] == names
     assert sorted(name for name in files() if name.startswith("out")) == names
-    assert all(files()[file["output"]] == files()[file["input"]] for file in report["files"][1:])
+    assert all(output.read_bytes() == source.read_bytes() for source, output in pairs[1:])
 
 
 def test_a_copy_does_not_overwrite_unasked():
@@ -163,7 +164,7 @@ def test_an_error_of_any_type_stops_only_its_own_file(stage, monkeypatch):
     result = run("quantize in -o out --shared-palette")
     assert opened("out/b.png").mode == "P"
     if name != "frames_of":  # A file that the design cannot read may still be mapped.
-        assert result[::2] == (1, "fewhue: in/a.png: unexpected KeyError('surprise')\n")
+        assert result[::2] == (1, f"fewhue: {Path('in/a.png')}: unexpected KeyError('surprise')\n")
 
 
 def test_bad_files_get_a_line_each_and_do_not_stop_the_rest():

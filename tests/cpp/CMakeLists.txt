@@ -15,25 +15,14 @@ get_filename_component(FEWHUE_CHECKOUT ../.. ABSOLUTE)
 set(FEWHUE_INSTALL ON CACHE BOOL "")
 add_subdirectory(${FEWHUE_CHECKOUT}/examples/cpp example)
 
-# Most of a build's time goes to the same headers and templates in file after file, so
-# FEWHUE_UNITY has each folder compiled as one. Its files' private names must therefore differ.
-# The kernels control their own headers and targets, and the methods all use the same names.
-set_target_properties(fewhue PROPERTIES UNITY_BUILD ${FEWHUE_UNITY} UNITY_BUILD_MODE GROUP)
-if(FEWHUE_UNITY AND NOT MSVC)  # these would only warn of the joining
-  target_compile_options(fewhue PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+if(FEWHUE_UNITY)
+  include(unity.cmake)
+  compile_folders_as_one(fewhue)
 endif()
 target_precompile_headers(fewhue PRIVATE
   <algorithm> <atomic> <cmath> <numeric> <thread> <fewhue/fewhue.hpp>)
-get_target_property(sources fewhue SOURCES)
-foreach(source ${sources})
-  get_filename_component(folder ${source} DIRECTORY)
-  get_filename_component(folder ${folder} NAME)
-  if(folder STREQUAL "simd")
-    set_property(SOURCE ${source} TARGET_DIRECTORY fewhue PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-  elseif(NOT folder STREQUAL "methods")
-    set_property(SOURCE ${source} TARGET_DIRECTORY fewhue PROPERTY UNITY_GROUP ${folder})
-  endif()
-endforeach()
+file(GLOB kernels ${FEWHUE_CHECKOUT}/cpp/src/simd/*.cpp)
+set_property(SOURCE ${kernels} TARGET_DIRECTORY fewhue PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
 find_package(Threads REQUIRED)
 link_libraries(fewhue::fewhue Threads::Threads)

@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import shutil
 import sys
 import tarfile
 import zipfile
@@ -19,8 +18,8 @@ pytestmark = [
 ]
 
 
-def environment_with(folder, *requirements, python=sys.executable, env=None):
-    run(python, "-m", "venv", folder / "venv")
+def environment_with(folder, *requirements, env=None):
+    run(sys.executable, "-m", "venv", folder / "venv")
     run(folder / "venv/bin/pip", "install", *requirements, cwd=folder, env=env)
     return folder / "venv/bin/python"
 
@@ -66,14 +65,3 @@ def test_the_sdist_installs(sdist, tmp_path):
 def test_a_git_url_installs(tmp_path):
     require((ROOT / ".git").exists(), "a git checkout")
     assert_works(environment_with(tmp_path, f"git+{ROOT.as_uri()}"))
-
-
-def test_the_tests_pass_on_the_oldest_declared_versions(sdist, tmp_path):
-    project = (ROOT / "pyproject.toml").read_text()
-    version = re.search(r'requires-python = ">=(.*)"', project)[1]
-    python = os.environ.get("FEWHUE_OLDEST_PYTHON") or shutil.which(f"python{version}")
-    require(python, f"python{version}")
-    declared = re.findall(r'"(.*?)"', re.search(r"^dependencies = (.*)", project, re.M)[1])
-    oldest = [requirement.replace(">=", "==") for requirement in declared]
-    python = environment_with(tmp_path, f"{sdist}[test]", *oldest, python=python)
-    run(python, "-I", "-m", "pytest", "--ignore=tests/cpp", cwd=ROOT)

@@ -187,7 +187,7 @@ def test_deep_data_that_rounding_would_destroy_is_refused(data):
 
 
 def test_deep_pictures_that_are_dim_or_flat_are_read(photo):
-    dim = photo[::4, ::4] * np.uint16(32)
+    dim = photo[::4, ::4].astype(np.uint16) * 32
     flat = LABELS * 7000
     black_logo = np.dstack([0 * DEEP[..., :3], DEEP[..., 3]])
     for samples in (dim, dim[..., 1], dim // 4, flat[..., 0], flat[..., :3], black_logo, 0 * dim):
