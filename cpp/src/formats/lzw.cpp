@@ -139,7 +139,8 @@ std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols,
   for (const std::uint16_t length : lengths) {
     assert(length <= end - at);
     if (length == kClearDictionary) clear();
-    for (const std::uint8_t* stop = at + length; at != stop;) put_string(stop);
+    const std::uint8_t* const stop = at + length;
+    while (at != stop) put_string(stop);
   }
   while (at != end) {
     if (!put_string(end)) clear();
