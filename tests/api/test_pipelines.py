@@ -14,7 +14,13 @@ class Tensor:
     """Offers its memory by DLPack alone."""
 
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._array.__dlpack_device__()
 
 
 def test_every_form_of_the_same_pixels_gives_the_same_result_without_a_copy(photo):

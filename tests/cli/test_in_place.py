@@ -47,7 +47,9 @@ def gif_with(block):
 UNLISTED = {
     "SubIFDs": thumbnail_first,
     "slices or calibration": lambda: tiff(np.stack([GREY] * 5), imagej=True, truncate=True),
-    "that its description": lambda: tiff(np.stack([GREY] * 5), truncate=True),
+    "that its description": lambda: tiff(
+        GREY, description='{"shape": [5, 48, 64], "truncated": true}', metadata=None
+    ),
     "tag 33550": lambda: tiff(extratags=[(33550, "d", 3, (1, 1, 0))]),
     "tag 65000": lambda: tiff(extratags=[(65000, "s", 0, "private")]),
     "ExtraSamples": lambda: tiff(RGBA, photometric="rgb", extrasamples=[0]),
