@@ -60,6 +60,7 @@ def output_in_python(case, folder):
             "best": {"effort": "best"},
             "quality": {"quality": 60},
             "budget": {"max_bytes": 5000},
+            "gif": {"format": "gif"},
         }
         goal = goals.get(case.operation.partition("-")[2], {})
         return fewhue.compress(image, colors=case.colors, threads=case.threads or None, **goal)
@@ -72,9 +73,10 @@ def output_in_python(case, folder):
         "linear_light": bool(case.linear_light),
         "threads": case.threads or None,
     }
-    if case.operation in ("gif", "apng"):
+    if case.operation in ("gif", "gif-quality", "apng"):
+        options |= {"quality": 70} if case.operation == "gif-quality" else {}
         frames = [scene(case.width, case.height, case.alpha, frame) for frame in range(3)]
-        path = folder / f"a.{case.operation}"
+        path = folder / ("a.apng" if case.operation == "apng" else "a.gif")
         fewhue.save_animation(frames, path, colors=case.colors, **options)
         return path.read_bytes()
     if case.operation == "inks":

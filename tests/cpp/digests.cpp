@@ -53,6 +53,7 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     if (operation == "compress-best") wanted.effort = Effort::best;
     if (operation == "compress-quality") wanted.quality = 60;
     if (operation == "compress-budget") wanted.max_bytes = 5000;
+    if (operation == "compress-gif") wanted.format = Format::gif;
     return compress(scene.view(), wanted).bytes;
   }
   if (operation.rfind("encode", 0) == 0) {
@@ -78,6 +79,19 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     tally.add(scene.view());
     for (const auto& [c, share] : tally.dominant_colors()) {
       bytes.insert(bytes.end(), {c.r, c.g, c.b, Scene::level(share * 255)});
+    }
+    return bytes;
+  }
+  if (operation == "gif-quality") {
+    AnimationFileOptions wanted;
+    static_cast<AnimationOptions&>(wanted) = options;
+    wanted.quality = 70;
+    for (AnimationEncoder encoder(wanted); !encoder.is_done();) {
+      for (int frame = 0; frame <= 3; ++frame) {
+        const Scene picture(scene.width, scene.height, scene.alpha, frame);
+        const Bytes more = frame < 3 ? encoder.add(picture.view(), 40) : encoder.finish_pass();
+        bytes.insert(bytes.end(), more.begin(), more.end());
+      }
     }
     return bytes;
   }
@@ -138,9 +152,12 @@ void print_small_cases(bool alpha, Space space) {
   }
   Case(small, 6, space).print("dominant");
   if (space == Space::perceptual) {  // compress has no choice of space
-    for (const char* operation : {"compress", "compress-quality", "compress-budget"})
+    for (const char* operation :
+         {"compress", "compress-quality", "compress-budget", "compress-gif"})
       Case(small, 256, space).print(operation);
     Case(tiny, 64, space).print("compress-best");
+    Case(small, 256, space).dither(Dither::floyd_steinberg).print("gif");
+    Case(tiny, 256, space).dither(Dither::floyd_steinberg).print("gif-quality");
   }
   Case(space == Space::rgb ? tiny : small, 0, space).print("ssimulacra2");
   for (const char* operation : {"encode-png", "encode-best-png", "encode-gif"}) {
