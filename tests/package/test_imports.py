@@ -43,7 +43,7 @@ def test_each_layer_uses_only_those_before_it():
     assert len(paths) > len(LAYERS)
     for path in paths:
         module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
-        assert list(wrong_imports(module, path.read_text())) == [], module
+        assert list(wrong_imports(module, path.read_text("utf-8"))) == [], module
 
 
 @pytest.mark.parametrize(
