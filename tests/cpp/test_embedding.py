@@ -20,11 +20,13 @@ BUILDS = [
 ]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 PUBLIC = {
-    "AnimationEncoder",
-    *("Cancelled", "ColorTally", "FrameMapper", "GifEncoder", "ImageView", "PaletteDesigner"),
-    *("encode_gif", "encode_png"),
-    *("design_palette", "difference", "methods", "quantize", "remap", "simd_level"),
-    "ssimulacra2",
+    *("Cancelled", "ColorTally", "ImageView", "PaletteDesigner"),
+    *("AnimationEncoder", "ApngEncoder", "FrameMapper", "GifEncoder"),
+    *("compress", "design_palette", "importance", "quantize", "remap"),
+    *("encode_bmp", "encode_c_header", "encode_gif", "encode_pbm", "encode_png"),
+    *("convert_to_srgb", "expand_indices", "pack_indices", "sort_palette"),
+    *("ciede2000", "delta_e", "difference", "ssimulacra2"),
+    *("methods", "sample_image", "simd_level"),
 }
 
 

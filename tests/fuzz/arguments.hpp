@@ -46,7 +46,7 @@ class FuzzedImage {
     view.width = width;
     view.height = height;
     view.channels = static_cast<fewhue::Channels>(choose.between(0, 5));
-    view.depth = static_cast<fewhue::Depth>(choose.one_in(3) ? choose.between(0, 3) : 0);
+    view.depth = static_cast<fewhue::Depth>(choose.one_in(3) ? choose.between(0, 5) : 0);
     lay_out(choose);
     paint(choose);
     if (choose.one_in(5)) weigh(choose);
@@ -59,7 +59,7 @@ class FuzzedImage {
   int channel_count() const {
     return std::array{1, 2, 3, 4, 3, 4}[static_cast<int>(view.channels)];
   }
-  int sample_size() const { return 1 << static_cast<int>(view.depth); }
+  int sample_size() const { return std::array{1, 2, 4, 8, 4, 8}[static_cast<int>(view.depth)]; }
 
   void lay_out(Choices& choose) {
     std::array<std::pair<std::ptrdiff_t*, std::int64_t>, 3> axes = {
@@ -127,6 +127,8 @@ class FuzzedImage {
       case fewhue::Depth::uint16: return fill<std::uint16_t>(colors, 65535);
       case fewhue::Depth::float32: return fill<float>(colors, 1);
       case fewhue::Depth::float64: return fill<double>(colors, 1);
+      case fewhue::Depth::int32: return fill<std::int32_t>(colors, 255);
+      case fewhue::Depth::int64: return fill<std::int64_t>(colors, 255);
     }
   }
 
