@@ -11,8 +11,8 @@
 #include "simd/kernels/metric.inl"
 // Uses metric.inl.
 #include "simd/kernels/ciede2000.inl"
-#include "simd/kernels/search.inl"
 #include "simd/kernels/ordered.inl"
+#include "simd/kernels/search.inl"
 
 constexpr Kernels make_kernels(const char* name) {
   Kernels k{};
