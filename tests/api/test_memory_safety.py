@@ -25,6 +25,7 @@ def noise(*shape):
 SQUEEZE = """
 image = noise(900, 1000, 4)
 call = lambda: {}
+fewhue.save_animation  # Loads its modules, as importing without memory raises OSError.
 _, hard = resource.getrlimit(resource.RLIMIT_AS)
 for failures in range(1000):
     resource.setrlimit(resource.RLIMIT_AS, (mapped_and_resident()[0] + (failures << 18), hard))

@@ -85,8 +85,6 @@ def test_the_second_example_writes_a_png_and_a_gif(build, tmp_path):
 def test_the_manual_compiles_and_runs(old, tmp_path):
     """The first C++ block is a program, and the others go on at the end of its main()."""
     manual = first_release("docs/cpp.md") if old else (ROOT / "docs/cpp.md").read_text("utf-8")
-    if old:  # Each minor release must be asked for by its own number.
-        manual = manual.replace("fewhue 0.1 ", f"fewhue {fewhue.__version__} ")
     program, *more = re.findall(r"```cpp\n(.*?)```", manual, re.S)
     scopes = "".join(f"{{\n{block}}}\n" for block in more)
     (tmp_path / "main.cpp").write_text(program.rstrip().removesuffix("}") + scopes + "}\n")

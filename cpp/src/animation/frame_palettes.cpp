@@ -16,7 +16,7 @@ constexpr int kMostDesigns = 3;
 }  // namespace
 
 FramePalettes::FramePalettes(const Options& options)
-    : request_(checked_for_animation(options)),
+    : request_(animation_request(options)),
       own_keep_(request_.keep),
       visible_(std::min(options.colors, kMaxColors - 1)),
       full_(options.colors == kMaxColors && !request_.grid.is_coarse()) {

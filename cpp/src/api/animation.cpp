@@ -27,7 +27,7 @@ std::vector<std::uint8_t> GifEncoder::finish() { return state_->stream.finish();
 // Mapping frames designs no palette, but its caller's design options are checked all the same.
 struct ApngEncoder::State {
   explicit State(const AnimationOptions& options)
-      : stream(options, Request(checked_for_animation(options)).space, {}) {}
+      : stream(options, animation_request(options).space, {}) {}
   ApngStream stream;
 };
 
@@ -46,7 +46,7 @@ std::vector<std::uint8_t> ApngEncoder::finish(const std::vector<PngChunk>& chunk
 
 struct FrameMapper::State {
   explicit State(const AnimationOptions& options)
-      : stream(options, Request(checked_for_animation(options)).space, {}) {}
+      : stream(options, animation_request(options).space, {}) {}
   PatchStream stream;
 };
 

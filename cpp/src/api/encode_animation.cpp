@@ -29,7 +29,7 @@ void append(Bytes& to, const Bytes& more) { to.insert(to.end(), more.begin(), mo
 class Animator {
  public:
   explicit Animator(const AnimationFileOptions& options)
-      : options_(options), request_(checked_for_animation(options_)) {
+      : options_(options), request_(animation_request(options_)) {
     check_goals(options.quality, options.max_bytes, options.format);
     if (options.quality || options.max_bytes) {
       if (options.slack) reject("slack cannot go with quality or max_bytes, which choose it");

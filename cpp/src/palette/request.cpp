@@ -78,9 +78,9 @@ Sampling Request::sampling() const {
   return choose != nullptr ? choose(settings, colors, space) : Sampling{};
 }
 
-const Options& checked_for_animation(const Options& options) {
+Request animation_request(const Options& options) {
   if (options.alpha != Alpha::blend) reject("binary and independent alpha are for still images");
-  return options;
+  return Request(options);
 }
 
 }  // namespace fewhue

@@ -30,7 +30,7 @@ struct Request {
   bool for_remap = false;  // whether the palette is returned alone, for remap() to use
 };
 
-// The options themselves, if an animation can follow them.
-const Options& checked_for_animation(const Options& options);
+// Refuses the options that only a still image can follow.
+Request animation_request(const Options& options);
 
 }  // namespace fewhue
