@@ -9,6 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace fewhue::bindings {
 
 namespace py = pybind11;
@@ -69,11 +73,23 @@ struct Indices {
   py::buffer_info rows;
 };
 
+// Faults on small pages would take a sixth of the time of mapping a very large image.
+inline void prefer_huge_pages([[maybe_unused]] std::uint8_t* data,
+                              [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = 2 << 20;
+  if (size < 2 * kHugePage) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % kHugePage;
+  madvise(data + skipped, (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 // A bytearray that is not yet filled.
 struct Output {
   explicit Output(std::int64_t size) {
     if (PyByteArray_Resize(array.ptr(), size) != 0) throw py::error_already_set();
     data = reinterpret_cast<std::uint8_t*>(PyByteArray_AsString(array.ptr()));
+    prefer_huge_pages(data, static_cast<std::size_t>(size));
   }
 
   py::bytearray array;
