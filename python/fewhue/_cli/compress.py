@@ -31,7 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium. "
         "A file that cannot reach MIN is left alone",
     )
-    add("--max-bytes", type=options.byte_count, metavar="N", help="the most a file, such as 200k")
+    add(
+        "--max-bytes",
+        type=options.byte_count,
+        metavar="N",
+        help="a limit for each file, as in 200k",
+    )
     add("-c", "--colors", type=options.color_count, metavar="N", help="at most N colours")
     add("--effort", choices=("normal", "best"), help="best is slower and a little smaller")
     options.add_keep(group)
