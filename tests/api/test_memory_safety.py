@@ -23,9 +23,10 @@ def noise(*shape):
 
 # The limit rises until the call succeeds, so that one allocation after another is the one to fail.
 SQUEEZE = """
-image = noise(900, 1000, 4)
 call = lambda: {}
-fewhue.save_animation  # Loads its modules, as importing without memory raises OSError.
+image = noise(4, 4, 4)
+call()  # Loads the modules, as an import that finds no memory raises OSError.
+image = noise(900, 1000, 4)
 _, hard = resource.getrlimit(resource.RLIMIT_AS)
 for failures in range(1000):
     resource.setrlimit(resource.RLIMIT_AS, (mapped_and_resident()[0] + (failures << 18), hard))
