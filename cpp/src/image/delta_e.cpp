@@ -46,17 +46,11 @@ double delta_e(const ImageView& a, const ImageView& b, const Options& options) {
   job.begin_stage(0.1);
   const Image first(a, job), second(b, job);
   job.begin_stage(1);
-  require_same_size(first, second);
   const auto work = std::make_unique<Workspace>();
-  RunOf<Rgba> from{}, to{};
   double total = 0;
-  RangeQueue(first.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    first.read(start, count, from.data());
-    second.read(start, count, to.data());
-    const auto over = [&](float grey) {
-      return summed_over(grey, from.data(), to.data(), count, *work);
-    };
-    total += all_opaque(from.data(), to.data(), count) ? over(0) : (over(0) + over(1)) / 2;
+  for_each_pair_of_runs(first, second, job, [&](const Rgba* from, const Rgba* to, int count) {
+    const auto over = [&](float grey) { return summed_over(grey, from, to, count, *work); };
+    total += all_opaque(from, to, count) ? over(0) : (over(0) + over(1)) / 2;
   });
   job.finish();
   return total / static_cast<double>(first.size());

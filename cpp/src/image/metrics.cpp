@@ -87,13 +87,9 @@ Difference difference(const ImageView& a, const ImageView& b, const Options& opt
   job.begin_stage(0.2);
   const Image first(a, job), second(b, job);
   job.begin_stage(1);
-  require_same_size(first, second);
   ErrorSums sums;
-  RunOf<Rgba> from{}, to{};
-  RangeQueue(first.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    first.read(start, count, from.data());
-    second.read(start, count, to.data());
-    sums.add(from.data(), to.data(), count);
+  for_each_pair_of_runs(first, second, job, [&](const Rgba* from, const Rgba* to, int count) {
+    sums.add(from, to, count);
   });
   job.finish();
   const auto pixels = static_cast<double>(first.size());
