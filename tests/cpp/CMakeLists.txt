@@ -37,7 +37,7 @@ target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_api PRIVATE png z)
 
 # It takes the library's objects, as it also tests what a shared library hides.
-add_executable(writers EXCLUDE_FROM_ALL writers.cpp compressing.cpp $<TARGET_OBJECTS:fewhue>)
+add_executable(writers EXCLUDE_FROM_ALL writers.cpp compressing.cpp tagging.cpp $<TARGET_OBJECTS:fewhue>)
 target_include_directories(writers PRIVATE ${FEWHUE_CHECKOUT}/cpp/src)
 target_link_libraries(writers PRIVATE png z)
 

@@ -13,8 +13,9 @@ from fewhue import _core
 BUILDS = [case(NATIVE), case(ADDRESS, "quick"), case(THREAD, "quick")]
 
 
-def checks_in(source):
-    return re.findall(r"^CHECK\((\w+)\)", Path(__file__).with_name(source).read_text(), re.M)
+def checks_in(*sources):
+    text = "".join(Path(__file__).with_name(source).read_text() for source in sources)
+    return re.findall(r"^CHECK\((\w+)\)", text, re.M)
 
 
 @pytest.mark.parametrize("name", checks_in("checks.cpp"))
@@ -28,7 +29,7 @@ def test_a_plain_background_does_not_raise_the_subject_score(build):
     build.run("subject_score")
 
 
-@pytest.mark.parametrize("name", checks_in("writers.cpp") + checks_in("compressing.cpp"))
+@pytest.mark.parametrize("name", checks_in("writers.cpp", "compressing.cpp", "tagging.cpp"))
 @pytest.mark.parametrize("build", BUILDS[:2])
 def test_writer(build, name):
     require_libpng()

@@ -25,6 +25,7 @@ PUBLIC = {
     *("compress", "design_palette", "importance", "quantize", "remap"),
     *("encode_bmp", "encode_c_header", "encode_gif", "encode_pbm", "encode_png"),
     *("convert_to_srgb", "expand_indices", "pack_indices", "sort_palette"),
+    *("encode_grey_png", "is_mask", "is_srgb", "mask_labels", "rgb_space", "with_tags"),
     *("ciede2000", "delta_e", "difference", "ssimulacra2"),
     *("methods", "sample_image", "simd_level"),
 }

@@ -172,6 +172,27 @@ void fuzz_png(Choices& choose, AnimationOptions options) {
   REQUIRE(encode_gif(palette, indices.data(), size.width, size.height).back() == ';');
 }
 
+// Any text goes into any start of a file, or is refused.
+void fuzz_tags(Choices& choose, AnimationOptions) {
+  const std::uint8_t index = 0;
+  const Palette palette = choose.palette(256);
+  const bool gif = choose.one_in(2);
+  FileBytes file = gif ? encode_gif(palette, &index, 1, 1) : encode_png(palette, &index, 1, 1);
+  const bool whole = choose.one_in(2);
+  if (!whole) file.resize(choose.between(0, static_cast<int>(file.size())));
+  if (!whole && file.size() > 10) file[10] = choose.byte();
+  Tags tags;
+  const std::string keyword = choose.one_in(2) ? "XML:com.adobe.xmp" : "Copyright";
+  tags.text = {{keyword, choose.ConsumeRandomLengthString(600), std::nullopt}};
+  try {
+    const FileBytes tagged = with_tags(file, tags);
+    REQUIRE(tagged.size() > file.size());
+    if (whole && !gif) REQUIRE(chunks_of(tagged).size() == chunks_of(file).size() + 1);
+  } catch (const std::invalid_argument&) {
+    REQUIRE(!whole || tags.text[0].text.find('\0') != std::string::npos);
+  }
+}
+
 void fuzz_compress(Choices& choose, AnimationOptions common) {
   CompressOptions options;
   options.colors = common.colors;
@@ -245,10 +266,10 @@ void fuzz_refusal(Choices& choose, AnimationOptions options) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Choices choose(data, size);
-  const auto target =
-      choose.PickValueInArray({fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap,
-                               fuzz_designer, fuzz_tally, fuzz_gif, fuzz_frame_mapper, fuzz_png,
-                               fuzz_compress, fuzz_difference, fuzz_ssimulacra2, fuzz_refusal});
+  const auto target = choose.PickValueInArray(
+      {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
+       fuzz_frame_mapper, fuzz_png, fuzz_tags, fuzz_compress, fuzz_difference, fuzz_ssimulacra2,
+       fuzz_refusal});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

@@ -81,16 +81,24 @@ struct ImageView {
   std::optional<Color> background;
 };
 
+// The curves of ITU-R BT.2100.
+enum class Hdr { none, pq, hlg };
+
 // A colour space as PNG's cHRM, gAMA and cICP chunks give it. The default is sRGB.
 struct RgbSpace {
   // x and y of white, red, green and blue.
   std::array<double, 8> chromaticities = {0.3127, 0.3290, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
   std::optional<double> power;  // light is the level to this power; unset for sRGB's curve
   bool narrow_range = false;    // black is 16 and white is 235
+  Hdr hdr = Hdr::none;          // takes the place of `power`
 };
+
+// Whether a conversion would change next to nothing.
+FEWHUE_API bool is_srgb(const RgbSpace& space);
 
 // Converts `count` packed RGB pixels in place. White stays white, colours that sRGB lacks are
 // clipped, and primaries that span no colours are taken for sRGB's, as viewers take them.
+// HDR is tone-mapped: light up to half of paper's 203 nits is kept, and brighter light rolls off.
 FEWHUE_API void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space);
 
 // A generated picture to try things on, as packed RGB. It has what makes quantization hard: long
@@ -275,17 +283,50 @@ struct PngChunk {
   std::vector<std::uint8_t> data;
 };
 
+// A piece of text, named by its PNG keyword, such as "Copyright" or "XML:com.adobe.xmp".
+struct Note {
+  std::string keyword;             // 1 to 79 bytes of Latin-1
+  std::string text;                // UTF-8; other bytes are stored as Latin-1
+  std::optional<PngChunk> stored;  // if it came from a PNG: what a PNG gets, as it is
+};
+
+// What travels with the pixels. A PNG holds all of it, and a GIF only the text, without keywords.
+struct Tags {
+  // The colour tags, in their order of precedence.
+  std::optional<std::array<std::uint8_t, 4>> cicp;
+  std::vector<std::uint8_t> icc_profile;
+  std::optional<std::uint8_t> srgb_intent;
+  std::optional<double> gamma;                          // about 0.45, as in a gAMA chunk
+  std::optional<std::array<double, 8>> chromaticities;  // as in RgbSpace
+
+  std::optional<std::array<double, 2>> dpi;  // across and down
+  std::vector<Note> text;
+};
+
+// The space that the colour tags give. It is unset if only the profile can tell, or if `cicp` names
+// a space that we do not know. HDR is among those unless you ask to `tone_map` it.
+FEWHUE_API std::optional<RgbSpace> rgb_space(const Tags& tags, bool tone_map = false);
+
+// Adds tags to a PNG or GIF that lacks them, or to its first bytes if they hold the whole header.
+FEWHUE_API std::vector<std::uint8_t> with_tags(std::vector<std::uint8_t> file, const Tags& tags);
+
 struct PngOptions {
   Effort effort = Effort::normal;
   std::vector<PngChunk> chunks;  // each is written where the format wants it, and else in order
   int threads = 0;               // these two are as in Options
   std::function<bool(double)> progress;
+  Tags tags;
 };
 
 // An indexed PNG of width x height indices in packed rows. The palette is written as it is.
 FEWHUE_API std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t* indices,
                                                 std::int64_t width, std::int64_t height,
                                                 const PngOptions& options = {});
+
+// An 8-bit grey PNG whose samples are these levels, as the reader of a mask expects.
+FEWHUE_API std::vector<std::uint8_t> encode_grey_png(const std::uint8_t* levels, std::int64_t width,
+                                                     std::int64_t height,
+                                                     const PngOptions& options = {});
 
 // A still GIF, at most 65535 pixels a side. The palette keeps its order. Alpha is cut at 128, and
 // all clear pixels take the first clear entry.
@@ -351,6 +392,7 @@ struct CompressOptions {
   std::function<bool(double)> progress;
   std::vector<PngChunk> chunks;  // as in PngOptions; they count toward max_bytes
   Format format = Format::png;   // a GIF cuts alpha at 128, and takes no chunks
+  Tags tags;                     // They count toward max_bytes too.
 };
 
 struct Compressed {
@@ -361,9 +403,21 @@ struct Compressed {
 
 // The smallest file that looks right. Each pixel's entry is chosen for its error and for the bits
 // that it costs. Flat areas, kept colours and alpha 0 and 255 stay exact. The file is lossless
-// where that is smaller, and where the pixels came from compress() with the same or a lower
-// quality.
+// where that is smaller, where the pixels came from compress() with the same or a lower quality,
+// and for a grey image that is_mask().
 FEWHUE_API Compressed compress(const ImageView& image, const CompressOptions& options = {});
+
+// Whether indices in packed rows, or grey levels if `palette` is empty, are those of a mask or a
+// sprite, which a program may read as numbers. They are if at most 16 values occur, if most values
+// lie in flat areas, or if two entries in use are equal. Unless the user has asked for a quality,
+// up to 64 indices count too. To keep the numbers, write them with one of the encoders above.
+FEWHUE_API bool is_mask(const Palette& palette, const std::uint8_t* values, std::int64_t width,
+                        std::int64_t height, bool quality_given = false);
+
+// The labels of a 16-bit mask in packed rows, in rising order: the values that lie mostly in flat
+// areas. There are none unless most values and most pixels do. Rounding to 8 bits may merge them.
+FEWHUE_API std::vector<std::uint16_t> mask_labels(const std::uint16_t* values, std::int64_t width,
+                                                  std::int64_t height);
 
 // Animation
 
@@ -396,6 +450,7 @@ struct AnimationFileOptions : AnimationOptions {
   // GIF is to be made smaller. Frames of at most 64 colours still do not.
   bool trade_exact_frames = false;
   std::vector<PngChunk> chunks;  // for an APNG; they count toward max_bytes
+  Tags tags;                     // So do these.
 };
 
 // Writes a GIF or an APNG as the two classes below do, in as many passes over the frames as a

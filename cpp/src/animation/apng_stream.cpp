@@ -23,7 +23,7 @@ void ApngStream::write(const ImageView& frame, double milliseconds) {
   if (options_.progress) running.progress = [this](double) { return options_.progress(1); };
   Job job(running);
   const Bytes more = writer_.add(patch, milliseconds, job);
-  body_.insert(body_.end(), more.begin(), more.end());
+  append(body_, more);
   width_ = frame.width;
   height_ = frame.height;
   ++frames_;
@@ -71,7 +71,7 @@ Bytes ApngStream::finish(const std::vector<PngChunk>& chunks) {
   finished_ = true;
   Bytes file = std::move(body_);
   file.insert(file.begin(), head.begin(), head.end());
-  file.insert(file.end(), end.begin(), end.end());
+  append(file, end);
   return file;
 }
 

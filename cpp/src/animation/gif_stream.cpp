@@ -209,7 +209,7 @@ Bytes GifStream::finish() {
   Job job(options_);
   Bytes out = skipped_ ? advance(kShortestDelay, job) : Bytes{};  // the last picture must show
   const Bytes last = encode_held(nullptr, job);
-  out.insert(out.end(), last.begin(), last.end());
+  append(out, last);
   out.push_back(kGifTrailer);
   return out;
 }

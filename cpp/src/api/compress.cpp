@@ -15,6 +15,8 @@
 #include "compress/trials.hpp"
 #include "formats/gif_format.hpp"
 #include "formats/png.hpp"
+#include "formats/tags.hpp"
+#include "image/masks.hpp"
 #include "image/ssimulacra2.hpp"
 #include "palette/design.hpp"
 
@@ -104,10 +106,13 @@ void turn(Dial::Goal goal, double first_level, bool insist, Measure measure) {
 
 class Compressor {
  public:
-  Compressor(const Image& image, const CompressOptions& options, const Options& design, Job& job)
+  Compressor(const Image& image, const CompressOptions& options, const Options& design,
+             bool may_be_mask, Job& job)
       : image_(image),
         options_(options),
+        may_be_mask_(may_be_mask),
         job_(job),
+        chunks_(is_gif() ? std::vector<PngChunk>() : png_chunks(options.tags, options.chunks)),
         trials_(image, design, options.format, grade_of(options.quality), job) {}
 
   Compressed run() {
@@ -134,7 +139,7 @@ class Compressor {
     if (auto exact = exact_within(static_cast<std::int64_t>(trial.file.size())))
       trial = std::move(*exact);
     Compressed result = result_of(std::move(trial));
-    if (options_.format == Format::png) try_without_palette(result);
+    if (!is_gif()) try_without_palette(result);
     if (options_.max_bytes &&
         static_cast<std::int64_t>(result.bytes.size()) > *options_.max_bytes) {
       reject("max_bytes is " + std::to_string(*options_.max_bytes) +
@@ -145,6 +150,8 @@ class Compressor {
   }
 
  private:
+  bool is_gif() const { return options_.format == Format::gif; }
+
   bool is_within_budget(const Trial& trial) const {
     return !options_.max_bytes ||
            static_cast<std::int64_t>(trial.file.size()) <= *options_.max_bytes;
@@ -170,11 +177,13 @@ class Compressor {
   }
 
   // Whether its pixels are to stay as they are.
-  bool is_finished_work() const {
+  bool is_finished_work() {
     const Colors& colors = trials_.survey().distinct.colors();
     const std::optional<int> grade = signed_grade(colors);
     if (grade && *grade <= grade_of(options_.quality)) return true;
-    return !options_.quality && count_of(colors) <= kMostArtColors;
+    if (!options_.quality && count_of(colors) <= kMostArtColors) return true;
+    return may_be_mask_ && has_mask_values({}, trials_.exact().indices.data(), image_.width(),
+                                           image_.height(), options_.quality.has_value());
   }
 
   // Each trial takes a share of the progress that is left.
@@ -189,11 +198,10 @@ class Compressor {
 
   Trial encoded(Trial trial) {
     job_.begin_stage(done_ += (1 - done_) / 3);
-    trial.file =
-        options_.format == Format::gif
-            ? still_gif(gif_frame(trial))
-            : indexed_png(public_palette(trial.palette, trials_.request()), trial.indices.data(),
-                          image_.width(), image_.height(), options_.chunks, options_.effort, job_);
+    trial.file = is_gif() ? with_tags(still_gif(gif_frame(trial)), options_.tags)
+                          : indexed_png(public_palette(trial.palette, trials_.request()),
+                                        trial.indices.data(), image_.width(), image_.height(),
+                                        chunks_, options_.effort, job_);
     return trial;
   }
 
@@ -300,7 +308,7 @@ class Compressor {
     if (!trials_.fits() && options_.colors < kMaxColors) return;
     if (!options_.keep.empty() || (!is_grey && !is_predictable(image_))) return;
     job_.begin_stage(1);
-    DirectPng direct(image_, options_.chunks, options_.effort, job_);
+    DirectPng direct(image_, chunks_, options_.effort, job_);
     if (!may_be_within(direct.estimated_size(), static_cast<std::int64_t>(result.bytes.size())))
       return;
     Bytes file = direct.encode(job_);
@@ -309,7 +317,9 @@ class Compressor {
 
   const Image& image_;
   const CompressOptions& options_;
+  const bool may_be_mask_;
   Job& job_;
+  const std::vector<PngChunk> chunks_;
   Trials trials_;
   double done_ = 0.1, level_ = 0;
 };
@@ -324,7 +334,8 @@ Compressed compress(const ImageView& view, const CompressOptions& options) {
   Image image(view, job);
   (options.format == Format::gif ? check_gif_size : check_png_size)(image.width(), image.height());
   if (options.format == Format::gif) image.cut_alpha(kAlphaCut);
-  Compressed result = Compressor(image, options, design, job).run();
+  Compressed result =
+      Compressor(image, options, design, view.channels == Channels::grey, job).run();
   job.finish();
   return result;
 }

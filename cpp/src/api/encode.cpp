@@ -10,6 +10,7 @@
 #include "formats/display.hpp"
 #include "formats/gif_format.hpp"
 #include "formats/png.hpp"
+#include "formats/tags.hpp"
 #include "map/mapping.hpp"
 #include "map/remap.hpp"
 #include "palette/order.hpp"
@@ -73,11 +74,7 @@ bool counts_up_in_grey(const Palette& palette) {
   return true;
 }
 
-}  // namespace
-
-std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t* indices,
-                                     std::int64_t width, std::int64_t height,
-                                     const PngOptions& options) {
+Options checked_running(const PngOptions& options, std::int64_t width, std::int64_t height) {
   check_png_size(width, height);
   if (options.effort != Effort::normal && options.effort != Effort::best)
     reject("effort must be normal or best");
@@ -85,11 +82,35 @@ std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t*
   Options running;
   running.threads = options.threads;
   running.progress = options.progress;
+  return running;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t* indices,
+                                     std::int64_t width, std::int64_t height,
+                                     const PngOptions& options) {
+  const Options running = checked_running(options, width, height);
   Job job(running);
   job.begin_stage(0.01);
   check_indices(palette, indices, width, height, job);
   job.begin_stage(1);
-  Bytes file = indexed_png(palette, indices, width, height, options.chunks, options.effort, job);
+  Bytes file = indexed_png(palette, indices, width, height,
+                           png_chunks(options.tags, options.chunks), options.effort, job);
+  job.finish();
+  return file;
+}
+
+std::vector<std::uint8_t> encode_grey_png(const std::uint8_t* levels, std::int64_t width,
+                                          std::int64_t height, const PngOptions& options) {
+  const Options running = checked_running(options, width, height);
+  Job job(running);
+  job.begin_stage(0.1);
+  const Image image({levels, width, height, Channels::grey}, job);
+  DirectPng png(image, png_chunks(options.tags, options.chunks), options.effort, job,
+                /*least_depth=*/8);
+  job.begin_stage(1);
+  Bytes file = png.encode(job);
   job.finish();
   return file;
 }

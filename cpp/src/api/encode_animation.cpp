@@ -8,8 +8,10 @@
 #include "animation/apng_stream.hpp"
 #include "animation/gif_stream.hpp"
 #include "animation/passes.hpp"
+#include "base/util.hpp"
 #include "compress/goals.hpp"
 #include "compress/look.hpp"
+#include "formats/tags.hpp"
 #include "image/ssimulacra2.hpp"
 #include "palette/design.hpp"
 
@@ -24,8 +26,6 @@ constexpr int kMostArtFrameColors = 64;
 // budget allows, and the margin, are on the safe side for video.
 constexpr double kWidthPower = 0.75, kRatePower = 1.6, kAdviceMargin = 0.9;
 
-void append(Bytes& to, const Bytes& more) { to.insert(to.end(), more.begin(), more.end()); }
-
 class Animator {
  public:
   explicit Animator(const AnimationFileOptions& options)
@@ -35,6 +35,8 @@ class Animator {
       if (options.slack) reject("slack cannot go with quality or max_bytes, which choose it");
       passes_.emplace(options.quality, options.max_bytes);
     }
+    if (options.format == Format::png) chunks_ = png_chunks(options.tags, options.chunks);
+    if (options.format == Format::gif) gif_text_ = gif_text_blocks(options.tags);
     request_.for_remap = true;
     if (options.format == Format::png && options.palette.empty()) {
       AnimationOptions unpainted = options_;
@@ -72,7 +74,7 @@ class Animator {
     if (first_frames_.value_or(frames_) != frames_) reject("each pass must have the same frames");
     first_frames_ = frames_;
     if (gif_ || apng_) {
-      Bytes out = deliver(gif_ ? gif_->finish() : apng_->finish(options_.chunks));
+      Bytes out = deliver(gif_ ? gif_->finish() : apng_->finish(chunks_));
       done_ = !on_trial_;
       if (done_) return out;
       outcome_.score /= static_cast<double>(shown_frames_);
@@ -94,6 +96,7 @@ class Animator {
     if (on_trial_) pass.on_frame = [this](const Screen& screen, Job& job) { judge(screen, job); };
     outcome_ = {pass.tuning};
     file_ = {};
+    has_header_ = false;
     frames_ = shown_frames_ = 0;
     milliseconds_ = 0;
     if (options_.format == Format::gif) return void(gif_.emplace(options_, pass));
@@ -134,6 +137,8 @@ class Animator {
 
   // What the caller gets of the file's next bytes: nothing while they are on trial.
   Bytes deliver(Bytes bytes) {
+    if (gif_ && !bytes.empty() && !std::exchange(has_header_, true))
+      insert_gif_blocks(bytes, gif_text_);
     if (!on_trial_) return bytes;
     outcome_.size += static_cast<std::int64_t>(bytes.size());
     if (passes_->fits(outcome_.size) && (apng_ || outcome_.size <= kMostHeldBytes)) {
@@ -165,6 +170,8 @@ class Animator {
 
   const AnimationFileOptions options_;
   Request request_;
+  std::vector<PngChunk> chunks_;
+  Bytes gif_text_;
   std::optional<Survey> survey_;  // of all frames, for an APNG's palette
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
@@ -174,7 +181,7 @@ class Animator {
   bool done_ = false;
 
   // Of this pass.
-  bool on_trial_ = false;
+  bool on_trial_ = false, has_header_ = false;
   Outcome outcome_;
   Bytes file_;
   std::int64_t frames_ = 0, shown_frames_ = 0, width_ = 0;

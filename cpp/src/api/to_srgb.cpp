@@ -19,6 +19,12 @@ constexpr std::array<Triple, 3> kBradfordRows = {
     {{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
 // Light is rounded to so many steps before it is encoded. Fewer would move dark levels.
 constexpr int kLightSteps = 65535;
+// HDR is scaled so that paper, which has 203 nits by ITU-R BT.2408, is 1. Light up to the knee is
+// kept. A higher knee leaves less room for highlights.
+constexpr double kPaperNits = 203, kKnee = 0.5;
+constexpr double kPqNits = 10000, kHlgNits = 1000;
+// HLG's gain is interpolated among so many steps of the root of luminance. Fewer move dark levels.
+constexpr int kGainSteps = 1024;
 
 double inner(const Triple& a, const Triple& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
@@ -69,12 +75,51 @@ Columns primaries_in_srgb(const std::array<double, 8>& xy) {
   return primaries;
 }
 
+// For a base of at most 1.
+double raised(double base, double power) {
+  return base > 0 ? exponential(power * std::min(logarithm(base), 0.0)) : 0;
+}
+
 double light_of(double level, std::optional<double> power) {
   if (!power && level <= 0.04045) return level / 12.92;
   if (level <= 0 || level >= 1) return std::clamp(level, 0.0, 1.0);
   const double base = power ? level : (level + 0.055) / 1.055;
-  return exponential(power.value_or(2.4) * std::min(logarithm(base), 0.0));
+  return raised(base, power.value_or(2.4));
 }
+
+// Undoes a curve of ITU-R BT.2100, giving 0 to 1.
+double hdr_light_of(double signal, Hdr curve) {
+  if (curve == Hdr::hlg) {
+    return signal <= 0.5 ? signal * signal / 3
+                         : (exponential((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12;
+  }
+  const double root = raised(signal, 1 / 78.84375);
+  return raised((root - 0.8359375) / (18.8515625 - 18.6875 * root), 16384.0 / 2610);
+}
+
+// From the light of an HDR pixel to that of a screen on which paper is nearly white.
+class ToneMap {
+ public:
+  explicit ToneMap(Hdr curve) {
+    // HLG's system gamma of 1.2 makes a pixel's gain its luminance to the power 0.2.
+    for (int step = 0; curve == Hdr::hlg && step <= kGainSteps + 1; ++step)
+      gains_.push_back(kHlgNits / kPaperNits * raised(static_cast<double>(step) / kGainSteps, 0.4));
+  }
+
+  double gain(const Triple& light) const {
+    if (gains_.empty()) return kPqNits / kPaperNits;
+    const double place = std::sqrt(inner(light, {0.2627, 0.678, 0.0593})) * kGainSteps;
+    const int step = static_cast<int>(place);
+    return gains_[step] + (place - step) * (gains_[step + 1] - gains_[step]);
+  }
+
+  static double rolled_off(double light) {
+    return light < kKnee ? light : 1 - (1 - kKnee) * (1 - kKnee) / (light + 1 - 2 * kKnee);
+  }
+
+ private:
+  std::vector<double> gains_;
+};
 
 std::vector<std::uint8_t> levels_by_light() {
   std::vector<std::uint8_t> levels;
@@ -90,17 +135,25 @@ void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& spac
   if (count < 0 || (count > 0 && rgb == nullptr)) reject("pixels are null, or fewer than none");
   if (space.power && !(*space.power > 0 && std::isfinite(*space.power)))
     reject("the power of a transfer curve must be a positive number");
+  if (space.hdr != Hdr::none && space.hdr != Hdr::pq && space.hdr != Hdr::hlg)
+    reject("hdr must be none, pq or hlg");
+  const bool is_hdr = space.hdr != Hdr::none;
   std::array<double, 256> light{};
-  for (int level = 0; level < 256; ++level)
-    light[level] =
-        light_of(space.narrow_range ? std::max(level - 16, 0) / 219.0 : level / 255.0, space.power);
+  for (int level = 0; level < 256; ++level) {
+    const double signal =
+        space.narrow_range ? std::clamp(level - 16, 0, 219) / 219.0 : level / 255.0;
+    light[level] = is_hdr ? hdr_light_of(signal, space.hdr) : light_of(signal, space.power);
+  }
   const auto [red, green, blue] = primaries_in_srgb(space.chromaticities);
+  const ToneMap tones(space.hdr);
   const std::vector<std::uint8_t> levels = levels_by_light();
   for (std::uint8_t* pixel = rgb; pixel != rgb + 3 * count; pixel += 3) {
     const Triple given = {light[pixel[0]], light[pixel[1]], light[pixel[2]]};
+    const double gain = is_hdr ? tones.gain(given) : 1;
     for (int c = 0; c < 3; ++c) {
-      const double mixed = std::clamp(inner(given, {red[c], green[c], blue[c]}), 0.0, 1.0);
-      pixel[c] = levels[round_to_int(mixed * kLightSteps)];
+      double mixed = inner(given, {red[c], green[c], blue[c]});
+      if (is_hdr) mixed = ToneMap::rolled_off(gain * mixed);
+      pixel[c] = levels[round_to_int(std::clamp(mixed, 0.0, 1.0) * kLightSteps)];
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <climits>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace fewhue {
 
@@ -26,6 +27,11 @@ bool contains(const Container& items, const Value& value) {
 template <class Container, class Predicate>
 bool any_of(const Container& items, Predicate predicate) {
   return std::any_of(items.begin(), items.end(), predicate);
+}
+
+template <class Item>
+void append(std::vector<Item>& to, const std::vector<Item>& more) {
+  to.insert(to.end(), more.begin(), more.end());
 }
 
 template <class Container, class Predicate>

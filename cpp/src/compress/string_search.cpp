@@ -311,7 +311,7 @@ Strings choose_strings(const Image& image, const SearchPlan& plan, const Underla
   for (const Pulls& part : pulls) add_pulls(strings.pulls, part);
   for (const StringLengths& part : lengths) {
     if (!strings.lengths.empty()) strings.lengths.push_back(kClearDictionary);
-    strings.lengths.insert(strings.lengths.end(), part.begin(), part.end());
+    append(strings.lengths, part);
   }
   return strings;
 }

@@ -58,7 +58,7 @@ Bytes ApngWriter::add(const Patch& patch, double milliseconds, Job& job) {
   for (const Bytes& part : parts) {
     fields.clear();
     if (!first) append_big_endian(fields, sequence_++);
-    fields.insert(fields.end(), part.begin(), part.end());
+    append(fields, part);
     append_png_chunk(out, first ? "IDAT" : "fdAT", fields);
   }
   return out;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 #include <vector>
 
 #if defined(_MSC_VER)
@@ -54,6 +55,13 @@ inline unsigned highest_bit(std::uint32_t word) {
 #else
   return 31U ^ static_cast<unsigned>(__builtin_clz(word));
 #endif
+}
+
+inline Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
+
+inline bool starts_with(const Bytes& bytes, std::string_view text, std::size_t from = 0) {
+  return bytes.size() >= from + text.size() &&
+         std::memcmp(bytes.data() + from, text.data(), text.size()) == 0;
 }
 
 inline void append_big_endian(Bytes& out, std::uint64_t value, int bytes = 4) {

@@ -37,7 +37,7 @@ void append_rows(Bytes& out, const IndexRows& rows, std::int64_t stride, bool bo
   }
 }
 
-void append(Bytes& out, const std::string& text) {
+void append_text(Bytes& out, const std::string& text) {
   out.insert(out.end(), text.begin(), text.end());
 }
 
@@ -81,25 +81,26 @@ Bytes c_header(const IndexRows& rows, const Palette& palette, const std::string&
   const Bytes pixels = packed_rows(rows);
 
   Bytes out;
-  append(out, "#ifndef FEWHUE_" + macro + "_H\n#define FEWHUE_" + macro + "_H\n\n");
-  append(out, "#include <stdint.h>\n\n");
+  append_text(out, "#ifndef FEWHUE_" + macro + "_H\n#define FEWHUE_" + macro + "_H\n\n");
+  append_text(out, "#include <stdint.h>\n\n");
   const auto define = [&](const char* suffix, std::int64_t value) {
-    append(out, "#define " + macro + suffix + to_string(value) + "\n");
+    append_text(out, "#define " + macro + suffix + to_string(value) + "\n");
   };
   define("_IMAGE_WIDTH ", rows.width);
   define("_IMAGE_HEIGHT ", rows.height);
   define("_BITS_PER_PIXEL ", rows.bits);
   define("_ROW_BYTES ", rows.row_bytes());
   define("_PALETTE_SIZE ", count_of(palette));
-  append(out, "\nstatic const uint8_t " + word + "_palette[" + to_string(palette.size()) +
-                  (alpha ? "][4] = { /* RGBA */\n" : "][3] = { /* RGB */\n"));
+  append_text(out, "\nstatic const uint8_t " + word + "_palette[" + to_string(palette.size()) +
+                       (alpha ? "][4] = { /* RGBA */\n" : "][3] = { /* RGB */\n"));
   for (const Color c : palette) {
-    append(out, "  {" + to_string(c.r) + ", " + to_string(c.g) + ", " + to_string(c.b) +
-                    (alpha ? ", " + to_string(c.a) : "") + "},\n");
+    append_text(out, "  {" + to_string(c.r) + ", " + to_string(c.g) + ", " + to_string(c.b) +
+                         (alpha ? ", " + to_string(c.a) : "") + "},\n");
   }
-  append(out,
-         "};\n\n/* Rows from the top, padded to whole bytes; first pixel in the high bits. */\n");
-  append(out, "static const uint8_t " + word + "_pixels[" + to_string(pixels.size()) + "] = {");
+  append_text(
+      out, "};\n\n/* Rows from the top, padded to whole bytes; first pixel in the high bits. */\n");
+  append_text(out,
+              "static const uint8_t " + word + "_pixels[" + to_string(pixels.size()) + "] = {");
   std::string line;
   for (std::size_t start = 0; start < pixels.size(); start += kBytesPerLine) {
     const std::size_t count = std::min(kBytesPerLine, pixels.size() - start);
@@ -111,15 +112,15 @@ Bytes c_header(const IndexRows& rows, const Palette& palette, const std::string&
       line[6 * i + 5] = kHexDigits[pixels[start + i] >> 4];
       line[6 * i + 6] = kHexDigits[pixels[start + i] & 15];
     }
-    append(out, line);
+    append_text(out, line);
   }
-  append(out, "\n};\n\n#endif\n");
+  append_text(out, "\n};\n\n#endif\n");
   return out;
 }
 
 Bytes pbm_file(const IndexRows& rows) {
   Bytes out;
-  append(out, "P4\n" + std::to_string(rows.width) + " " + std::to_string(rows.height) + "\n");
+  append_text(out, "P4\n" + std::to_string(rows.width) + " " + std::to_string(rows.height) + "\n");
   append_rows(out, rows, rows.row_bytes(), false);
   return out;
 }

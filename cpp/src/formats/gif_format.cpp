@@ -12,6 +12,8 @@
 namespace fewhue {
 namespace {
 
+constexpr std::string_view kVersion = "GIF89a", kLoopBlock = "!\xff\x0bNETSCAPE2.0";
+
 void put(Bytes& out, std::initializer_list<int> bytes) {
   for (const int byte : bytes) out.push_back(static_cast<std::uint8_t>(byte));
 }
@@ -19,10 +21,6 @@ void put(Bytes& out, std::initializer_list<int> bytes) {
 void put_words(Bytes& out, std::initializer_list<std::int64_t> words) {
   for (const std::int64_t word : words)
     put(out, {static_cast<int>(word & 255), static_cast<int>(word >> 8)});
-}
-
-void put_text(Bytes& out, std::string_view text) {
-  for (const char letter : text) put(out, {letter});
 }
 
 int table_bits(const Colors& palette) {
@@ -115,14 +113,13 @@ void check_gif_size(std::int64_t width, std::int64_t height) {
 void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
                       std::optional<int> loop) {
   constexpr int kGlobalTableOf8Bits = 0xF0;
-  put_text(out, "GIF89a");
+  append(out, bytes_of(kVersion));
   put_words(out, {screen.width(), screen.height()});
   put(out,
       {kGlobalTableOf8Bits | (table_bits(first.palette) - 1), first.transparent.value_or(0), 0});
   put_table(out, first.palette);
   if (!loop) return;
-  put(out, {0x21, 0xFF, 11});
-  put_text(out, "NETSCAPE2.0");
+  append(out, bytes_of(kLoopBlock));
   put(out, {3, 1, *loop & 255, *loop >> 8, 0});
 }
 
@@ -141,9 +138,12 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
   if (local) put_table(out, frame.palette);
 
   const int code_bits = lzw_symbol_bits(count_of(frame.palette));
-  const Bytes data =
-      lzw_compress(frame.indices, code_bits, frame.transparent.value_or(0), frame.strings);
   put(out, {code_bits});
+  append_gif_sub_blocks(
+      out, lzw_compress(frame.indices, code_bits, frame.transparent.value_or(0), frame.strings));
+}
+
+void append_gif_sub_blocks(Bytes& out, const Bytes& data) {
   for (auto next = data.begin(); next != data.end();) {
     const auto length = static_cast<int>(std::min<std::ptrdiff_t>(255, data.end() - next));
     put(out, {length});
@@ -151,6 +151,17 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
     next += length;
   }
   put(out, {0});
+}
+
+void insert_gif_blocks(Bytes& file, const Bytes& blocks) {
+  constexpr std::size_t kFlags = 10, kScreenEnd = 13, kLoopCountBytes = 5;
+  std::size_t at = kScreenEnd;
+  if (file.size() > kFlags && file[kFlags] >= 0x80) at += std::size_t{6} << (file[kFlags] & 7);
+  if (starts_with(file, kLoopBlock, at)) at += kLoopBlock.size() + kLoopCountBytes;
+  if (at > file.size()) reject("the GIF ends within its header");
+  if (blocks.empty()) return;
+  std::copy(kVersion.begin(), kVersion.end(), file.begin());  // GIF87a has no such blocks.
+  file.insert(file.begin() + static_cast<std::ptrdiff_t>(at), blocks.begin(), blocks.end());
 }
 
 Bytes still_gif(const GifFrame& frame) {

@@ -40,6 +40,11 @@ void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
 void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette);
 constexpr std::uint8_t kGifTrailer = 0x3B;
 
+// Pieces of at most 255 bytes, each after its length, and a terminator.
+void append_gif_sub_blocks(Bytes& out, const Bytes& data);
+// Puts extension blocks after the global table, and after the loop count, which must come first.
+void insert_gif_blocks(Bytes& file, const Bytes& blocks);
+
 Bytes still_gif(const GifFrame& frame);
 
 }  // namespace fewhue

@@ -103,11 +103,12 @@ Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int6
 }
 
 DirectPng::DirectPng(const Image& image, const std::vector<PngChunk>& chunks, Effort effort,
-                     Job& job)
+                     Job& job, int least_depth)
     : image_(image), effort_(effort) {
   check_png_size(image.width(), image.height());
   const bool has_profile = any_of(chunks, [](const PngChunk& c) { return c.type == "iCCP"; });
   layout_ = least_layout(image, image.is_grey() || !has_profile, job);
+  layout_.depth = std::max(layout_.depth, least_depth);
   head_ = png_head(layout_, {}, chunks);
 
   // Drawings and text repeat exactly, which filters spoil.

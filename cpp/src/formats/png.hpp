@@ -31,7 +31,8 @@ std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std:
 class DirectPng {
  public:
   // Borrows the image. It compresses only a few bands of rows.
-  DirectPng(const Image& image, const std::vector<PngChunk>& chunks, Effort effort, Job& job);
+  DirectPng(const Image& image, const std::vector<PngChunk>& chunks, Effort effort, Job& job,
+            int least_depth = 1);
 
   // Of the whole file, judged by those bands: close for a photograph, and rough for a drawing.
   std::int64_t estimated_size() const { return estimated_size_; }

@@ -10,6 +10,7 @@
 namespace fewhue {
 namespace {
 
+constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
 constexpr std::int64_t kLargestNumber = 0x7FFFFFFF, kMostPixels = std::int64_t{1} << 40;
 constexpr std::array<std::string_view, 4> kOurOwn = {"tRNS", "acTL", "fcTL", "fdAT"};
 // All other chunks either must or may come before the palette.
@@ -66,11 +67,23 @@ void append_png_chunk(Bytes& out, std::string_view type, const Bytes& data) {
   append_big_endian(out, crc32_of(&out[start], out.size() - start));
 }
 
+void insert_png_chunks(Bytes& file, const std::vector<PngChunk>& chunks) {
+  constexpr std::size_t kHeaderEnd = kSignature.size() + kPngChunkOverhead + 13;
+  if (!starts_with(file, kSignature) || file.size() < kHeaderEnd)
+    reject("the file must start with the header of a PNG or GIF");
+  Bytes framed;
+  for (const PngChunk& chunk : chunks) {
+    check(chunk);
+    append_png_chunk(framed, chunk.type, chunk.data);
+  }
+  file.insert(file.begin() + kHeaderEnd, framed.begin(), framed.end());
+}
+
 Bytes png_head(const PngLayout& layout, const Palette& palette,
                const std::vector<PngChunk>& chunks) {
   check_png_size(layout.width, layout.height);
   for (const PngChunk& chunk : chunks) check(chunk);
-  Bytes out = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1A, '\n'}, header;
+  Bytes out = bytes_of(kSignature), header;
   append_big_endian(header, layout.width);
   append_big_endian(header, layout.height);
   append_big_endian(header, layout.depth, 1);

@@ -30,6 +30,9 @@ void check_png_size(std::int64_t width, std::int64_t height);
 
 void append_png_chunk(Bytes& out, std::string_view type, const Bytes& data);
 
+// Puts chunks after a file's header.
+void insert_png_chunks(Bytes& file, const std::vector<PngChunk>& chunks);
+
 // Everything before the pixels. Refuses chunks that are not the caller's to give.
 Bytes png_head(const PngLayout& layout, const Palette& palette,
                const std::vector<PngChunk>& chunks);

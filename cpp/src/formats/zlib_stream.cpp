@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/util.hpp"
 #include "formats/checksums.hpp"
 #include "formats/deflate/blocks.hpp"
 #include "formats/deflate/parse.hpp"
@@ -72,7 +73,7 @@ Bytes zlib_compress(const Bytes& data, Effort effort, Job& job) {
   Bytes stream;
   for (const Bytes& part :
        zlib_parts({static_cast<std::int64_t>(data.size()), 0, false, read}, effort, job)) {
-    stream.insert(stream.end(), part.begin(), part.end());
+    append(stream, part);
   }
   return stream;
 }

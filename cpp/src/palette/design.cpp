@@ -20,8 +20,6 @@ constexpr int kEntryToSpareFrom = 16;
 // A mark gets its entry only if at least two others are then left for the picture.
 constexpr int kLeastRoomForMark = 3;
 
-void append(Colors& to, const Colors& more) { to.insert(to.end(), more.begin(), more.end()); }
-
 // PNG can omit the alpha of the opaque entries at the end.
 void order_by_alpha(Colors& palette, std::size_t kept) {
   const auto rank = [](Rgba color) { return color == kClear ? 0 : is_opaque(color) ? 2 : 1; };

@@ -25,7 +25,7 @@ Colors thinned(const Colors& sample, std::size_t most) {
 
 Colors EntryEditor::with_fixed(const Colors& entries) const {
   Colors palette = entries;
-  palette.insert(palette.end(), fixed_.begin(), fixed_.end());
+  append(palette, fixed_);
   return palette;
 }
 
@@ -110,7 +110,7 @@ void EntryEditor::top_up(Colors& entries, int count, const Colors& more, std::ui
   if (count_of(entries) >= count) return;
   // A few dozen for each vacancy are enough to find badly served ones.
   Colors candidates = thinned(sample_, std::clamp(64 * (count - count_of(entries)), 1024, 4096));
-  candidates.insert(candidates.end(), more.begin(), more.end());
+  append(candidates, more);
   for (Rgba& color : candidates) color = grid_.snap(color);
   erase_where(candidates, [](Rgba color) { return color == kClear; });
   const Points points = space_.points(candidates);

@@ -76,7 +76,7 @@ Colors sample_of(const Survey& survey) {
   Colors sample = survey.sample();
   if (count_of(sample) > kMostSamples)
     sample = resample(sample, std::vector<float>(sample.size(), 1), kMostSamples);
-  sample.insert(sample.end(), survey.distinct.colors().begin(), survey.distinct.colors().end());
+  append(sample, survey.distinct.colors());
   erase_where(sample, [](Rgba color) { return color == kClear; });
   return sample;
 }

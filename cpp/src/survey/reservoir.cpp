@@ -66,8 +66,8 @@ void Reservoir::add(Colors colors, std::vector<float> masses) {
   }
   thin_if_full();
   masses_.resize(colors_.size(), uniform_mass_);
-  colors_.insert(colors_.end(), colors.begin(), colors.end());
-  masses_.insert(masses_.end(), masses.begin(), masses.end());
+  append(colors_, colors);
+  append(masses_, masses);
 }
 
 void Reservoir::thin_if_full() {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/util.hpp"
 #include "formats/deflate/blocks.hpp"
 #include "formats/deflate/huffman.hpp"
 #include "formats/deflate/path.hpp"
@@ -152,7 +153,7 @@ std::vector<Token> parse_thoroughly(const Segment& segment, const Checkpoint& ch
         best.swap(trial);
       }
     }
-    tokens.insert(tokens.end(), best.begin(), best.end());
+    append(tokens, best);
     drafted += block.tokens;
     offset += block.histogram.bytes;
   }
