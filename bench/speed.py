@@ -29,7 +29,7 @@ from common import (
 )
 from fewhue import _core
 from fewhue._api.arguments import core_options
-from fewhue._api.images import borrow
+from fewhue._api.images import Reader
 
 HEADER = ["work", "figure", "target"]
 DIFFUSION = "floyd-steinberg"
@@ -182,7 +182,7 @@ def stages() -> None:
     plain_pass.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_void_p]
 
     def calls(pixels: Pixels) -> list[Call]:
-        options, borrowed = core_options({"threads": 1}), borrow(pixels).pixels
+        options, borrowed = core_options({"threads": 1}), Reader().borrow(pixels).pixels
         surveyed = _core.PaletteDesigner(options)
         surveyed.add(borrowed)
         remap = partial(fewhue.remap, pixels, fewhue.design_palette(pixels), threads=1)

@@ -16,6 +16,7 @@ from PIL import Image
 
 import fewhue
 from fewhue import _core
+from fewhue._files.color.metadata import Metadata, Note
 
 FROZEN = Path(__file__).with_name("frozen_digests.txt")
 INKS = ["#000", "#fff", "#f00", "#ff0", "#00f", "#0f0"]
@@ -90,7 +91,12 @@ def output_in_python(case, folder):
             options["max_iterations"] = 4
         result = fewhue.quantize(image, case.colors, method=case.method, **options)
     if case.operation == "encode-best-png":  # No public call of Python's asks for this effort.
-        return _core.encode_png(result._rgba(False), result.indices, _core.Effort.best, 0)
+        best = _core.Effort.best
+        return _core.encode_png(result._rgba(False), result.indices, result.metadata, 0, best)
+    if case.operation == "encode-tagged-grey":
+        data = result.indices.tobytes()
+        tags = Metadata(icc_profile=data, text=(Note("Copyright", data),))
+        return _core.encode_png(None, result.indices, tags, 0)
     if case.operation.startswith("encode-"):
         return result.to_bytes(case.operation[-3:], threads=options["threads"])
     if case.operation.startswith("save."):

@@ -64,3 +64,7 @@ def assert_well_formed(result, colors):
 def assert_same(a, b):
     assert np.array_equal(a.palette, b.palette)
     assert np.array_equal(a.indices, b.indices)
+
+
+def array_of(picture):
+    return np.array(picture.image)

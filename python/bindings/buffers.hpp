@@ -60,18 +60,21 @@ struct Pixels {
   ImageView view;
 };
 
-// Borrowed indices in packed rows.
-struct Indices {
-  explicit Indices(const py::buffer& buffer) : rows(buffer.request()) {
-    if (rows.ndim != 2 || rows.format != "B" || PyBuffer_IsContiguous(rows.view(), 'C') == 0)
-      throw py::value_error("indices must be uint8 of shape (H, W)");
+// Borrowed values in packed rows.
+template <class Value>
+struct Rows {
+  explicit Rows(const py::buffer& buffer) : rows(buffer.request()) {
+    if (rows.ndim != 2 || !rows.item_type_is_equivalent_to<Value>() ||
+        PyBuffer_IsContiguous(rows.view(), 'C') == 0)
+      throw py::value_error("values must be packed unsigned integers of shape (H, W)");
   }
-  const std::uint8_t* data() const { return static_cast<const std::uint8_t*>(rows.ptr); }
+  const Value* data() const { return static_cast<const Value*>(rows.ptr); }
   std::int64_t width() const { return rows.shape[1]; }
   std::int64_t height() const { return rows.shape[0]; }
 
   py::buffer_info rows;
 };
+using Indices = Rows<std::uint8_t>;
 
 // Faults on small pages would take a sixth of the time of mapping a very large image.
 inline void prefer_huge_pages([[maybe_unused]] std::uint8_t* data,

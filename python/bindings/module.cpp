@@ -10,6 +10,7 @@
 
 #include "buffers.hpp"
 #include "gil.hpp"
+#include "tags.hpp"
 
 namespace py = pybind11;
 using namespace fewhue;
@@ -72,11 +73,11 @@ void bind_arguments(py::module_& m) {
       .value("hue", PaletteOrder::hue)
       .value("count", PaletteOrder::count);
   py::enum_<Dither>(m, "Dither")
-      .value("none", Dither::none)
-      .value("floyd_steinberg", Dither::floyd_steinberg)
+      .value("floyd-steinberg", Dither::floyd_steinberg)
       .value("atkinson", Dither::atkinson)
       .value("bayer", Dither::bayer)
-      .value("blue_noise", Dither::blue_noise);
+      .value("blue-noise", Dither::blue_noise)
+      .value("none", Dither::none);
 
   py::class_<Pixels>(m, "Pixels")
       .def(py::init<const py::buffer&, Channels, const std::optional<py::buffer>&,
@@ -208,38 +209,46 @@ void bind_files(py::module_& m) {
     });
     return py::make_tuple(to_bytes(result.palette), sorted.array, to_bytes(result.counts));
   });
-  m.def("compress", [](const Pixels& image, const Options& shared, std::optional<double> quality,
-                       std::optional<std::int64_t> max_bytes, Effort effort, bool gif,
-                       const std::vector<std::pair<std::string, std::string>>& chunks) {
-    CompressOptions options;
-    options.quality = quality;
-    options.format = gif ? Format::gif : Format::png;
-    options.max_bytes = max_bytes;
-    options.effort = effort;
-    options.colors = shared.colors;
-    options.keep = shared.keep;
-    options.seed = shared.seed;
-    options.threads = shared.threads;
-    options.progress = shared.progress;
-    for (const auto& [type, data] : chunks)
-      options.chunks.push_back({type, {data.begin(), data.end()}});
-    const Compressed file = without_gil([&] { return compress(image.view, options); });
-    return py::make_tuple(to_bytes(file.bytes), file.colors, file.lossless);
-  });
-  m.def("encode_png",
-        [](std::string_view rgba, const py::buffer& rows, Effort effort, int threads) {
-          const Palette palette = to_palette(rgba);
-          const Indices indices(rows);
-          const PngOptions options = {effort, {}, threads, signal_checker()};
-          return to_bytes(without_gil([&] {
-            return encode_png(palette, indices.data(), indices.width(), indices.height(), options);
-          }));
+  m.def("compress",
+        [](const Pixels& image, const Options& shared, std::optional<double> quality,
+           std::optional<std::int64_t> max_bytes, Effort effort, bool gif, const Tags& tags) {
+          CompressOptions options;
+          options.quality = quality;
+          options.format = gif ? Format::gif : Format::png;
+          options.max_bytes = max_bytes;
+          options.effort = effort;
+          options.colors = shared.colors;
+          options.keep = shared.keep;
+          options.seed = shared.seed;
+          options.threads = shared.threads;
+          options.progress = shared.progress;
+          options.tags = tags;
+          const Compressed file = without_gil([&] { return compress(image.view, options); });
+          return py::make_tuple(to_bytes(file.bytes), file.colors, file.lossless);
         });
-  m.def("encode_gif", [](std::string_view rgba, const py::buffer& rows) {
+  m.def(
+      "encode_png",
+      [](std::optional<std::string_view> rgba, const py::buffer& rows, const Tags& tags,
+         int threads, Effort effort) {
+        const Palette palette = to_palette(rgba.value_or(""));
+        const Indices values(rows);
+        const PngOptions options = {effort, {}, threads, signal_checker(), tags};
+        return to_bytes(without_gil([&] {
+          return rgba ? encode_png(palette, values.data(), values.width(), values.height(), options)
+                      : encode_grey_png(values.data(), values.width(), values.height(), options);
+        }));
+      },
+      py::arg(), py::arg(), py::arg(), py::arg(), py::arg("effort") = Effort::normal);
+  m.def("encode_gif", encoder(encode_gif));
+  m.def("is_mask", [](std::string_view rgba, const py::buffer& rows, bool quality_given) {
     const Palette palette = to_palette(rgba);
-    const Indices indices(rows);
-    return to_bytes(without_gil(
-        [&] { return encode_gif(palette, indices.data(), indices.width(), indices.height()); }));
+    const Indices values(rows);
+    const NoGil released;
+    return is_mask(palette, values.data(), values.width(), values.height(), quality_given);
+  });
+  m.def("mask_labels", [](const py::buffer& rows) {
+    const Rows<std::uint16_t> values(rows);
+    return without_gil([&] { return mask_labels(values.data(), values.width(), values.height()); });
   });
   m.def("expand_indices", [](std::string_view rgba, const py::buffer& rows, bool alpha) {
     const Palette palette = to_palette(rgba);
@@ -251,26 +260,34 @@ void bind_files(py::module_& m) {
     });
     return pixels.array;
   });
-  m.def("convert_to_srgb", [](const py::bytearray& rgb, const std::array<double, 8>& points,
-                              std::optional<double> power, bool narrow) {
-    const py::buffer_info pixels = py::buffer(rgb).request(true);
-    const NoGil released;
-    convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3,
-                    {points, power, narrow});
+}
+
+void bind_tags(py::module_& m) {
+  m.def("with_tags", [](std::string_view file, const Tags& tags) {
+    return to_bytes(without_gil([&] { return with_tags({file.begin(), file.end()}, tags); }));
   });
+  m.def("rgb_space", &rgb_space, py::arg(), py::arg("tone_map") = false);
+  py::class_<RgbSpace>(m, "RgbSpace")
+      .def("is_srgb", &is_srgb)
+      .def("convert_to_srgb", [](const RgbSpace& space, const py::bytearray& rgb) {
+        const py::buffer_info pixels = py::buffer(rgb).request(true);
+        const NoGil released;
+        convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3, space);
+      });
 }
 
 void bind_animation(py::module_& m) {
   py::class_<AnimationFileOptions>(m, "AnimationOptions")
       .def(py::init([](const Options& options, std::optional<double> slack, std::optional<int> loop,
                        std::string_view rgba, bool gif, std::optional<double> quality,
-                       std::optional<std::int64_t> max_bytes, bool exact) {
+                       std::optional<std::int64_t> max_bytes, bool exact, const Tags& tags) {
         return AnimationFileOptions{{options, slack, to_palette(rgba), loop},
                                     gif ? Format::gif : Format::png,
                                     quality,
                                     max_bytes,
                                     !exact,
-                                    {}};
+                                    {},
+                                    tags};
       }));
   using Encoder = Exclusive<AnimationEncoder>;
   py::class_<Encoder>(m, "AnimationEncoder")
@@ -295,6 +312,7 @@ PYBIND11_MODULE(_core, m, py::mod_gil_not_used()) {
   bind_arguments(m);
   bind_stills(m);
   bind_files(m);
+  bind_tags(m);
   bind_animation(m);
   m.def("sample_image", [] {
     return py::make_tuple(std::pair(kSampleWidth, kSampleHeight),

@@ -9,9 +9,8 @@ seen; an array is taken to have the channel order and the colour space of the ot
 from typing import Any
 
 from . import _core
-from ._api.images import ImageLike, borrow, decoded, is_file
+from ._api.images import ImageLike, Reader, is_file
 from ._api.result import Result
-from ._files.base.source import MAX_PIXELS
 from ._files.image.modes import to_8_bit
 from ._files.image.read import Picture, read_image
 
@@ -51,7 +50,7 @@ def _comparable(*images: Any) -> tuple[_core.Pixels, _core.Pixels]:
         if tagged and images[0].metadata.color_tags != images[1].metadata.color_tags:
             images = tuple(image.in_srgb() for image in images)
     arrays = (image.to_array() if isinstance(image, Result) else image for image in images)
-    a, b = (borrow(decoded(image, None, MAX_PIXELS, srgb=False)) for image in arrays)
+    a, b = (Reader().borrow(Reader().decode(image)) for image in arrays)
     if any(isinstance(image, Result) and image.bgr for image in images):
         a, b = (
             each._replace(channels=_BLUE_FIRST.get(each.channels, each.channels)) for each in (a, b)

@@ -42,7 +42,7 @@ def test_every_pass_gives_the_same_frames_and_only_an_iterator_is_spooled(kind, 
     monkeypatch.setattr(module, "TemporaryFile", lambda: spools.append(io.BytesIO()) or spools[0])
     with ExitStack() as stack:
         frames = module.Frames(
-            stack, kind(NOISE), [20, 30, 40, 50], None, None, None, None, module.Reading(), 999
+            stack, kind(NOISE), [20, 30, 40, 50], None, None, None, module.Reader()
         )
         frames.repeat()
         next(iter(frames))
@@ -86,3 +86,9 @@ def test_the_commands_fps_plays_every_frame_of_a_gif_at_that_rate(tmp_path):
     (tmp_path / "in.gif").write_bytes(saved(in_one_buffer(3), duration=50))
     main(["animate", str(tmp_path / "in.gif"), "--fps", "5", "-o", str(tmp_path / "out.gif")])
     assert levels((tmp_path / "out.gif").read_bytes()) == [(0, 200), (1, 200), (2, 200)]
+
+
+@pytest.mark.parametrize("call", [saved, fewhue.design_palette, fewhue.dominant_colors])
+def test_the_frames_of_a_file_are_never_read_with_blue_first(call):
+    with pytest.raises(ValueError, match="a file has its own order"):
+        call(saved(NOISE), channels="bgra")

@@ -14,7 +14,7 @@ from PIL import Image
 
 import fewhue
 from fewhue._api.frames import Frames
-from fewhue._api.images import Reading
+from fewhue._api.images import Reader
 from fewhue._files.animation import read, video_pixels
 
 av = pytest.importorskip("av")
@@ -51,7 +51,7 @@ def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None
 
 def frames_of(source, fps=None, width=None, clip=None, passes=1):
     with ExitStack() as stack:
-        frames = Frames(stack, source, None, fps, width, clip, None, Reading(), 10**8)
+        frames = Frames(stack, source, None, fps, width, clip, Reader(max_pixels=10**8))
         if passes > 1:
             frames.repeat()
         *_, seen = [[(np.array(f.samples), ms) for f, ms in frames] for _ in range(passes)]

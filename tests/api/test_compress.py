@@ -8,9 +8,10 @@ from PIL import Image, ImageSequence, PngImagePlugin
 
 import fewhue
 import plain_png
+from fewhue._files.image.modes import samples_of
 from fewhue._files.image.read import read_image
 from fewhue.metrics import ssimulacra2
-from pictures import clouds, distinct, gradient, noise, soft_disc
+from pictures import array_of, clouds, distinct, gradient, noise, soft_disc
 
 
 @pytest.fixture
@@ -177,8 +178,8 @@ def test_a_notice_in_compressed_xmp_does_not_make_a_file_grow(notice):
 @pytest.mark.parametrize("format", ["png", "jpeg"])
 def test_a_file_is_decoded_to_where_the_core_reads_it(small, format):
     picture = read_image(file := saved(small, format))
-    assert np.shares_memory(picture.pixels, picture.pixels)
-    assert np.array_equal(picture.pixels, opened(file))
+    assert np.shares_memory(samples_of(picture.image), samples_of(picture.image))
+    assert np.array_equal(array_of(picture), opened(file))
 
 
 def test_a_sprite_keeps_its_indices():
@@ -275,3 +276,18 @@ def test_a_grey_icon_with_alpha_shrinks():
     data = fewhue.compress(file := saved(icon, compress_level=0))
     assert len(data) < len(file) / 4
     assert np.array_equal(shown(data, "LA"), icon)
+
+
+def test_a_mask_of_one_bit_keeps_its_depth():
+    mask = Image.fromarray(labels(2) > 0)
+    result = opened(fewhue.compress(saved(mask, compress_level=0)))
+    assert result.mode == "1"
+    assert np.array_equal(result, mask)
+
+
+def test_an_animation_keeps_colours_that_come_from_an_iterator(small):
+    first, *rest = (Image.fromarray(np.roll(small, 9 * n, 0)) for n in range(3))
+    file = saved(first, save_all=True, append_images=rest)
+    kept = fewhue.compress(file, format="gif", keep=["#0102fe"])
+    assert fewhue.compress(file, format="gif", keep=iter(["#0102fe"])) == kept
+    assert kept != fewhue.compress(file, format="gif")

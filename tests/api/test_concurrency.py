@@ -18,7 +18,8 @@ from PIL import Image, ImageCms
 
 import fewhue
 from fewhue import _core
-from fewhue._api.images import borrow
+from fewhue._api.images import Reader
+from fewhue._files.color.metadata import Metadata
 from pictures import assert_same, noise, soft_disc
 
 DITHERS = [None, "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
@@ -132,10 +133,13 @@ def test_an_object_of_the_core_refuses_a_second_call_at_once(kind):
     options, more = _core.Options(), ()
     if kind.endswith("Encoder"):
         options, more = (
-            _core.AnimationOptions(options, None, 0, b"\0\0\0\xff", True, None, None, True),
+            _core.AnimationOptions(
+                options, None, 0, b"\0\0\0\xff", True, None, None, True, Metadata()
+            ),
             (100,),
         )
-    shared, pixels, refusals = getattr(_core, kind)(options), borrow(noise(200, 200)).pixels, []
+    shared, refusals = getattr(_core, kind)(options), []
+    pixels = Reader().borrow(noise(200, 200)).pixels
 
     def add():
         try:

@@ -63,6 +63,11 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     PngOptions png;
     png.effort = operation == "encode-best-png" ? Effort::best : Effort::normal;
     png.threads = options.threads;
+    if (operation == "encode-tagged-grey") {
+      png.tags.icc_profile = r.indices;
+      png.tags.text = {{"Copyright", {r.indices.begin(), r.indices.end()}, std::nullopt}};
+      return encode_grey_png(r.indices.data(), scene.width, scene.height, png);
+    }
     return encode_png(r.palette, r.indices.data(), scene.width, scene.height, png);
   }
   Bytes bytes;
@@ -160,7 +165,8 @@ void print_small_cases(bool alpha, Space space) {
     Case(tiny, 256, space).dither(Dither::floyd_steinberg).print("gif-quality");
   }
   Case(space == Space::rgb ? tiny : small, 0, space).print("ssimulacra2");
-  for (const char* operation : {"encode-png", "encode-best-png", "encode-gif"}) {
+  for (const char* operation :
+       {"encode-png", "encode-best-png", "encode-tagged-grey", "encode-gif"}) {
     Case(small, alpha ? 200 : 13, space).print(operation);
   }
 }

@@ -2,33 +2,22 @@
 
 import enum
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
 from .. import _core
 from .._files.animation.video import video_format
-from .._files.base.aliases import ColorLike, Source, Target
+from .._files.base.aliases import ColorLike, PaletteLike, Source, Target
 from .._files.base.atomic import atomic_output
 from .._files.base.names import ANIMATION_FORMATS, format_for
 from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.text import text_for_output
-from .._files.image.write import metadata_size, with_metadata
-from .arguments import (
-    Bits,
-    Dither,
-    PaletteLike,
-    Space,
-    core_goals,
-    core_options,
-    integer,
-    is_bgr,
-    number,
-    rgba_entries,
-)
+from . import arguments
+from .arguments import Bits, Dither, Space, integer, number, rgba_entries
 from .frames import Frames
-from .images import ImageLike, Reading
+from .images import ImageLike, Reader
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -98,40 +87,33 @@ def save_animation(
     """
     if width is not None and number("width", width) <= 1:  # A fraction is the method's option.
         method_options["width"], width = width, None  # type: ignore[typeddict-unknown-key]
-    options, format = core_options(locals()), format_for(path, format, ANIMATION_FORMATS)
-    rgba = b"" if palette is None else rgba_entries("palette", palette, is_bgr(channels))[0]
+    options, reader = arguments.core_options(locals()), Reader.of(locals(), frames)
+    gif = format_for(path, format, ANIMATION_FORMATS) == "gif"
+    rgba = b"" if palette is None else rgba_entries("palette", palette, reader.bgr)[0]
     if palette is not None and not rgba:
         raise ValueError("palette is empty; pass None to have one designed")
     slack = None if slack is None else number("slack", slack)
-    if metadata is not None and not isinstance(metadata, Metadata):
-        raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
-    tags = Metadata(dpi=metadata.dpi, text=metadata.text) if metadata else _notice_of(frames)
-    reading = Reading.of(locals(), frames)
+    arguments.check_metadata(metadata)
+    tags = metadata.untagged if metadata else _notice_of(frames)
 
     with ExitStack() as stack:
-        timed = Frames(stack, frames, duration, fps, width, clip, channels, reading, max_pixels)
+        timed = Frames(stack, frames, duration, fps, width, clip, reader)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
-        goals = core_goals(quality, max_bytes, metadata_size(format, tags))
-        given = _core.AnimationOptions(
-            options, slack, repeats, rgba, format == "gif", *goals, bool(exact)
+        goals = arguments.core_goals(quality, max_bytes)
+        encoder = _core.AnimationEncoder(
+            _core.AnimationOptions(options, slack, repeats, rgba, gif, *goals, bool(exact), tags)
         )
-        pieces = _encoded(timed, _core.AnimationEncoder(given))
         file = stack.enter_context(atomic_output(path))
-        for place, piece in enumerate(filter(None, pieces)):  # The first holds the whole header.
-            file.write(piece if place else with_metadata(piece, tags))
+        if encoder.takes_passes():
+            timed.repeat()
+        while not encoder.is_done():
+            for frame, milliseconds in timed:
+                file.write(encoder.add(frame.pixels, milliseconds))
+            file.write(encoder.finish_pass())
 
 
 def _notice_of(frames: object) -> Metadata:
     is_path = isinstance(frames, str | os.PathLike) and os.path.isfile(frames)
     one_file = (is_path or isinstance(frames, bytes | bytearray)) and not video_format(frames)
     return Metadata(text=text_for_output(cast(Source, frames)) if one_file else ())
-
-
-def _encoded(timed: Frames, encoder: _core.AnimationEncoder) -> Iterator[bytes]:
-    if encoder.takes_passes():
-        timed.repeat()
-    while not encoder.is_done():
-        for frame, milliseconds in timed:
-            yield encoder.add(frame.pixels, milliseconds)
-        yield encoder.finish_pass()

@@ -3,30 +3,27 @@
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar, get_args
+from enum import Enum
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from PIL import Image
 
 from .. import _core
-from .._files.base.aliases import PaletteLike as PaletteLike
 from .._files.base.source import about
 from .._files.color.color_text import as_color, packed_rgba
+from .._files.color.metadata import Metadata
 
 Alpha: TypeAlias = Literal["blend", "binary", "independent"]
 Bits: TypeAlias = int | Sequence[int]
 Space: TypeAlias = Literal["rgb", "perceptual"]
 Dither: TypeAlias = Literal["floyd-steinberg", "atkinson", "bayer", "blue-noise", "none"]
-T = TypeVar("T")
+_Choice = TypeVar("_Choice", bound=Enum)
 
-_SPACES = {name: _core.Space.__members__[name] for name in get_args(Space)}
-_DITHERS = {name: _core.Dither.__members__[name.replace("-", "_")] for name in get_args(Dither)}
 _METHOD_OPTIONS = {name for method in _core.methods().values() for name in method["options"]}
-_LARGEST_INT = 2**31 - 1
-CHANNELS = ("rgb", "rgba", "bgr", "bgra")
 
 
 def is_bgr(channels: str | None) -> bool:
-    if channels is not None and channels not in CHANNELS:
+    if channels not in (None, "rgb", "rgba", "bgr", "bgra"):
         raise ValueError(f"channels must be None, rgb, rgba, bgr or bgra, not {channels!r}")
     return channels in ("bgr", "bgra")
 
@@ -35,7 +32,7 @@ def is_tensor(image: object) -> bool:
     return any(hasattr(image, name) for name in ("__array__", "__array_interface__", "__dlpack__"))
 
 
-def integer(name: str, value: Any, least: int, most: int) -> int:
+def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer from {least} to {most}, not {value!r}")
     if not least <= int(value) <= most:
@@ -49,13 +46,15 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
-def core_goals(quality: Any, max_bytes: Any, spent: int = 0) -> tuple[float | None, int | None]:
-    """Check a quality and a budget, of which `spent` bytes go to what the core does not write."""
+def core_goals(quality: Any, max_bytes: Any) -> tuple[float | None, int | None]:
     if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
         raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
-    if max_bytes is not None:
-        max_bytes = max(integer("max_bytes", max_bytes, 1, 2**63 - 1) - spent, 1)
-    return quality, max_bytes
+    return quality, None if max_bytes is None else integer("max_bytes", max_bytes, 1)
+
+
+def check_metadata(metadata: object) -> None:
+    if metadata is not None and not isinstance(metadata, Metadata):
+        raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
 
 
 def core_options(arguments: Mapping[str, Any]) -> _core.Options:
@@ -73,18 +72,14 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
         if not isinstance(flag, bool) and getattr(flag, "dtype", None) != "bool":
             raise TypeError(f"{name} must be True or False, not {flag!r}")
         setattr(options, name, bool(flag))
-    if "space" in given:
-        options.space = choice("space", given["space"], _SPACES)
     if isinstance(dither := given.get("dither"), bool) or getattr(dither, "dtype", 0) == "bool":
-        dither = "floyd-steinberg" if dither else None
-    if dither is not None:
-        options.dither = choice("dither", dither, _DITHERS)
-    options.alpha = choice("alpha", given.get("alpha", "blend"), _core.Alpha.__members__)
-    for name in ("dither_strength", "target_psnr"):
-        if name in given:
-            setattr(options, name, number(name, given[name]))
+        given["dither"] = "floyd-steinberg" if dither else "none"
+    for name in given.keys() & ("space", "dither", "alpha"):
+        setattr(options, name, choice(name, given[name], getattr(_core, name.title())))
+    for name in given.keys() & ("dither_strength", "target_psnr"):
+        setattr(options, name, number(name, given[name]))
     if "threads" in given:
-        options.threads = integer("threads", given["threads"], 1, _LARGEST_INT)
+        options.threads = integer("threads", given["threads"], 1, 2**31 - 1)
     if "start" in given:
         options.start = rgba_entries("start", given["start"], bgr)[0]
         if len(options.start) == 0:
@@ -142,11 +137,11 @@ def caller_palette(rgba: bytes, has_alpha: bool, bgr: bool) -> memoryview:
     return memoryview(entries).cast("B", (len(rgba) // 4, width))
 
 
-def choice(name: str, value: Any, choices: Mapping[str, T]) -> T:
-    if isinstance(value, str) and value in choices:
-        return choices[value]
+def choice(name: str, value: Any, kind: type[_Choice]) -> _Choice:
+    if isinstance(value, str) and value in kind.__members__:
+        return kind.__members__[value]
     error = ValueError if isinstance(value, str) else TypeError
-    raise error(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    raise error(f"{name} must be one of {', '.join(kind.__members__)}, not {value!r}")
 
 
 def _bits(bits: Any, bgr: bool) -> list[int]:

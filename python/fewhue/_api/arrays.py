@@ -84,8 +84,10 @@ def _with_native_samples(image: NDArray[Any]) -> NDArray[Any]:
     return image.astype(native)
 
 
-def checked_map(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
-    """Return one packed float for each pixel."""
+def checked_map(name: str, values: Any, shape: tuple[int, ...]) -> NDArray[np.float32] | None:
+    """Return one packed float for each pixel, if there are values."""
+    if values is None:
+        return None
     array = np.asarray(values.filled(0) if hasattr(values, "filled") else values)
     if array.dtype.kind not in "buif":
         raise TypeError(f"{name} must be numbers, not {array.dtype}")

@@ -1,33 +1,24 @@
 """The smallest file that looks right. The core makes it; here the input gets its chance to stay."""
 
 import io
-from typing import Any, Literal
+import struct
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from .. import _core
-from .._files.base.aliases import ColorLike
+from .._files.base.aliases import ColorLike, PaletteLike
 from .._files.base.names import ANIMATION_FORMATS, format_for
-from .._files.base.source import MAX_PIXELS, check_max_pixels, name_of, rewindable
-from .._files.color.metadata import Metadata, metadata_of
-from .._files.image.header import has_animation
+from .._files.base.source import MAX_PIXELS, name_of, rewindable
+from .._files.color.metadata import Metadata, Note, metadata_of
+from .._files.image import passed_on
 from .._files.image.modes import samples_of
-from .._files.image.opening import opened
-from .._files.image.passed_on import (
-    MARK_BYTES,
-    MEANING_CHUNKS,
-    chunk_kinds,
-    marked,
-    marked_quality,
-    passed_on,
-)
-from .._files.image.png import SIGNATURE, chunk, metadata_chunks, read_chunks
+from .._files.image.opening import has_animation, opened
+from .._files.image.png import read_chunks
+from .._files.image.read import Picture
 from .._files.image.text import copyright_notice
-from .._files.image.write import encode_image, metadata_size, with_metadata
-from .arguments import PaletteLike, core_goals, core_options
-from .images import ImageLike, Reading, borrow, decoded, is_file
-from .masks import own_values, values_count
-
-# An animation loses a little on every pass, which a saving of under a tenth is not worth.
-_LARGEST_SHARE_OF_ANIMATION = 0.9
+from .._files.image.write import encode_image
+from .arguments import check_metadata, choice, core_goals, core_options
+from .images import ImageLike, Reader, is_file
 
 
 def compress(
@@ -63,107 +54,130 @@ def compress(
 
     The other arguments are those of `quantize`.
     """
-    options, reading = core_options(locals()), Reading.of(locals())
-    check_max_pixels(max_pixels)
-    quality, max_bytes = core_goals(quality, max_bytes)
-    budget = max_bytes or 2**63 - 1
-    if effort not in ("normal", "best"):
-        raise ValueError(f"effort must be normal or best, not {effort!r}")
-    if metadata is not None and not isinstance(metadata, Metadata):
-        raise TypeError(f"metadata must be the metadata of a result, not {metadata!r}")
-    text = () if strip else metadata.text if metadata else None
-    target = format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS)
+    options, reader = core_options(locals()), Reader.of(locals())
+    check_metadata(metadata)
+    job = _Job(
+        rewindable(image) if is_file(image) else image,  # type: ignore[arg-type]
+        format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS),
+        () if strip else metadata.text if metadata else None,
+        *core_goals(quality, max_bytes),
+        choice("effort", effort, _core.Effort),
+    )
+    if is_file(image):
+        job = _with_input_file(job, reader, own_format=format is None)
+    try:
+        return (_animation if job.animated else _still)(job, options, reader)
+    except ValueError as error:
+        if job.original and str(error).startswith("max_bytes"):
+            return job.original
+        raise
 
-    source: Any = image
-    original, kinds = b"", set[bytes]()
-    if is_file(source):
-        with opened(source := rewindable(source), max_pixels) as (header, file):
-            target = "gif" if format is None and header.format == "GIF" else target
-            file = None if header is source else file  # The caller may have drawn on it.
-            animated = has_animation(header)
-            text = copyright_notice(header, file) if text is None and (file or animated) else text
-            flattens = background is not None and (animated or header.has_transparency_data)
-            if file and header.format == target.upper() and not flattens:
-                original = passed_on(file, target, text or ())
-                kinds = chunk_kinds(file) if target == "png" else kinds
-            tags = metadata_of(header)._replace(text=text or ())
-        del header
-        original = original if len(original) <= budget else b""
-        if animated:
-            given: dict[str, Any] = {
-                "colors": colors,
-                "keep": keep,
-                "seed": seed,
-                "threads": threads,
-            }
-            given["background"] = background
-            given |= {"format": target, "metadata": tags, "max_pixels": max_pixels}
-            return _animation(source, original, quality, max_bytes, given)
 
-    is_nine_patch = is_file(source) and name_of(source).lower().endswith(".9.png")
-    srgb = len(options.keep) > 0 or target == "gif" or background is not None
-    source = decoded(source, channels, max_pixels, srgb=srgb)
-    pixels = borrow(source, channels, reading=reading)
-    tags = pixels.metadata or Metadata()
-    tags = tags if text is None else tags._replace(text=text)
-    if is_nine_patch or kinds & MEANING_CHUNKS:
+class _Job(NamedTuple):
+    source: Any
+    format: str
+    text: tuple[Note, ...] | None  # None for the notice that decoding finds
+    quality: float | None
+    max_bytes: int | None
+    effort: _core.Effort
+    # Of a file:
+    animated: Metadata | None = None  # its tags, if it is an animation
+    original: bytes = b""  # itself with that text, if it has the format and fits
+    chunks: Mapping[bytes, bytes] = {}  # by their types, if it has the format and is a PNG
+
+    def fits(self, file: bytes) -> bool:
+        return 0 < len(file) <= (self.max_bytes or len(file))
+
+
+def _with_input_file(job: _Job, reader: Reader, *, own_format: bool) -> _Job:
+    with opened(job.source, reader.max_pixels) as (image, file):
+        format = "gif" if own_format and image.format == "GIF" else job.format
+        file = None if image is job.source else file  # The caller may have drawn on it.
+        animated, text = has_animation(image), job.text
+        text = copyright_notice(image, file) if text is None and (file or animated) else text
+        tags = metadata_of(image)._replace(text=text or ()) if animated else None
+        job = job._replace(format=format, text=text, animated=tags)
+        flattens = reader.background and (animated or image.has_transparency_data)
+        if not file or image.format != format.upper() or flattens:
+            return job
+        original = passed_on.passed_on(file, format, text or ())
+        chunks = dict(read_chunks(file, pixels=False)) if format == "png" else {}
+        return job._replace(original=original if job.fits(original) else b"", chunks=chunks)
+
+
+def _still(job: _Job, options: _core.Options, reader: Reader) -> bytes:
+    quality, max_bytes, original = job.quality, job.max_bytes, job.original
+    is_nine_patch = is_file(job.source) and name_of(job.source).lower().endswith(".9.png")
+    image = reader.decode(job.source, srgb=bool(options.keep) or job.format == "gif")
+    if is_nine_patch or job.chunks.keys() & passed_on.MEANING_CHUNKS:
         if original:
             return original
-        if max_bytes and kinds:
+        if max_bytes and job.chunks:
             raise ValueError(f"its pixels must stay exact, and do not fit in {max_bytes} bytes")
-    is_grey = pixels.channels == _core.Channels.grey
-    values, rgba = own_values(source, pixels.samples, colors)
-    del source  # Its memory is needed.
-    is_converted = is_grey and b"iCCP" in kinds  # to sRGB, so only the input has the values
+    source = reader.borrow(image)
+    tags = source.metadata or Metadata()
+    tags = tags if job.text is None else tags._replace(text=job.text)
+    values, rgba = _own_values(image, source.samples, options.colors)
+    del image  # Its memory is needed.
+    is_grey = source.channels == _core.Channels.grey
+    # Reading changes the grey levels of a PNG that has a profile, or one bit a pixel.
+    is_rescaled = job.chunks and (b"iCCP" in job.chunks or job.chunks[b"IHDR"][8] == 1)
 
     def exact() -> list[bytes]:
         """The files that fit, and have the input's own grey values or indices."""
         files = [original]
-        if values is not None and not is_converted:
-            files.append(encode_image(target, rgba, samples_of(values), tags, options.threads))
-        return [file for file in files if 0 < len(file) <= budget]
+        if values and not (is_grey and is_rescaled):
+            files.append(encode_image(job.format, rgba, values, tags, options.threads))
+        return list(filter(job.fits, files))
 
-    if values is not None and values_count(values, rgba, quality) and (files := exact()):
+    if values and _core.is_mask(rgba or b"", values, quality is not None) and (files := exact()):
         return min(files, key=len)
-    if original and max_bytes and quality is None and colors == 256:
+    if original and max_bytes and quality is None and options.colors == 256:
         return min(exact(), key=len)  # No picture is better.
-    gif = target == "gif"
-    chunks = io.BytesIO(SIGNATURE + metadata_chunks(tags) + chunk(b"IEND", b""))
-    try:
-        data, entries, lossless = _core.compress(
-            pixels.pixels,
-            options,
-            *core_goals(quality, max_bytes, metadata_size(target, tags) if gif else 0),
-            _core.Effort.__members__[effort],
-            gif,
-            [] if gif else list(read_chunks(chunks)),
-        )
-    except ValueError as error:
-        if original and str(error).startswith("max_bytes"):
-            return original
-        raise
-    data = with_metadata(data, tags) if gif else data
+    data, entries, lossless = _core.compress(
+        source.pixels, options, quality, max_bytes, job.effort, job.format == "gif", tags
+    )
     if lossless and entries and (is_grey or rgba):
         return min(exact() or [data], key=len)
     return original if 0 < len(original) <= len(data) else data
 
 
-def _animation(
-    source: Any, original: bytes, quality: float | None, max_bytes: int | None, given: Any
-) -> bytes:
+def _own_values(image: Any, samples: Any, colors: int) -> tuple[memoryview | None, bytes | None]:
+    """Return the indices and palette, or the grey levels, of an 8-bit picture that fits."""
+    if isinstance(image, Picture) and image.indexed and (rgba := image.own_palette(colors)):
+        return samples_of(image.indexed), rgba
+    if samples.shape[2:] not in ((), (1,)) or memoryview(samples).format[-1] in "Hfd":
+        return None, None
+    if isinstance(image, Picture):
+        return samples if image.image.getcolors(colors) else None, None
+    from .arrays import image_of
+
+    return samples_of(grey) if (grey := image_of(samples)).getcolors(colors) else None, None
+
+
+def _animation(job: _Job, options: _core.Options, reader: Reader) -> bytes:
     from .animation import save_animation
 
+    quality, max_bytes, original = job.quality, job.max_bytes, job.original
     grade = 100 if quality is None else round(quality)
-    done = marked_quality(original) if original else None
+    done = passed_on.marked_quality(original) if original else None
     if (done is not None and done <= grade) or (original and max_bytes and quality is None):
         return original
-    file = io.BytesIO()
-    _, room = core_goals(None, max_bytes, MARK_BYTES)
-    try:
-        save_animation(source, file, quality=quality, max_bytes=room, exact=False, **given)
-    except ValueError as error:
-        if original and str(error).startswith("max_bytes"):
-            return original
-        raise
-    data = marked(file.getvalue(), grade)
-    return original if 0 < len(original) * _LARGEST_SHARE_OF_ANIMATION <= len(data) else data
+    save_animation(
+        job.source,
+        file := io.BytesIO(),
+        format=job.format,
+        quality=quality,
+        max_bytes=max_bytes and max(max_bytes - passed_on.MARK_BYTES, 1),
+        exact=False,
+        metadata=job.animated,
+        colors=options.colors,
+        keep=list(struct.iter_unpack("4B", options.keep)),
+        background=tuple(reader.background) or None,
+        seed=options.seed,
+        threads=options.threads or None,
+        max_pixels=reader.max_pixels,
+    )
+    data = passed_on.marked(file.getvalue(), grade)
+    is_worth_it = len(data) < len(original) * passed_on.LARGEST_SHARE_OF_ANIMATION
+    return data if is_worth_it or not original else original

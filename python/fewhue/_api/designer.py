@@ -9,7 +9,7 @@ from .. import _core
 from .._files.base.aliases import ArrayLike, ColorLike, PaletteLike, Uint8Array
 from .._files.base.source import MAX_PIXELS
 from .arguments import Alpha, Bits, Space, caller_palette, core_options, is_bgr
-from .images import ImageLike, Reading, add_each
+from .images import ImageLike, Reader, add_each
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -26,7 +26,7 @@ class PaletteDesigner:
         own = {name: keywords.pop(name, default) for name, default in defaults.items()}
         arguments = own | {"colors": colors, "method_options": keywords}
         options, bgr = core_options(arguments), is_bgr(own["channels"])
-        Reading.of(arguments)
+        Reader.of(arguments)
         if isinstance(own["weights"], str):
             if own["weights"] != "equal":
                 raise ValueError(f"weights must be a map or 'equal', not {own['weights']!r}")

@@ -16,10 +16,11 @@ from .._files.animation.video import read_video, video_format
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import check_size, decoding, rewindable
 from .._files.color.metadata import tags_of
-from .._files.image.header import is_animated
-from .._files.image.read import Picture, read_image
+from .._files.image.modes import samples_of
+from .._files.image.opening import read_header
+from .._files.image.read import Picture
 from .arguments import integer, number
-from .images import Input, Reading, blaming, borrow, each_of, is_file, is_single
+from .images import Input, Reader, blaming, each_of, is_file, is_single
 
 DEFAULT_DURATION = 40.0
 _ZERO_PLAYS_AS = 100.0
@@ -43,14 +44,11 @@ class Frames:
         fps: Any,
         width: Any,
         clip: Any,
-        channels: str | None,
-        reading: Reading,
-        max_pixels: int,
+        reader: Reader,
     ) -> None:
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
             raise ValueError("fps must be above 0, and cannot go with duration")
-        self._stack, self._duration, self._fps = stack, duration, fps
-        self._channels, self._reading, self._max_pixels = channels, reading, max_pixels
+        self._stack, self._duration, self._fps, self._reader = stack, duration, fps, reader
         self._width = None if width is None else integer("width", width, 1, 65535)
         self._replay: _Spool | None = None
         self.loop: int | None = 0
@@ -72,7 +70,7 @@ class Frames:
         elif clip is not None:
             raise ValueError("clip (--from, --to) is for videos only")
         elif is_file(source):
-            self.loop = read_animation(source, max_pixels=max_pixels).loop
+            self.loop = read_animation(source, reader.max_pixels).loop
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
                 "frames must be an iterable of images, an (N, H, W, C) array or an animation, "
@@ -91,13 +89,13 @@ class Frames:
         return iter(self._replay or self._read())
 
     def _read(self) -> Timed:
-        source, fps, limit = self._source, self._fps, self._max_pixels
+        source, fps, limit = self._source, self._fps, self._reader.max_pixels
         timed: Iterable[tuple[Any, float]]
         if self._is_video:
             timed, fps = read_video(source, fps, self._width, self._clip, limit), None
             self._stack.callback(timed.close)
         elif is_file(source):
-            timed = read_animation(source, max_pixels=limit).frames
+            timed = read_animation(source, limit).frames
         else:
             timed = self._each(source)
         if fps:
@@ -113,36 +111,33 @@ class Frames:
     def _each(self, images: Any) -> Iterator[tuple[Any, float]]:
         for index, item in enumerate(each_of(images)):
             with blaming(index):
-                if not is_file(item) and not isinstance(item, Picture):  # Judge it in its place.
-                    borrow(item, self._channels, reading=self._reading)
                 yield from self._expand(item)
 
     def _expand(self, item: Any) -> Iterable[tuple[Any, float]]:
-        if isinstance(item, str | os.PathLike | bytes) and is_animated(item):
-            return read_animation(item, max_pixels=self._max_pixels).frames
-        default = 1000 / self._fps if self._fps else DEFAULT_DURATION
-        if not is_file(item):
-            return [(item, default)]
-        picture = read_image(item, srgb=True, max_pixels=self._max_pixels, current_frame=True)
+        if isinstance(item, str | os.PathLike | bytes) and read_header(item).animated:
+            return read_animation(item, self._reader.max_pixels).frames
+        image = self._reader.decode(item, srgb=True, current_frame=True)
+        if not isinstance(image, Picture):
+            self._reader.borrow(image)  # Judge it while an error can still say which it is.
         own = tags_of(item).get("duration") if isinstance(item, Image.Image) else None
         if own is not None and getattr(item, "is_animated", False):
             own = shown_for(own)
-        return [(picture, own or default)]
+        return [(image, own or (1000 / self._fps if self._fps else DEFAULT_DURATION))]
 
     def _scaled(self, image: Any) -> Input:
-        frame = borrow(image, self._channels, reading=self._reading)
+        frame = self._reader.borrow(image)
         height, width = frame.samples.shape[:2]
         if self._width is None or self._width == width:
             return frame
         size = self._width, max(round(height * self._width / width), 1)
         with decoding("the scaled frame"):
-            check_size(size, self._max_pixels)
+            check_size(size, self._reader.max_pixels)
         if not isinstance(image, Picture):
             from .arrays import image_of
 
             image = Picture(image_of(frame.samples))
-        scaled = borrow(Picture(image.image.resize(size, Image.Resampling.BICUBIC)))
-        return frame._replace(samples=scaled.samples)
+        scaled = image.image.resize(size, Image.Resampling.BICUBIC)
+        return frame._replace(samples=samples_of(scaled))
 
 
 class _Spool:
@@ -175,8 +170,9 @@ def _runs_out(source: Any) -> bool:
 
 def _kept(frame: Input) -> Input:
     """Return a frame that stays as it is when its source draws the next one."""
-    is_copy = isinstance(frame.samples, memoryview)
-    return frame if is_copy else frame._replace(samples=frame.samples.copy())
+    import numpy as np
+
+    return frame._replace(samples=np.array(frame.samples))
 
 
 def _with_durations(frames: Timed, durations: Iterator[Any]) -> Timed:

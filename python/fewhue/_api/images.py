@@ -9,9 +9,10 @@ from PIL import Image
 
 from .. import _core
 from .._files.base.aliases import Array, Source
+from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
-from .._files.image.header import is_animated
 from .._files.image.modes import samples_of
+from .._files.image.opening import read_header
 from .._files.image.read import Picture, read_image
 from .arguments import integer, is_bgr, is_tensor, rgba_entries
 
@@ -20,38 +21,76 @@ ImageLike: TypeAlias = Array | Source | Picture
 _LAYOUTS = ("grey", "grey_alpha", "rgb", "rgba")
 
 
-class Reading(NamedTuple):
-    """How a call reads its images."""
-
-    channel_axis: int = -1
-    background: bytes = b""  # one RGBA entry, or none
-
-    @classmethod
-    def of(cls, arguments: Mapping[str, Any], many: Any = None) -> "Reading":
-        axis = integer("channel_axis", arguments.get("channel_axis", -1), -3, 3)
-        if axis > 0 and getattr(many, "ndim", 0) == 4:
-            axis -= 1  # It counted the axis along which the images lie.
-        if (color := arguments.get("background")) is None:
-            return cls(axis)
-        rgba = rgba_entries("background", [color], is_bgr(arguments.get("channels")))[0]
-        if rgba[3] != 255:
-            raise ValueError(f"background must be an opaque colour, not {color!r}")
-        return cls(axis, rgba)
-
-
 class Input(NamedTuple):
     samples: Any  # a buffer
     channels: _core.Channels
-    maps: list[Array | None]  # the weights and the importance
+    weights: Array | None
+    importance: Array | None
+    background: bytes
     has_alpha: bool
     metadata: Metadata | None  # An array has none.
-    background: bytes
 
     @property
     def pixels(self) -> _core.Pixels:
-        return _core.Pixels(
-            self.samples, self.channels, self.maps[0], self.maps[1], self.background
-        )
+        return _core.Pixels(*self[:5])
+
+
+class Reader(NamedTuple):
+    """How a call reads its images."""
+
+    channels: str | None = None
+    channel_axis: int = -1
+    background: bytes = b""  # one RGBA entry, or none
+    max_pixels: int = MAX_PIXELS
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any], many: Any = None) -> "Reader":
+        channels, color = arguments["channels"], arguments["background"]
+        axis = integer("channel_axis", arguments["channel_axis"], -3, 3)
+        if axis > 0 and getattr(many, "ndim", 0) == 4:
+            axis -= 1  # It counted the axis along which the images lie.
+        rgba = b"" if color is None else rgba_entries("background", [color], is_bgr(channels))[0]
+        if rgba and rgba[3] != 255:
+            raise ValueError(f"background must be an opaque colour, not {color!r}")
+        return cls(channels, axis, rgba, integer("max_pixels", arguments["max_pixels"], 1))
+
+    @property
+    def bgr(self) -> bool:
+        return is_bgr(self.channels)
+
+    def decode(self, image: Any, *, srgb: bool = False, current_frame: bool = False) -> Any:
+        """Return a file as a Picture, and anything else as it is. A background needs sRGB."""
+        srgb, limit = srgb or bool(self.background), self.max_pixels
+        if is_file(image):
+            return read_image(image, srgb=srgb, max_pixels=limit, current_frame=current_frame)
+        return image.in_srgb() if srgb and isinstance(image, Picture) else image
+
+    def borrow(self, image: Any, weights: Any = None, importance: Any = None) -> Input:
+        """Lay out a Picture or an array for the core."""
+        channels = self.channels
+        samples: Any
+        if isinstance(image, Picture):
+            samples, mode, metadata = samples_of(image.image), image.image.mode, image.metadata
+            if self.bgr:
+                raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
+            if self.channel_axis not in (-1, 2):
+                raise ValueError("channel_axis is for arrays; a file has its own layout")
+            if (count := len(mode)) != len(channels or mode):
+                raise ValueError(f"channels={channels!r} does not fit mode {mode}")
+        else:
+            from .arrays import samples_of_array
+
+            samples, channels = samples_of_array(image, channels, self.channel_axis)
+            count, metadata = samples.shape[2], None
+        if weights is not None or importance is not None:
+            from .arrays import checked_map
+
+            weights = checked_map("weights", weights, samples.shape[:2])
+            importance = checked_map("importance", importance, samples.shape[:2])
+        order = _core.Channels.__members__[channels or _LAYOUTS[count - 1]]
+        background = self.background if count in (2, 4) else b""
+        has_alpha = count in (2, 4) and not background
+        return Input(samples, order, weights, importance, background, has_alpha, metadata)
 
 
 def is_file(image: object) -> bool:
@@ -60,49 +99,6 @@ def is_file(image: object) -> bool:
         return image.ndim == 1
     named = isinstance(image, str | os.PathLike)
     return named or isinstance(image, Image.Image | bytes | bytearray) or hasattr(image, "read")
-
-
-def decoded(
-    image: Any, channels: str | None, max_pixels: int, *, srgb: bool, current_frame: bool = False
-) -> Any:
-    """Return a file as a Picture, converted to sRGB if asked, and anything else as it is."""
-    if not is_file(image):
-        return image.in_srgb() if srgb and isinstance(image, Picture) else image
-    if is_bgr(channels):
-        raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
-    return read_image(image, srgb=srgb, max_pixels=max_pixels, current_frame=current_frame)
-
-
-def borrow(
-    image: Any,
-    channels: str | None = None,
-    weights: Any = None,
-    importance: Any = None,
-    *,
-    reading: Reading = Reading(),  # noqa: B008
-) -> Input:
-    """Lay out a Picture or an array for the core."""
-    samples: Any
-    if isinstance(image, Picture):
-        samples, count, metadata = samples_of(image.image), len(image.image.mode), image.metadata
-        if reading.channel_axis not in (-1, 2):
-            raise ValueError("channel_axis is for arrays; a file has its own layout")
-        if channels is not None and len(channels) != count:
-            raise ValueError(f"channels={channels!r} does not fit mode {image.image.mode}")
-    else:
-        from .arrays import samples_of_array
-
-        samples, channels = samples_of_array(image, channels, reading.channel_axis)
-        count, metadata = samples.shape[2], None
-    maps = [weights, importance]
-    for place, name in enumerate(("weights", "importance")):
-        if maps[place] is not None:
-            from .arrays import checked_map
-
-            maps[place] = checked_map(name, maps[place], samples.shape[:2])
-    order = getattr(_core.Channels, channels or _LAYOUTS[count - 1])
-    background = reading.background if count in (2, 4) else b""
-    return Input(samples, order, maps, count in (2, 4) and not background, metadata, background)
 
 
 def add_each(
@@ -114,20 +110,17 @@ def add_each(
     """
     from .._files.animation.read import frames_of
 
-    channels, max_pixels = arguments["channels"], arguments["max_pixels"]
     maps, single = (arguments.get("weights"), arguments.get("importance")), is_single(images)
     if not single and any(values is not None for values in maps):
         raise ValueError("importance and weights fit one image, so they cannot be given with many")
-    reading, alphas = Reading.of(arguments, None if single else images), set()
+    reader, alphas = Reader.of(arguments, None if single else images), set()
     for index, image in enumerate([images] if single else each_of(images)):
         with nullcontext() if single else blaming(index):
             # Pillow's frame iterator hands out one animated image again and again.
             whole = is_file(image) and (single or not isinstance(image, Image.Image))
-            animated = whole and not hasattr(image, "read") and is_animated(image)
-            for frame in frames_of(image, max_pixels) if animated else [image]:
-                frame = decoded(frame, channels, max_pixels, srgb=True, current_frame=True)
-                own = reading._replace(channel_axis=-1) if animated else reading
-                source = borrow(frame, channels, *maps, reading=own)
+            animated = whole and not hasattr(image, "read") and read_header(image).animated
+            for frame in frames_of(image, reader.max_pixels) if animated else [image]:
+                source = reader.borrow(reader.decode(frame, srgb=True, current_frame=True), *maps)
                 add(source.pixels)
                 alphas.add(source.has_alpha)
     return alphas

@@ -124,7 +124,7 @@ class Result:
 
     def sorted(self, by: Literal["lightness", "hue", "count"] = "lightness") -> "Result":
         """Return the same picture with its palette in order. Clear entries come first."""
-        order, rows = choice("by", by, _core.PaletteOrder.__members__), self._rows()
+        order, rows = choice("by", by, _core.PaletteOrder), self._rows()
         rgba, indices, counts = _core.sort_palette(self._rgba(self.bgr), rows, order)
         return self._with(
             palette=caller_palette(rgba, self._has_alpha(), self.bgr),
@@ -149,7 +149,7 @@ class Result:
             raise ValueError(f"bits is for {', '.join(PACKED_FORMATS)}, not for {format}")
         depth = 0 if bits is None else integer("bits", bits, 1, 8)
         rgba, rows = self._rgba(self.bgr), self._rows()
-        return encode_image(format, rgba, rows, self.metadata, most, bits=depth, name=name)
+        return encode_image(format, rgba, rows, self.metadata, most, depth, name)
 
     def save(
         self,
@@ -163,9 +163,8 @@ class Result:
 
         A failure changes nothing at a path.
         """
-        data = self.to_bytes(
-            format_for(path, format), bits=bits, name=stem_of(path), threads=threads
-        )
+        format = format_for(path, format)
+        data = self.to_bytes(format, bits=bits, name=stem_of(path), threads=threads)
         with atomic_output(path) as file:
             file.write(data)
 

@@ -7,23 +7,13 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image
 
 from .. import _core
-from .._files.base.aliases import Array, ArrayLike, ColorLike
+from .._files.base.aliases import Array, ArrayLike, ColorLike, PaletteLike
 from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.modes import samples_of
 from .._files.image.read import Picture
-from .arguments import (
-    Alpha,
-    Bits,
-    Dither,
-    PaletteLike,
-    Space,
-    caller_palette,
-    core_options,
-    is_bgr,
-    rgba_entries,
-)
-from .images import ImageLike, Input, Reading, borrow, decoded
+from .arguments import Alpha, Bits, Dither, Space, caller_palette, core_options, rgba_entries
+from .images import ImageLike, Input, Reader
 from .result import Result, counts_view
 
 if TYPE_CHECKING:
@@ -91,11 +81,10 @@ def quantize(
         max_pixels: a file with more is refused before it is decoded.
         **method_options: see `methods()`. "auto" takes effort="fast", "normal" or "best".
     """
-    options, bgr, reading = core_options(locals()), is_bgr(channels), Reading.of(locals())
+    options, reader = core_options(locals()), Reader.of(locals())
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
-    srgb = len(options.keep) > 0 or bits is not None or background is not None
-    image = decoded(image, channels, max_pixels, srgb=srgb)
-    source = borrow(image, channels, weights, importance, reading=reading)
+    image = reader.decode(image, srgb=bool(options.keep) or bits is not None)
+    source = reader.borrow(image, weights, importance)
     own = None
     if isinstance(image, Picture) and start is None and target_psnr is None and alpha != "binary":
         own = _own_indices(image, colors)
@@ -104,7 +93,7 @@ def quantize(
     if mapped[-1] is False:
         message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=2)
-    return _result((*own, *mapped[3:]) if own else mapped, source, bgr)
+    return _result((*own, *mapped[3:]) if own else mapped, source, reader.bgr)
 
 
 def _own_indices(picture: Picture, colors: int) -> tuple[bytes, Any, bytes] | None:
@@ -150,8 +139,8 @@ def importance(
     import numpy as np
 
     method_options = {"histogram_bits": histogram_bits, "importance_power": importance_power}
-    image = decoded(image, channels, max_pixels, srgb=background is not None)
-    source = borrow(image, channels, reading=Reading.of(locals()))
+    reader = Reader.of(locals())
+    source = reader.borrow(reader.decode(image))
     values = _core.importance(source.pixels, core_options(locals()))
     return np.frombuffer(values, np.float32).reshape(source.samples.shape[:2]).copy()
 
@@ -178,11 +167,10 @@ def remap(
     if it then lacks a clear entry that the image needs, one is appended.
     The space is perceptual unless given; the other arguments are those of `quantize`.
     """
-    options, bgr = core_options(locals()), is_bgr(channels)
-    entries, has_alpha = rgba_entries("palette", palette, bgr)
-    image = decoded(image, channels, max_pixels, srgb=True)
-    source = borrow(image, channels, reading=Reading.of(locals()))
-    return _result(_core.remap(source.pixels, entries, options), source, bgr, has_alpha)
+    options, reader = core_options(locals()), Reader.of(locals())
+    entries, has_alpha = rgba_entries("palette", palette, reader.bgr)
+    source = reader.borrow(reader.decode(image, srgb=True))
+    return _result(_core.remap(source.pixels, entries, options), source, reader.bgr, has_alpha)
 
 
 def methods() -> dict[str, dict[str, Any]]:

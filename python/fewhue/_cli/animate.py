@@ -14,13 +14,13 @@ from .._files.animation.video import video_format
 from .._files.base.names import ANIMATION_FORMATS, format_for, natural_key
 from .._files.base.source import name_of
 from .._files.color.metadata import Metadata
-from .._files.image.header import is_animated
+from .._files.image.opening import read_header
 from .._files.image.read import Picture, read_image
 from .._files.image.text import text_for_output
 from . import options
 from .console import Exit, UsageError, checking_arguments, progress, size_text
 from .inputs import STANDARD_STREAM, expanded, images_of, is_stream, open_stream, sources_for
-from .outputs import add_force, add_strip, check_output, open_output
+from .outputs import check_output, open_output
 
 SUMMARY = "make a GIF or APNG from frames, a video or another animation"
 
@@ -28,42 +28,29 @@ _MOST_REPEATS = 65535
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="frames, their folder, a video or an animation")
-    add("-o", "--output", required=True, metavar="FILE", help=".gif, .png, or - for a piped GIF")
-    add_force(parser)
-    add_strip(parser)
-    add("-q", "--quiet", action="store_true", help="print only errors")
-
-    group = parser.add_argument_group("animation")
-    timing = group.add_mutually_exclusive_group().add_argument
-    timing("--fps", type=_rate, metavar="N", help="frames a second (default: the input's, or 25)")
-    timing("--duration", type=options.positive_number, metavar="MS", help="the time of each frame")
-    video = group.add_argument
-    video("--from", dest="begin", type=float, metavar="S", help="start a video at this second")
-    video("--to", dest="end", type=float, metavar="S", help="end a video at this second")
-    group.add_argument(
-        "--loop",
-        type=_loop,
-        default=argparse.SUPPRESS,
-        metavar="N",
-        help="forever, once, or a number of repeats (default: the input's, or forever)",
-    )
-    group.add_argument(
-        "--keep-order", action="store_true", help="do not sort numbered frames by their numbers"
-    )
-    goal = group.add_argument
-    goal(
-        "--quality", type=float, metavar="Q", help="the frames' mean SSIMULACRA2 score; 70 is high"
-    )
-    goal("--max-bytes", type=options.byte_count, metavar="N", help="the most bytes, such as 8M")
-    options.add_slack(group)
+    add = options.Adder(parser)
+    add("inputs INPUT", "frames, their folder, a video or an animation", nargs="+")
+    add("-o --output FILE", ".gif, .png, or - for a piped GIF", required=True)
+    add.force()
+    add.strip_and_quiet()
+    add = options.group(parser, "animation")
+    timing = options.Adder(add.group.add_mutually_exclusive_group())
+    timing("--fps N", "frames a second (default: the input's, or 25)", _rate)
+    timing("--duration MS", "the time of each frame", options.positive_number)
+    add("--from S", "start a video at this second", float, dest="begin")
+    add("--to S", "end a video at this second", float, dest="end")
+    loops = "forever, once, or a number of repeats (default: the input's, or forever)"
+    add("--loop N", loops, _loop, default=argparse.SUPPRESS)
+    add("--keep-order", "do not sort numbered frames by their numbers")
+    add("--quality Q", "the frames' mean SSIMULACRA2 score; 70 is high", float)
+    add("--max-bytes N", "the most bytes, such as 8M", options.byte_count)
+    add.slack()
     options.add_palette_options(parser)
     options.add_dither_options(parser)
     options.add_run_options(parser)
-    options.add_method_options(parser)
-    scaling = parser.add_argument_group("scaling", conflict_handler="resolve").add_argument
-    scaling("--width", type=float, metavar="N", help="in pixels; up to 1, the method's option")
+    options.add_method_options(parser, importance=False)
+    add = options.group(parser, "scaling", conflict_handler="resolve")
+    add("--width N", "in pixels; up to 1, the method's option", float)
 
 
 def _rate(text: str) -> float:
@@ -76,7 +63,7 @@ def _loop(text: str) -> int | None:
     if text in ("forever", "once"):
         return 0 if text == "forever" else None
     if not text.isdecimal() or int(text) > _MOST_REPEATS:
-        raise argparse.ArgumentTypeError(f"expected forever, once or 0 to 65535, not {text!r}")
+        raise options.expected(f"forever, once or 0 to {_MOST_REPEATS}", text)
     return int(text)
 
 
@@ -87,10 +74,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     scale = {}
     if (arguments.width or 0) > 1:
         scale["width"], arguments.width = round(min(arguments.width, 2**31)), None
-    palette, mapping = options.palette_keywords(arguments), options.mapping_keywords(arguments)
-    options.check_keywords(palette, mapping)
-    keywords = palette | mapping | options.given(arguments, "slack", "quality", "max_bytes")
-    keywords |= options.given(arguments, "fps", "duration") | scale
+    keywords = options.palette_keywords(arguments) | options.mapping_keywords(arguments)
+    options.check_keywords(keywords)
+    keywords |= options.given(arguments, "slack", "quality", "max_bytes", "fps", "duration") | scale
     if arguments.begin is not None or arguments.end is not None:
         keywords["clip"] = (arguments.begin or 0, arguments.end)
     if "loop" in arguments:
@@ -122,7 +108,7 @@ def _stills(sources: list[Any], max_pixels: int, advance: Callable[[], Any]) -> 
     size, first = None, name_of(sources[0])
     for source in sources:
         name = name_of(source)
-        if video_format(source) or is_animated(source):
+        if video_format(source) or read_header(source).animated:
             raise ValueError(f"{name} is an animation, so it must be the only input")
         picture = read_image(source, srgb=True, max_pixels=max_pixels)
         own = "{}x{}".format(*picture.image.size)
@@ -140,7 +126,7 @@ def _frame_names(inputs: list[str], output: str, *, keep_order: bool) -> list[st
             raise UsageError("standard input (-) must be the only input")
         # A pattern such as *.png brings along the result of an earlier run.
         target = os.path.realpath(output)
-        inputs = [n for n in inputs if os.path.realpath(n) != target or not is_animated(n)]
+        inputs = [n for n in inputs if os.path.realpath(n) != target or not read_header(n).animated]
     ordered = inputs if keep_order else _numbered_in_order(inputs)
     return expanded(ordered, recursive=False, without=output)
 

@@ -14,44 +14,43 @@ from fewhue.metrics import delta_e, mae, mse, psnr, ssimulacra2
 
 from .._files.base.aliases import Uint8Array
 from .._files.base.names import extension_of
-from .._files.image.header import is_animated
+from .._files.image.opening import read_header
 from .._files.image.read import read_image
 from . import options
 from .console import Exit, UsageError, progress
 from .inputs import source_for
-from .outputs import add_force, check_output, open_output
+from .outputs import check_output, open_output
 from .scores import Score, mean_point, plot, print_scores
 
 SUMMARY = "measure the methods on some images, and draw them side by side"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("inputs", nargs="*", metavar="INPUT", help="a still image, or - for standard input")
-    add("-c", "--colors", nargs="+", metavar="N", help="the numbers to try (default: 16 64 256)")
-    add("--methods", "--method", nargs="+", metavar="NAME", help="default: all")
-    add("--seeds", type=options.positive_integer, default=1, metavar="N", help="average N seeds")
-    options.add_space(parser)
-    add("--plot", metavar="PLOT.png", help="draw MSE against the palette's time; needs matplotlib")
-    add("--history", action="store_true", help="add the MSE after each iteration to --json")
-    add("--save-importance", metavar="MAP.npy", help="write the image's colour importance")
-    add("-o", "--output", metavar="SHEET.png", help="draw each result, a crop, error and palette")
-    add("--crop", type=_point, metavar="X,Y", help="the crop's centre (default: the worst place)")
-    add_force(parser)
-    table = parser.add_mutually_exclusive_group().add_argument
-    table("--tables", action="store_true", help="print MAE, MSE and time, a column for each method")
-    table("--csv", action="store_true", help="print the table as CSV")
-    table("--json", action="store_true", help="print the table as JSON")
+    add = options.Adder(parser)
+    add("inputs INPUT", "a still image, or - for standard input", nargs="*")
+    add("-c --colors N", "the numbers to try (default: 16 64 256)", nargs="+")
+    add("--methods --method NAME", "default: all", nargs="+")
+    add("--seeds N", "average N seeds", options.positive_integer, default=1)
+    add.space()
+    add("--plot PLOT.png", "draw MSE against the palette's time; needs matplotlib")
+    add("--history", "add the MSE after each iteration to --json")
+    add("--save-importance MAP.npy", "write the image's colour importance")
+    add("-o --output SHEET.png", "draw each result, a crop, error and palette")
+    add("--crop X,Y", "the crop's centre (default: the worst place)", _point)
+    add.force()
+    table = options.Adder(parser.add_mutually_exclusive_group())
+    table("--tables", "print MAE, MSE and time, a column for each method")
+    table("--csv", "print the table as CSV")
+    table("--json", "print the table as JSON")
     options.add_dither_options(parser, "none")
     options.add_run_options(parser)
     options.add_method_options(parser)
-    options.add_importance(parser)
 
 
 def _point(text: str) -> tuple[int, int]:
     x, _, y = (part.strip() for part in text.partition(","))
     if not (x.isdecimal() and y.isdecimal()):
-        raise argparse.ArgumentTypeError(f"expected a pixel such as 120,80, not {text!r}")
+        raise options.expected("a pixel such as 120,80", text)
     return int(x), int(y)
 
 
@@ -75,12 +74,12 @@ def _designs(arguments: argparse.Namespace, methods: list[str]) -> dict[str, opt
     """Give each method the options that it has."""
     shared = options.given(arguments, "space", "threads", "seed")
     designs = {method: {"method": method, **shared} for method in methods}
-    owners = options.method_options() | {"importance": {"importance-som": None}}
+    owners = options.method_options() | {"importance": {"importance-som"}}
     for name, value in options.given(arguments, *owners).items():
-        for method in owners[name].keys() & designs or methods:  # If none has it, all refuse it.
+        for method in designs.keys() & owners[name] or methods:  # If none has it, all refuse it.
             designs[method][name] = value
     for design in designs.values():
-        options.check_keywords(design | options.mapping_keywords(arguments), {})
+        options.check_keywords(design | options.mapping_keywords(arguments))
     return designs
 
 
@@ -158,7 +157,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 def _read(name: str, max_pixels: int) -> Uint8Array:
     """Return RGB or RGBA, so that a result has the same shape as its original."""
     source = source_for(name)
-    if is_animated(source):
+    if read_header(source).animated:
         raise ValueError(f"{name} is an animation; compare takes a still image")
     image = read_image(source, srgb=True, max_pixels=max_pixels).image
     return np.asarray(image.convert("RGBA" if "A" in image.mode else "RGB"))

@@ -8,12 +8,13 @@ from PIL import Image
 
 import fewhue
 
+from .._files.base.source import binary_file
 from .._files.color.metadata import Metadata, Note
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
 from .console import Exit, UsageError, checking_arguments, complain
-from .deliver import Converted, open_source
+from .deliver import Converted
 from .plan import Job
 
 SUMMARY = "make the smallest PNG or GIF files that look right"
@@ -21,26 +22,15 @@ SUMMARY = "make the smallest PNG or GIF files that look right"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.add_arguments(parser, compressing=True)
-    group = parser.add_argument_group("size and look")
-    add = group.add_argument
-    add(
-        "--quality",
-        type=_quality,
-        default=(0, None),
-        metavar="Q|MIN-MAX",
-        help="the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium. "
-        "A file that cannot reach MIN is left alone",
-    )
-    add(
-        "--max-bytes",
-        type=options.byte_count,
-        metavar="N",
-        help="a limit for each file, as in 200k",
-    )
-    add("-c", "--colors", type=options.color_count, metavar="N", help="at most N colours")
-    add("--effort", choices=("normal", "best"), help="best is slower and a little smaller")
-    options.add_keep(group)
-    options.add_background(group)
+    add = options.group(parser, "size and look")
+    scores = "the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium"
+    text = f"{scores}. A file that cannot reach MIN is left alone"
+    add("--quality Q|MIN-MAX", text, _quality, default=(0, None))
+    add("--max-bytes N", "a limit for each file, as in 200k", options.byte_count)
+    add("-c --colors N", "at most N colours", options.color_count)
+    add("--effort", "best is slower and a little smaller", choices=("normal", "best"))
+    add.keep()
+    add.background()
     options.add_run_options(parser)
 
 
@@ -51,25 +41,24 @@ def _quality(text: str) -> tuple[float, float]:
         low, high = float(least or 0), float(most or 100)
         if low <= high <= 100:  # A score is met to within 1, which must not count as a miss.
             return low, min(max(high, low + 1), 100) if dash else high
-    raise argparse.ArgumentTypeError(f"expected 0 to 100, or a range such as 65-80, not {text!r}")
+    raise options.expected("0 to 100, or a range such as 65-80", text)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
     least, quality = arguments.quality
-    keywords = options.given(arguments, "colors", "effort", "keep", "seed", "max_pixels")
-    keywords |= options.given(arguments, "background")
+    keywords = options.given(arguments, "colors", "effort", "keep", "seed", "background")
     if least and arguments.background:
         raise UsageError("MIN is scored against the input, so it cannot go with --background")
     with checking_arguments():
         fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
-    keywords |= {"quality": quality, "max_bytes": arguments.max_bytes}
+    keywords |= {"quality": quality} | options.given(arguments, "max_bytes", "max_pixels")
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         assert job.header
         part = job.in_tree and _unheld_part(job)
         given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
         data = b"" if part else fewhue.compress(job.source, threads=threads, **keywords, **given)
-        with open_source(job) as file:  # only now, when there is memory to spare
+        with binary_file(job.source) as file:  # only now, when there is memory to spare
             size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
             own = passed_on(file, job.format, text) if is_alike else b""
         if part and len(own) > (arguments.max_bytes or len(own)):
@@ -95,19 +84,18 @@ def _unheld_part(job: Job) -> str | None:
 
 
 def _palette_size(png: bytes) -> int | None:
-    chunks = read_chunks(io.BytesIO(png), pixels=False)
-    return next((len(data) // 3 for kind, data in chunks if kind == b"PLTE"), None)
+    return len(dict(read_chunks(io.BytesIO(png), pixels=False)).get(b"PLTE", b"")) // 3 or None
 
 
 def _score(job: Job, data: bytes, max_pixels: int) -> float:
     """Score a still, or else the frames that are on screen with each of the input's, on average."""
     from .._files.animation.read import read_animation
 
-    shown = read_animation(data, max_pixels=max_pixels).frames
+    shown = read_animation(data, max_pixels).frames
     scores, now, until = [], 0.0, 0.0
-    for pixels, milliseconds in read_animation(job.source, max_pixels=max_pixels).frames:
+    for original, milliseconds in read_animation(job.source, max_pixels).frames:
         while until <= now + milliseconds / 2 and (following := next(shown, None)):
             frame, until = following[0], until + following[1]
-        scores.append(fewhue.metrics.ssimulacra2(pixels, frame))
+        scores.append(fewhue.metrics.ssimulacra2(original, frame))
         now += milliseconds
     return sum(scores) / len(scores)

@@ -9,14 +9,14 @@ from PIL import Image
 import fewhue
 
 from .._files.animation.read import frames_of
-from .._files.base.aliases import Uint8Array
 from .._files.base.names import IMAGE_FORMATS, stem_of
+from .._files.base.source import binary_file
 from .._files.color.color_text import Color, packed_rgba
 from .._files.color.metadata import Metadata, Note, metadata_of
 from .._files.image.opening import opened
+from .._files.image.passed_on import untouched
 from .._files.image.read import Picture, palette_of, read_image
-from .._files.image.untouched import untouched
-from .deliver import Converted, open_source
+from .deliver import Converted
 from .options import Keywords, flag_for
 from .plan import Job
 
@@ -63,7 +63,7 @@ class Settings(NamedTuple):
         as_it_is = not self.prescribed and job.format in IMAGE_FORMATS.values()
         if as_it_is and keywords.keys().isdisjoint({"start", "target_psnr"}):
             colors = keywords.get("colors", 256)
-            with open_source(job) as file:
+            with binary_file(job.source) as file:
                 choices += filter(None, [untouched(file, job.header, picture, job.format, colors)])
         del picture  # Its memory is needed for compressing.
         if not choices or job.header.mode == "P":  # Grey stays grey, even if that is larger.
@@ -104,11 +104,10 @@ class Settings(NamedTuple):
             on_failure.pop_all()
         return Converted(file, prescribed=prescribed)
 
-    def _is_allowed(self, frame: Uint8Array) -> bool:
+    def _is_allowed(self, frame: Picture) -> bool:
         """Tell whether a frame's colours are all in the given palette, or on the grid."""
         rule = {name: self.palette[name] for name in ("palette", "bits") if name in self.palette}
-        image = Image.fromarray(frame[..., 0] if frame.shape[2] == 1 else frame).convert("RGBA")
-        counted: Any = image.getcolors(frame.size)
+        counted: Any = frame.image.convert("RGBA").getcolors(frame.image.width * frame.image.height)
         visible = [color for _, color in counted if color[3]]
         operation = fewhue.remap if "palette" in rule else fewhue.quantize
         for start in range(0, len(visible), 256):
@@ -122,12 +121,11 @@ class Settings(NamedTuple):
 def check_alpha_fits(job: Job, palette: list[Color], max_pixels: int) -> None:
     """Refuse to take the shadows or soft edges of the only copy for want of an entry like them."""
     offered = [alpha for color in palette for alpha in color[3:]]
-    for pixels in frames_of(job.source, max_pixels) if job.in_place else ():
-        if pixels.shape[2:] in ((2,), (4,)):
-            alphas = Image.fromarray(pixels[..., -1]).histogram()
-            for limit in (128, 255):
-                if any(alphas[1:limit]) and not any(0 < a < limit for a in offered):
-                    raise ValueError(
-                        "replacing it would lose its shadows or soft edges, since the palette has "
-                        f"no entry with an alpha from 1 to {limit - 1}; use -o"
-                    )
+    lacking = [limit for limit in (128, 255) if not any(0 < a < limit for a in offered)]
+    for frame in frames_of(job.source, max_pixels) if job.in_place and lacking else ():
+        counts = frame.alpha_counts()
+        if limit := next((limit for limit in lacking if any(counts[1:limit])), None):
+            raise ValueError(
+                "replacing it would lose its shadows or soft edges, since the palette has "
+                f"no entry with an alpha from 1 to {limit - 1}; use -o"
+            )

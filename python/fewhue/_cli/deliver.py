@@ -2,16 +2,14 @@
 
 import io
 import os
-from contextlib import AbstractContextManager, nullcontext
 from typing import IO, NamedTuple
 
+from .._files.base.source import binary_file
+from .._files.image.passed_on import LARGEST_SHARE_OF_ANIMATION
 from .outputs import check_output, make_parent, open_output
 from .plan import Destination, Job
 from .report import Outcome
 
-# An animation loses a little on every pass. Insisting on a real saving stops
-# repeated runs in place from wearing a file down.
-_LARGEST_SHARE_OF_ANIMATION = 0.9
 _PIECE_BYTES = 1 << 20
 
 
@@ -31,7 +29,8 @@ def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
     if job.copy and os.path.isdir(job.name):
         _copy_folder(job.name, job.copy)
         return Outcome(job.name, job.copy, "kept", 0, 0)
-    with converted.file if converted else io.BytesIO() as result, open_source(job) as original:
+    result = converted.file if converted else io.BytesIO()
+    with result, binary_file(job.source) as original:
         before, after = (file.seek(0, os.SEEK_END) for file in (original, result))
         if converted and after and _is_wanted(job, converted.prescribed, before, after, to):
             original.close()  # Windows cannot replace an open file.
@@ -57,18 +56,12 @@ def _copy_folder(name: str, copy: str) -> None:
         os.symlink(os.readlink(name), copy, target_is_directory=True)
 
 
-def open_source(job: Job) -> AbstractContextManager[IO[bytes]]:
-    """Give a job's input as a file."""
-    return open(job.source, "rb") if isinstance(job.source, str) else nullcontext(job.source)
-
-
 def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destination) -> bool:
     assert job.header
     if not job.in_place:
         return after < before or not to.skip_if_larger
     if not prescribed:
-        share = _LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1
-        return after < before * share
+        return after < before * (LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1)
     # An indexed file only swaps one palette for another, which may be longer.
     if after > before and (job.header.mode != "P" or to.skip_if_larger):
         raise ValueError(f"{job.name} would grow from {before} to {after} bytes; use -o")

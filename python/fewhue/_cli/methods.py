@@ -9,14 +9,15 @@ from typing import Any
 import fewhue
 
 from .console import Exit, UsageError
-from .options import flag_for
+from .options import Adder, flag_for
 
 SUMMARY = "list the quantization methods and their options"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="explain these methods in full")
-    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    add = Adder(parser)
+    add("names NAME", "explain these methods in full", nargs="*")
+    add("--json", "print everything as JSON")
 
 
 def run(arguments: argparse.Namespace) -> Exit:

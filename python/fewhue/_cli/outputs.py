@@ -1,6 +1,5 @@
 """The rules for writing that all commands share."""
 
-import argparse
 import os
 import sys
 from collections.abc import Iterator
@@ -10,16 +9,6 @@ from typing import IO
 from .._files.base.atomic import atomic_output
 from .console import UsageError, is_terminal
 from .inputs import STANDARD_STREAM
-
-
-def add_force(parser: argparse._ActionsContainer) -> None:
-    """Add the option that allows overwriting."""
-    parser.add_argument("-f", "--force", action="store_true", help="overwrite existing output")
-
-
-def add_strip(parser: argparse._ActionsContainer) -> None:
-    """Add the option that leaves out text."""
-    parser.add_argument("--strip", action="store_true", help="write no text or copyright notice")
 
 
 def check_output(name: str, *, force: bool) -> None:
@@ -34,7 +23,6 @@ def check_output(name: str, *, force: bool) -> None:
 
 
 def make_parent(name: str) -> None:
-    """Create the folder that a file goes in."""
     if (folder := os.path.dirname(name)) and not os.path.exists(folder):
         os.makedirs(folder, exist_ok=True)
 

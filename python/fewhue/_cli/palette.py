@@ -10,19 +10,13 @@ from contextlib import suppress
 import fewhue
 
 from .._files.animation.read import frames_of
-from .._files.base.aliases import Uint8Array
 from .._files.base.names import extension_of
-from .._files.palette.files import (
-    is_palette_file,
-    is_palette_text,
-    palette_extension,
-    read_palette,
-    save_palette,
-)
+from .._files.image.read import Picture
+from .._files.palette import files
 from . import options
 from .console import Exit, UsageError, checking_arguments
 from .inputs import expanded, source_for
-from .outputs import add_force, check_output, make_parent
+from .outputs import check_output, make_parent
 
 SUMMARY = "show or save the dominant colours of images, or convert a palette"
 
@@ -30,31 +24,16 @@ _CLEAR = (0, 0, 0, 0)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "inputs",
-        nargs="+",
-        metavar="INPUT",
-        help="an image, a folder, - for standard input, or a palette",
-    )
-    add("-c", "--colors", type=options.color_count, metavar="N", help="default: 5")
-    add(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="also save them as .gpl, .hex, .act, .pal, .json or .png",
-    )
-    add(
-        "--swatch",
-        type=options.positive_integer,
-        metavar="SIDE",
-        help="draw the .png in squares of this side, such as 32",
-    )
-    add("--as-is", action="store_true", help="take an indexed image's or a swatch's own colours")
-    options.add_background(parser)
-    add_force(parser)
-    add("--json", action="store_true", help="print them as JSON")
-    add("--space", choices=options.SPACES, help="where colours are grouped (default: rgb)")
+    add = options.Adder(parser)
+    add("inputs INPUT", "an image, a folder, - for standard input, or a palette", nargs="+")
+    add("-c --colors N", "default: 5", options.color_count)
+    add("-o --output FILE", "also save them as .gpl, .hex, .act, .pal, .json or .png")
+    add("--swatch SIDE", "draw the .png in squares of this side", options.positive_integer)
+    add("--as-is", "take an indexed image's or a swatch's own colours")
+    add.background()
+    add.force()
+    add("--json", "print them as JSON")
+    add.space(default="rgb")
     options.add_run_options(parser, threads=False)
 
 
@@ -62,7 +41,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     output = arguments.output
     if output is not None:
         with checking_arguments():
-            palette_extension(output)
+            files.palette_extension(output)
         check_output(output, force=arguments.force)
     if arguments.swatch and extension_of(output or "") != ".png":
         raise UsageError("--swatch needs -o with a .png file")
@@ -71,20 +50,19 @@ def run(arguments: argparse.Namespace) -> Exit:
     count = arguments.colors or 5
     sources = [source_for(name) for name in expanded(arguments.inputs, without=output)]
 
-    def images() -> Iterator[Uint8Array]:
-        return (pixels for source in sources for pixels in frames_of(source, arguments.max_pixels))
+    def images() -> Iterator[Picture]:
+        return (frame for source in sources for frame in frames_of(source, arguments.max_pixels))
 
     # A saved palette must serve these images as it is, so clear pixels get one of its entries.
     may_be_clear = output and count > 1 and not arguments.background
-    clear = [_CLEAR] if may_be_clear and any(map(_has_clear, images())) else []
+    has_clear = may_be_clear and any(any(frame.alpha_counts()[:128]) for frame in images())
+    clear = [_CLEAR] if has_clear else []
     colors = fewhue.dominant_colors(
         images(), count - len(clear), **options.given(arguments, "seed", "space", "background")
     )
     if not colors:
         raise ValueError("there are no colours: every pixel is clear")
-    if output is not None:
-        make_parent(output)
-        save_palette([*(color.rgb for color in colors), *clear], output, swatch=arguments.swatch)
+    _save([*(color.rgb for color in colors), *clear], arguments)
 
     if arguments.json:
         rows = [{"hex": c.hex, "rgb": c.rgb, "share": c.share} for c in colors]
@@ -97,25 +75,23 @@ def run(arguments: argparse.Namespace) -> Exit:
     return Exit.OK
 
 
+def _save(colors: list[tuple[int, ...]], arguments: argparse.Namespace) -> None:
+    if arguments.output is not None:
+        make_parent(arguments.output)
+        fewhue.save_palette(colors, arguments.output, swatch=arguments.swatch)
+
+
 def _is_palette(name: str) -> bool:
-    if is_palette_text(name) and not os.path.exists(name):
+    if files.is_palette_text(name) and not os.path.exists(name):
         with suppress(ValueError):
-            return bool(read_palette(name))
-    return is_palette_file(name) and not os.path.isdir(name)
+            return bool(files.read_palette(name))
+    return files.is_palette_file(name) and not os.path.isdir(name)
 
 
 def _convert(arguments: argparse.Namespace) -> Exit:
     if len(arguments.inputs) > 1 or options.given(arguments, "colors", "background"):
         raise UsageError("a palette is converted whole: give it alone, without -c or --background")
-    colors = read_palette(arguments.inputs[0])
-    if arguments.output is not None:
-        make_parent(arguments.output)
-        save_palette(colors, arguments.output, swatch=arguments.swatch)
+    _save(colors := files.read_palette(arguments.inputs[0]), arguments)
     codes = [f"#{bytes(color).hex()}" for color in colors]
     print(json.dumps(codes, indent=2) if arguments.json else "\n".join(codes))
     return Exit.OK
-
-
-def _has_clear(pixels: Uint8Array) -> bool:
-    """Tell whether mapping to opaque colours would make any pixel clear."""
-    return pixels.shape[2:] in ((2,), (4,)) and pixels[..., -1].min() < 128

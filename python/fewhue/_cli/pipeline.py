@@ -11,16 +11,16 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from .._files.base.names import ANIMATION_FORMATS, WRITTEN_FORMATS
-from .._files.base.source import name_of
+from .._files.base.source import binary_file, name_of
 from .._files.color.metadata import Note
 from .._files.image.passed_on import passed_on
 from .._files.image.text import text_for_output
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
-from .deliver import Converted, deliver, open_source
+from .deliver import Converted, deliver
 from .inputs import STANDARD_STREAM, is_stream
-from .outputs import add_force, add_strip
+from .options import Adder, group
 from .plan import Destination, Job, plan
 from .report import Outcome
 
@@ -31,30 +31,19 @@ Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False) -> None:
     """Add the inputs, and the options on where the results go."""
     parser.set_defaults(compressing=compressing)
-    parser.add_argument(
-        "inputs", nargs="+", metavar="INPUT", help="an image, a folder, or - for standard input"
-    )
-    output = parser.add_argument_group("output")
-    where = output.add_mutually_exclusive_group().add_argument
-    where("-o", "--output", metavar="PATH", help="a file, a folder, or - for standard output")
-    where("--in-place", action="store_true", help="replace each input, unless it would not shrink")
-    where(
-        "--suffix",
-        default="-fewhue",
-        metavar="TEXT",
-        help="without -o, write NAME+TEXT beside each input (default: %(default)s)",
-    )
-    add = output.add_argument
-    add(
-        "--format",
-        choices=dict.fromkeys((ANIMATION_FORMATS if compressing else WRITTEN_FORMATS).values()),
-        help="default: png, or gif for a GIF",
-    )
-    add_force(output)
-    add("--skip-if-larger", action="store_true", help="use the input where the result is larger")
-    add_strip(output)
-    add("--json", action="store_true", help="print a report on every file")
-    add("-q", "--quiet", action="store_true", help="print only errors")
+    Adder(parser)("inputs INPUT", "an image, a folder, or - for standard input", nargs="+")
+    add = group(parser, "output")
+    where = Adder(add.group.add_mutually_exclusive_group())
+    where("-o --output PATH", "a file, a folder, or - for standard output")
+    where("--in-place", "replace each input, unless it would not shrink")
+    beside = "without -o, write NAME+TEXT beside each input (default: %(default)s)"
+    where("--suffix TEXT", beside, default="-fewhue")
+    formats = ANIMATION_FORMATS if compressing else WRITTEN_FORMATS
+    add("--format", "default: png, or gif for a GIF", choices=dict.fromkeys(formats.values()))
+    add.force()
+    add("--skip-if-larger", "use the input where the result is larger")
+    add("--json", "print a report on every file")
+    add.strip_and_quiet()
 
 
 def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
@@ -71,15 +60,14 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:
             raise ValueError(job.problem)
-        if not job.header:
-            return None
-        return convert(job, text_of(job), threads)
+        return convert(job, text_of(job), threads) if job.header else None
 
     def text_of(job: Job) -> tuple[Note, ...]:
         return () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
 
     def stand_in(job: Job) -> Converted | None:
-        with suppress(Exception), open_source(job) as file:  # A damaged file is copied whole.
+        """None has a damaged file copied whole."""
+        with suppress(Exception), binary_file(job.source) as file:
             if job.header:
                 return Converted(io.BytesIO(passed_on(file, job.format, text_of(job))))
         return None
@@ -87,12 +75,12 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def pixels(job: Job) -> int:
         return job.header.pixels if job.header else 0
 
-    by_job = {}
+    by_job, to = {}, Destination.of(arguments)
     batch = run_batch(jobs, work, pixels, arguments.threads or available_cores())
     with closing(batch), progress(len(jobs), "file", quiet=arguments.quiet) as advance:
         for job, future in batch:
             try:
-                by_job[job] = deliver(job, future.result(), Destination.of(arguments))
+                by_job[job] = deliver(job, future.result(), to)
             except BrokenPipeError:
                 raise
             except Exception as error:  # No fault in one file may stop the others.
@@ -101,7 +89,7 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
                 by_job[job] = Outcome(job.name, job.output, "failed", error=cause)
                 if job.in_tree:
                     with suppress(OSError):  # The tree is whole all the same.
-                        deliver(job, stand_in(job), Destination.of(arguments))
+                        deliver(job, stand_in(job), to)
             if by_job[job].target_reached is False and not arguments.compressing:
                 complain(
                     f"{job.name}: {arguments.target_psnr:g} dB was not reached; "

@@ -22,7 +22,7 @@ from .._files.base.names import (
     format_for,
     is_image_name,
 )
-from .._files.image.header import Header, read_header
+from .._files.image.opening import Header, read_header
 from .console import UsageError, checking_arguments, describe
 from .inputs import STANDARD_STREAM, images_in, is_stream, source_for
 from .outputs import check_output

@@ -9,11 +9,10 @@ import fewhue
 
 from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
-from .._files.color.color_text import Color
 from .._files.color.metadata import Note
-from .._files.image.read import palette_of, read_image
+from .._files.image.read import Picture, palette_of, read_image
 from . import options, pipeline
-from .console import Exit, UsageError, checking_arguments, describe
+from .console import Exit, UsageError, describe
 from .convert import Settings, check_alpha_fits
 from .deliver import Converted
 from .plan import Job
@@ -23,31 +22,20 @@ SUMMARY = "reduce images, folders of images or animations to a palette"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.add_arguments(parser)
-    palette = options.add_palette_options(parser)
-    add = palette.add_argument
-    add("--shared-palette", action="store_true", help="design one palette for all the inputs")
-    add("--equal-weights", action="store_true", help="there, let small images count as large ones")
-    add(
-        "--alpha",
-        choices=get_args(fewhue.Alpha),
-        help="binary: clear is index 0; independent: for textures",
-    )
-    add("--sort", choices=("lightness", "hue", "count"), help="put the palette in this order")
-    add("--output-palette", metavar="PALETTE", help="write these colours in place of --palette's")
-    add(
-        "--index-bits", type=int, choices=(1, 2, 4, 8), help="bits for each pixel of bin, h and bmp"
-    )
-    add(
-        "--target-psnr",
-        type=options.positive_number,
-        metavar="DB",
-        help="use the fewest colours, up to -c, that reach this quality",
-    )
+    add = options.add_palette_options(parser)
+    add("--shared-palette", "design one palette for all the inputs")
+    add("--equal-weights", "there, let small images count as large ones")
+    modes = get_args(fewhue.Alpha)
+    add("--alpha", "binary: clear is index 0; independent: for textures", choices=modes)
+    add("--sort", "put the palette in this order", choices=("lightness", "hue", "count"))
+    add("--output-palette PALETTE", "write these colours in place of --palette's")
+    add("--index-bits", "bits for each pixel of bin, h and bmp", int, choices=(1, 2, 4, 8))
+    fewest = "use the fewest colours, up to -c, that reach this quality"
+    add("--target-psnr DB", fewest, options.positive_number)
     options.add_dither_options(parser)
-    options.add_slack(parser.add_argument_group("animated input"))
+    options.group(parser, "animated input").slack()
     options.add_run_options(parser)
     options.add_method_options(parser)
-    options.add_importance(parser)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
@@ -65,9 +53,11 @@ def run(arguments: argparse.Namespace) -> Exit:
         arguments.max_pixels,
         options.given(arguments, "output_palette", "sort", "index_bits"),
     )
-    options.check_keywords(settings.palette, settings.mapping)
+    options.check_keywords(settings.palette | settings.mapping)
     if arguments.output_palette is not None:
-        settings.finish["output_palette"] = _output_palette(arguments, settings)
+        settings.finish["output_palette"] = colors = options.palette_named(arguments.output_palette)
+        if (count := len(colors)) != len(settings.palette.get("palette", ())):
+            raise UsageError(f"--output-palette needs a --palette that has {count} colours too")
     jobs = pipeline.plan_jobs(arguments)
     if arguments.shared_palette and (sound := [job for job in jobs if not job.problem]):
         settings = _with_shared_palette(sound, settings, arguments)
@@ -80,26 +70,16 @@ def run(arguments: argparse.Namespace) -> Exit:
     return pipeline.run_jobs(jobs, convert, arguments)
 
 
-def _output_palette(arguments: argparse.Namespace, settings: Settings) -> list[Color]:
-    from .._files.palette.files import read_palette
-
-    with checking_arguments():
-        colors = read_palette(arguments.output_palette)
-    if len(colors) != len(settings.palette.get("palette", ())):
-        raise UsageError(f"--output-palette needs a --palette that has {len(colors)} colours too")
-    return colors
-
-
 def _with_shared_palette(
     jobs: list[Job], settings: Settings, given: argparse.Namespace
 ) -> Settings:
-    def pictures() -> Iterator[Uint8Array]:
+    def pictures() -> Iterator[Picture]:
         errors, readable = [], False
         for job in jobs:
             try:
-                for pixels in frames_of(job.source, settings.max_pixels):
+                for frame in frames_of(job.source, settings.max_pixels):
                     readable = True
-                    yield pixels
+                    yield frame
             except Exception as error:  # It is reported when the file's own turn comes.
                 errors.append(describe(error))
         if not readable:

@@ -10,16 +10,16 @@ import fewhue
 from .._files.base.names import extension_of
 from .console import Exit, UsageError
 from .inputs import STANDARD_STREAM
-from .outputs import add_force, check_output, open_output
+from .options import Adder
+from .outputs import check_output, open_output
 
 SUMMARY = "write a generated picture to try the other commands on"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", default="sample.png", metavar="FILE.png", help="default: %(default)s"
-    )
-    add_force(parser)
+    add = Adder(parser)
+    add("-o --output FILE.png", "default: %(default)s", default="sample.png")
+    add.force()
 
 
 def run(arguments: argparse.Namespace) -> Exit:

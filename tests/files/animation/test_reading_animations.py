@@ -2,6 +2,7 @@ import io
 import struct
 import zlib
 
+import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
@@ -9,8 +10,10 @@ import fewhue
 import plain_png
 from fewhue._files.animation.read import read_animation
 from fewhue._files.base.source import AnimatedImageError
-from fewhue._files.image.header import is_animated
+from fewhue._files.image.modes import samples_of
+from fewhue._files.image.opening import read_header
 from fewhue._files.image.read import read_image
+from pictures import array_of
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
 FORMATS = ["gif", "png", "webp"]
@@ -24,8 +27,12 @@ def three_frames(format, **options):
     return file
 
 
+def arrays(animation):
+    return ((array_of(frame), ms) for frame, ms in animation.frames)
+
+
 def corners(animation):
-    return [(plain_png.as_rgba(pixels)[0, 0].tolist(), ms) for pixels, ms in animation.frames]
+    return [(plain_png.as_rgba(pixels)[0, 0].tolist(), ms) for pixels, ms in arrays(animation)]
 
 
 def one_row_gif(width, frames):
@@ -47,10 +54,10 @@ def test_an_animation_is_never_silently_flattened(format):
     image = Image.open(three_frames(format))
     image.seek(1)
     for source in (three_frames(format), image):
-        assert is_animated(source)
+        assert read_header(source).animated
         with pytest.raises(AnimatedImageError, match="save_animation"):
             read_image(source)
-    assert read_image(image, current_frame=True).pixels[0, 0, :3].tolist() == GREEN[:3]
+    assert array_of(read_image(image, current_frame=True))[0, 0, :3].tolist() == GREEN[:3]
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -85,7 +92,7 @@ def test_the_loop_count_has_gifs_meaning(format, stored, loop):
 def test_a_still_gives_one_frame(format):
     file = io.BytesIO()
     Image.new("RGB", (2, 2), "blue").save(file, format, lossless=True)
-    assert not is_animated(file)
+    assert not read_header(file).animated
     assert [color for color, _ in corners(read_animation(file))] == [BLUE]
 
 
@@ -97,7 +104,7 @@ def test_the_default_image_of_an_apng_is_not_a_frame():
 def test_gif_disposal_follows_the_specification():
     frames = [(0, [0, 0, 0], 2, 5), (0, [1, 3], 0, 5), (0, [2, 2], 3, 0), (2, [2], 1, 1)]
     shown = [
-        (pixels[0].tolist(), ms) for pixels, ms in read_animation(one_row_gif(3, frames)).frames
+        (pixels[0].tolist(), ms) for pixels, ms in arrays(read_animation(one_row_gif(3, frames)))
     ]
     assert shown == [
         ([RED, RED, RED], 50),
@@ -122,7 +129,7 @@ def test_apng_blends_partial_alpha_over_what_is_there():
             (b"IEND", b""),
         ]
     )
-    _, (pixels, duration) = read_animation(io.BytesIO(data)).frames
+    _, (pixels, duration) = arrays(read_animation(io.BytesIO(data)))
     assert pixels[0].tolist() == [[127, 0, 128, 255], [0, 0, 255, 128]]
     assert duration == pytest.approx(1000 / 30)
 
@@ -141,11 +148,11 @@ def test_an_animation_cut_anywhere_is_refused(format):
     data = three_frames(format).getvalue()
     for length in range(len(data) - 4):  # PNG's last four bytes are a constant.
         with pytest.raises(ValueError, match=r"\Aimage: .+\Z"):
-            list(read_animation(io.BytesIO(data[:length])).frames)
+            list(arrays(read_animation(io.BytesIO(data[:length]))))
 
 
 def test_frames_are_decoded_only_when_asked_for():
-    frames = read_animation(one_row_gif(1, [(0, [0], 0, 5), (0, [200], 0, 5)])).frames
+    frames = arrays(read_animation(one_row_gif(1, [(0, [0], 0, 5), (0, [200], 0, 5)])))
     assert next(frames)[0][0, 0].tolist() == RED
     with pytest.raises(ValueError, match="truncated"):
         list(frames)
@@ -158,20 +165,20 @@ def test_the_pixel_limit_holds_for_animations():
 
 def test_gif_disposal_4_restores():
     frames = [(0, [0, 0], 1, 5), (0, [1], 4, 5), (1, [2], 1, 5)]
-    *_, (pixels, _) = read_animation(one_row_gif(2, frames)).frames
+    *_, (pixels, _) = arrays(read_animation(one_row_gif(2, frames)))
     assert pixels[0].tolist() == [RED, BLUE]
 
 
 def test_the_margin_of_a_still_gif_is_clear():
     file = one_row_gif(3, [(1, [2], 0, 0)])
     for source in (Image.open(file), file):
-        assert read_image(source).pixels[0].tolist() == [CLEAR, BLUE, CLEAR]
+        assert array_of(read_image(source))[0].tolist() == [CLEAR, BLUE, CLEAR]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_delays_of_10_ms_or_less_last_as_long_as_in_browsers(format):
     animation = read_animation(three_frames(format, duration=[0, 10, 20]))
-    assert [ms for _, ms in animation.frames] == [100, 100, 20]
+    assert [ms for _, ms in arrays(animation)] == [100, 100, 20]
 
 
 def dots(side, count):
@@ -188,7 +195,7 @@ def test_frames_times_pixels_are_limited_before_any_is_decoded():
 
 
 def test_a_frame_costs_no_copy_of_the_canvas():
-    frames = [pixels for pixels, _ in read_animation(dots(2000, 50)).frames]
+    frames = [np.asarray(samples_of(f.image)) for f, _ in read_animation(dots(2000, 50)).frames]
     assert len({pixels.ctypes.data for pixels in frames}) == 1
     assert frames[-1][0, :51].tolist() == [*([RED, GREEN, BLUE] * 17)[:50], CLEAR]
 
@@ -208,7 +215,7 @@ def test_a_smooth_patch_of_a_deep_apng_is_not_taken_for_a_label_mask():
             (b"IEND", b""),
         ]
     )
-    *_, (pixels, _) = read_animation(io.BytesIO(data)).frames
+    *_, (pixels, _) = arrays(read_animation(io.BytesIO(data)))
     assert pixels[0, :, 0].tolist() == [10, 10, 255]
 
 

@@ -9,6 +9,7 @@ import fewhue
 import plain_png
 from fewhue._files.color.metadata import Metadata
 from fewhue._files.image.read import read_image
+from pictures import array_of
 
 PIXELS = np.random.default_rng(1).integers(20, 256, (5, 7, 4), dtype=np.uint8)
 LINEAR_GAMMA = struct.pack(">I", 100000)
@@ -40,7 +41,7 @@ def test_linear_pixels_are_converted_to_srgb_and_alpha_is_left_alone(tag, channe
         ),
     }[tag]
     picture = read_image(source, srgb=True)
-    before, after = plain_png.as_rgba(pixels), plain_png.as_rgba(picture.pixels)
+    before, after = plain_png.as_rgba(pixels), plain_png.as_rgba(array_of(picture))
     assert np.abs(after[..., :3] - plain_png.srgb_from_linear(before[..., :3])).max() <= 1
     assert np.array_equal(after[..., 3], before[..., 3])
     assert picture.metadata == Metadata()
@@ -50,7 +51,7 @@ def test_linear_pixels_are_converted_to_srgb_and_alpha_is_left_alone(tag, channe
 def test_wide_gamut_primaries_are_converted(chunks):
     # CSS Color 4 gives sRGB red as display-p3 0.9175 0.2003 0.1386.
     source = with_chunks(np.array([[[234, 51, 35], [128, 128, 128]]]), **chunks)
-    converted = read_image(source, srgb=True).pixels.astype(int)
+    converted = array_of(read_image(source, srgb=True)).astype(int)
     assert np.abs(converted - [[[255, 0, 0], [128, 128, 128]]]).max() <= 1
 
 
@@ -64,7 +65,7 @@ def test_srgb_pixels_stay_identical_however_they_are_tagged():
         tagged(PIXELS, icc_profile=profile),
         tagged(PIXELS, icc_profile=plain_png.linear_profile()[:140]),
     ]:
-        assert np.array_equal(read_image(source, srgb=True).pixels, PIXELS)
+        assert np.array_equal(array_of(read_image(source, srgb=True)), PIXELS)
 
 
 def test_hdr_is_not_passed_off_as_srgb():
@@ -74,10 +75,10 @@ def test_hdr_is_not_passed_off_as_srgb():
 
 def test_grey_and_cmyk_profiles_are_applied_as_they_cannot_travel_with_a_palette():
     grey = read_image(tagged(np.uint8([[55]]), icc_profile=plain_png.linear_profile(b"GRAY")))
-    assert (grey.pixels[0, 0], grey.metadata) == (128, Metadata())
+    assert (array_of(grey)[0, 0], grey.metadata) == (128, Metadata())
     ink = Image.new("CMYK", (1, 1), (0, 0, 0, 255))
     printed = read_image(tagged(ink, "tiff", icc_profile=plain_png.inverting_cmyk_profile()))
-    assert printed.pixels.min() >= 254
+    assert array_of(printed).min() >= 254
     assert printed.metadata == Metadata()
 
 
@@ -85,7 +86,7 @@ def test_png_output_carries_the_colour_chunks_unchanged():
     chunks = {"gAMA": LINEAR_GAMMA, "cHRM": P3_POINTS, "sRGB": b"\1", "cICP": bytes([9, 16, 0, 1])}
     chunks["pHYs"] = struct.pack(">IIB", 11811, 2835, 1)
     picture = read_image(with_chunks(PIXELS, **chunks))
-    assert np.array_equal(picture.pixels, PIXELS)
+    assert np.array_equal(array_of(picture), PIXELS)
     result = fewhue.Result(PIXELS[0], np.uint8([[0]]), None, metadata=picture.metadata)
     data = result.to_bytes("png")
     written = dict(plain_png.chunks(data))
@@ -104,10 +105,10 @@ def test_every_format_looks_like_the_tagged_input(format, metadata):
     shown = read_image(
         fewhue.Result(palette, indices, None, metadata=metadata).to_bytes(format), srgb=True
     )
-    assert np.abs(shown.pixels[0] - plain_png.srgb_from_linear(palette)).max() <= 1
+    assert np.abs(array_of(shown)[0] - plain_png.srgb_from_linear(palette)).max() <= 1
 
 
 @pytest.mark.parametrize("points", [[30000] * 6, [20000, 20000, 30000, 30000, 40000, 40000]])
 def test_primaries_that_span_no_colours_are_ignored(points):
     file = with_chunks(PIXELS, cHRM=struct.pack(">8I", 31270, 32900, *points))
-    assert np.array_equal(read_image(file, srgb=True).pixels, PIXELS)
+    assert np.array_equal(array_of(read_image(file, srgb=True)), PIXELS)

@@ -14,8 +14,9 @@ from PIL import Image, ImageFile
 import plain_png
 from fewhue._files.animation.read import read_animation
 from fewhue._files.color.metadata import Metadata
-from fewhue._files.image.header import read_header
+from fewhue._files.image.opening import read_header
 from fewhue._files.image.read import read_image
+from pictures import array_of
 
 NOISE = np.random.default_rng(0).integers(0, 256, (19, 21, 5), dtype=np.uint8)
 DEEP = NOISE.astype(np.uint16) * 256 + 100  # Its two bytes differ, so that a swap shows.
@@ -24,13 +25,13 @@ LABELS = (NOISE % 9).astype(np.uint16)
 
 def pixels_of(data, **options):
     """Read a file, and a Pillow image of it where Pillow can open one; the two must agree."""
-    pixels = read_image(io.BytesIO(data), **options).pixels
+    pixels = array_of(read_image(io.BytesIO(data), **options))
     try:
         image = Image.open(io.BytesIO(data))
     except (OSError, ValueError, TypeError):
         return pixels.astype(int)
     for _ in range(2):
-        assert np.array_equal(read_image(image, **options).pixels, pixels)
+        assert np.array_equal(array_of(read_image(image, **options)), pixels)
     return pixels.astype(int)
 
 
@@ -136,7 +137,7 @@ def test_the_nclx_tag_of_an_avif_is_its_colour_space(frames):
     linear = data.replace(b"nclx\0\1\0\x0d", b"nclx\0\1\0\x08")
     for content, level in ((data, 55), (linear, 128)):
         for source in (io.BytesIO(content), Image.open(io.BytesIO(content))):
-            assert next(read_animation(source).frames)[0][0, 0].tolist() == [level] * 3
+            assert array_of(next(read_animation(source).frames)[0])[0, 0].tolist() == [level] * 3
     if frames == 1:
         assert read_image(io.BytesIO(data)).metadata == Metadata()
         assert read_image(io.BytesIO(linear)).metadata.cicp == bytes([1, 8, 0, 1])
@@ -207,7 +208,7 @@ def test_png_text_is_never_taken_for_a_tag(keyword, text):
     assert read_image(io.BytesIO(data)).metadata == Metadata(gamma=1.0, dpi=(300, 300))
     image = Image.fromarray(pixels)
     image.info[keyword] = text.decode()
-    assert np.array_equal(read_image(image).pixels, pixels)
+    assert np.array_equal(array_of(read_image(image)), pixels)
     assert read_image(image).metadata == Metadata()
 
 
@@ -221,7 +222,7 @@ def test_png_text_and_profiles_may_be_long():
         iTXt=b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(padding + b'tiff:Orientation="3"'),
     )
     picture = read_image(io.BytesIO(data))
-    assert np.array_equal(picture.pixels, NOISE[::-1, ::-1, :3])
+    assert np.array_equal(array_of(picture), NOISE[::-1, ::-1, :3])
     assert picture.metadata.icc_profile == profile
 
 

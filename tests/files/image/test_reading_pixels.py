@@ -13,6 +13,7 @@ import plain_png
 from fewhue._files.base.source import MAX_PIXELS
 from fewhue._files.color.metadata import Metadata
 from fewhue._files.image.read import read_image
+from pictures import array_of
 
 NOISE = np.random.default_rng(0).integers(0, 256, (6, 9, 4), dtype=np.uint8)
 
@@ -29,7 +30,7 @@ def test_every_valid_pngsuite_file_matches_a_plain_decoder(corpus):
     for path in paths:
         data = path.read_bytes()
         tolerance = 1 if dict(plain_png.chunks(data))[b"IHDR"][8] == 16 else 0
-        error = plain_png.as_rgba(read_image(path).pixels) - plain_png.decode(data)
+        error = plain_png.as_rgba(array_of(read_image(path))) - plain_png.decode(data)
         assert np.abs(error).max() <= tolerance, path.name
 
 
@@ -48,7 +49,7 @@ def test_a_path_a_file_and_a_pillow_image_give_the_same_pixels(tmp_path, channel
     path.write_bytes(plain_png.encode(expected))
     with path.open("rb") as file, Image.open(path) as image:
         for source in (path, str(path), file, image, image, Image.fromarray(expected)):
-            assert np.array_equal(read_image(source).pixels, expected)
+            assert np.array_equal(array_of(read_image(source)), expected)
 
 
 def test_a_pipe_can_be_read():
@@ -56,19 +57,19 @@ def test_a_pipe_can_be_read():
     os.write(writer, plain_png.encode(NOISE))
     os.close(writer)
     with open(reader, "rb") as pipe:
-        assert np.array_equal(read_image(pipe).pixels, NOISE)
+        assert np.array_equal(array_of(read_image(pipe)), NOISE)
 
 
 def test_an_image_copied_in_several_bands_is_whole():
     pixels = np.random.default_rng(0).integers(0, 256, (1100, 2000, 3), dtype=np.uint8)
-    assert np.array_equal(read_image(Image.fromarray(pixels)).pixels, pixels)
+    assert np.array_equal(array_of(read_image(Image.fromarray(pixels))), pixels)
 
 
 @pytest.mark.parametrize("format", ["png", "tiff", "ppm"])
 def test_16_bit_grey_is_scaled_not_clipped(format):
     values = np.array([[0, 128, 129, 257, 32896, 65535]], np.uint16)
     image = Image.fromarray(values.astype(np.int32) if format == "ppm" else values)
-    assert read_image(saved(image, format)).pixels.tolist() == [[0, 0, 1, 1, 128, 255]]
+    assert array_of(read_image(saved(image, format))).tolist() == [[0, 0, 1, 1, 128, 255]]
 
 
 @pytest.mark.parametrize(
@@ -87,12 +88,12 @@ def test_only_the_keyed_colour_is_clear(depth, samples):
     key = np.array(samples[0][0], ">u2").tobytes()
     data = plain_png.encode(np.array(samples), depth, tRNS=key)
     for source in (io.BytesIO(data), Image.open(io.BytesIO(data))):
-        assert read_image(source).pixels[0, :, -1].tolist() == [0, 255, 255]
+        assert array_of(read_image(source))[0, :, -1].tolist() == [0, 255, 255]
 
 
 def test_float_pixels_are_scaled():
     image = Image.fromarray(np.array([[0, 0.2, 1]], np.float32))
-    assert read_image(saved(image, "tiff")).pixels.tolist() == [[0, 51, 255]]
+    assert array_of(read_image(saved(image, "tiff"))).tolist() == [[0, 51, 255]]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +123,7 @@ def test_pixels_of_unknown_scale_are_refused(values, cause):
     ],
 )
 def test_other_modes_become_grey_or_rgb_with_straight_alpha(mode, stored, expected):
-    assert read_image(Image.new(mode, (1, 1), stored)).pixels[0, 0].tolist() == expected
+    assert array_of(read_image(Image.new(mode, (1, 1), stored)))[0, 0].tolist() == expected
 
 
 @pytest.mark.parametrize("format", ["png", "tiff", "webp"])
@@ -136,10 +137,10 @@ def test_orientation_is_applied_once(tmp_path, format, orientation):
     exif[0x0112] = orientation
     path = tmp_path / f"a.{format}"
     Image.fromarray(stored[orientation - 1]).save(path, exif=exif, lossless=True)
-    assert np.array_equal(read_image(path).pixels, upright)
+    assert np.array_equal(array_of(read_image(path)), upright)
     with Image.open(path) as image:
-        assert np.array_equal(read_image(image).pixels, upright)
-        assert np.array_equal(read_image(image).pixels, upright)
+        assert np.array_equal(array_of(read_image(image)), upright)
+        assert np.array_equal(array_of(read_image(image)), upright)
 
 
 def test_a_turned_jpeg_swaps_its_resolution_and_the_callers_image_is_untouched():
@@ -147,7 +148,7 @@ def test_a_turned_jpeg_swaps_its_resolution_and_the_callers_image_is_untouched()
     exif[0x0112] = 6
     image = Image.open(saved(Image.new("RGB", (8, 4)), "jpeg", exif=exif, dpi=(100, 200)))
     picture = read_image(image)
-    assert picture.pixels.shape == (8, 4, 3)
+    assert array_of(picture).shape == (8, 4, 3)
     assert pickle.loads(pickle.dumps(picture.metadata)) == Metadata(dpi=(200, 100))
     assert (image.size, image.getexif()[0x0112]) == ((8, 4), 6)
 
@@ -163,7 +164,7 @@ def test_further_pages_are_not_dropped_silently():
     pages = [Image.new("L", (2, 2), value) for value in (10, 20)]
     with pytest.warns(UserWarning, match="2 pages"):
         picture = read_image(saved(pages[0], "tiff", save_all=True, append_images=pages[1:]))
-    assert picture.pixels[0, 0] == 10
+    assert array_of(picture)[0, 0] == 10
 
 
 @pytest.mark.parametrize("format", ["png", "jpeg", "gif", "bmp", "webp"])
@@ -198,6 +199,6 @@ def test_pillows_lower_limit_neither_applies_nor_changes(monkeypatch, format):
     data = saved(Image.new("RGB", (30, 20)), format).getvalue()
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     with ThreadPoolExecutor(4) as pool:
-        shapes = set(pool.map(lambda _: read_image(io.BytesIO(data)).pixels.shape, range(40)))
+        shapes = set(pool.map(lambda _: array_of(read_image(io.BytesIO(data))).shape, range(40)))
     assert shapes == {(20, 30, 3)}
     assert Image.MAX_IMAGE_PIXELS == 10

@@ -6,35 +6,25 @@ from typing import IO, Any, NamedTuple
 
 from PIL import Image
 
-from ..base.aliases import Source, Uint8Array
-from ..base.source import (
-    MAX_PIXELS,
-    OverLimitError,
-    check_max_pixels,
-    check_size,
-    pixel_limit,
-    rewindable,
-)
+from ..base.aliases import Source
+from ..base.source import MAX_PIXELS, TooLargeError, check_size, pixel_limit, rewindable
 from ..color.metadata import tags_of
-from ..image.gif_blocks import stored_frames
-from ..image.header import has_animation
-from ..image.opening import identify, opened
-from ..image.read import decode, read_image
-from .canvas import play
-from .patches import apng_patches, apng_sizes, gif_patches
+from ..image.opening import has_animation, identify, opened
+from ..image.read import Picture, decode, read_image
+from .playing import patch_sizes, play
 
 # The limit on frames x pixels is this many of the largest image: over 5 minutes of 1080p at 30 fps.
 _LARGEST_IMAGES = 80
 
 
 class Animation(NamedTuple):
-    """(H, W, C) sRGB frames with their milliseconds, decoded as they are asked for.
+    """Frames in sRGB with their milliseconds, decoded as they are asked for.
 
     A frame may be drawn over by the next, so copy it to keep it.
     `loop` has GIF's meaning: 0 is for ever, None plays once, and N repeats N more times.
     """
 
-    frames: Iterator[tuple[Uint8Array, float]]
+    frames: Iterator[tuple[Picture, float]]
     loop: int | None
 
 
@@ -43,39 +33,35 @@ def shown_for(milliseconds: float) -> float:
     return float(milliseconds) if milliseconds > 10 else 100.0
 
 
-def read_animation(source: Source, *, max_pixels: int = MAX_PIXELS) -> Animation:
+def read_animation(source: Source, max_pixels: int = MAX_PIXELS) -> Animation:
     """Open an animation. A still image gives one frame."""
-    check_max_pixels(max_pixels)
     source = rewindable(source)
     with opened(source, max_pixels) as (image, file):
         if has_animation(image):
             _check_frames(image, file, max_pixels)
             return Animation(_frames(source, max_pixels), _loop(image))
-    pixels = read_image(source, srgb=True, max_pixels=max_pixels).pixels
-    return Animation(iter([(pixels.reshape(*pixels.shape[:2], -1), shown_for(0))]), None)
+    still = read_image(source, srgb=True, max_pixels=max_pixels)
+    return Animation(iter([(still, shown_for(0))]), None)
 
 
-def frames_of(source: Source, max_pixels: int) -> Iterator[Uint8Array]:
-    """Yield the sRGB pixels of a still image, or of each frame of an animation."""
-    return (pixels for pixels, _ in read_animation(source, max_pixels=max_pixels).frames)
+def frames_of(source: Source, max_pixels: int) -> Iterator[Picture]:
+    return (frame for frame, _ in read_animation(source, max_pixels).frames)
 
 
 def _check_frames(image: Any, file: IO[bytes] | None, max_pixels: int) -> None:
     if file and image.format in ("GIF", "PNG"):
-        sizes = apng_sizes(file) if image.format == "PNG" else [f.size for f in stored_frames(file)]
-        largest = max(image.size, *sizes, key=math.prod)
-        count = len(sizes)
-        check_size(largest, max_pixels)
+        sizes = patch_sizes(image, file)
+        check_size(largest := max(image.size, *sizes, key=math.prod), max_pixels)
+        check_length(len(sizes), largest, max_pixels)
     else:
-        count, largest = image.n_frames, image.size
-    check_length(count, largest, max_pixels)
+        check_length(image.n_frames, image.size, max_pixels)
 
 
 def check_length(count: int, largest: tuple[int, int], max_pixels: int) -> None:
     """Refuse an animation that is over the limit on frames x pixels."""
     limit = _LARGEST_IMAGES * max(max_pixels, MAX_PIXELS)
     if count * math.prod(largest) > limit:
-        raise OverLimitError(
+        raise TooLargeError(
             f"{count:,} frames of {largest[0]}x{largest[1]} are over the limit of {limit:,} pixels "
             f"in all; it is {_LARGEST_IMAGES} times max_pixels (--max-pixels), which can be raised"
         )
@@ -88,24 +74,23 @@ def _loop(image: Image.Image) -> int | None:
     return None if plays == 1 else max(plays - 1, 0)
 
 
-def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Uint8Array, float]]:
+def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Picture, float]]:
     with opened(source, max_pixels) as (image, file):
         if file and image.format in ("GIF", "PNG"):
-            patches = gif_patches if image.format == "GIF" else apng_patches
-            frames = play(image.size, patches(file))
+            frames = play(image, file)
         else:
             fresh = identify(file) if file and image is source else image
             frames = _frames_from_pillow(fresh, file)
-        for pixels, delay in frames:
+        for frame, delay in frames:
             with pixel_limit(None):  # The caller's code runs during a yield.
-                yield pixels.reshape(*pixels.shape[:2], -1), shown_for(delay)
+                yield frame, shown_for(delay)
 
 
-def _frames_from_pillow(image: Any, file: IO[bytes] | None) -> Iterator[tuple[Uint8Array, float]]:
+def _frames_from_pillow(image: Any, file: IO[bytes] | None) -> Iterator[tuple[Picture, float]]:
     current = image.tell()
     try:
         for frame in range(image.n_frames):
             image.seek(frame)
-            yield decode(image, file, srgb=True).pixels, tags_of(image).get("duration", 0)
+            yield decode(image, file, srgb=True), tags_of(image).get("duration", 0)
     finally:
         image.seek(current)

@@ -10,7 +10,7 @@ from importlib import import_module
 from tempfile import TemporaryFile
 from typing import Any
 
-from ..base.source import UnusableImageError, binary_file, check_size, decoding, name_of
+from ..base.source import DecodeError, binary_file, check_size, decoding, name_of
 from ..image.read import Picture
 from .read import check_length
 from .timing import chosen
@@ -47,7 +47,8 @@ def video_format(source: Any) -> str | None:
         isinstance(source, str | os.PathLike) and os.path.isfile(source)
     ):
         with binary_file(source) as file:
-            head = file.read(_HEAD_BYTES) if file and file.seek(0) == 0 else b""
+            file.seek(0)
+            head = file.read(_HEAD_BYTES)
     return next((name for name, start in _SIGNATURES.items() if re.match(start, head, re.S)), None)
 
 
@@ -74,11 +75,11 @@ def _frames(
 ) -> Generator[tuple[Picture, float]]:
     with decoding(name_of(source)), ExitStack() as stack:
         if (format := video_format(source)) == "playlist":
-            raise UnusableImageError("a playlist is not read; give the video file itself")
+            raise DecodeError("a playlist is not read; give the video file itself")
         try:
             av = import_module("av")
         except ImportError:
-            raise UnusableImageError("a video needs PyAV: pip install 'fewhue[video]'") from None
+            raise DecodeError("a video needs PyAV: pip install 'fewhue[video]'") from None
         file: Any = source if _is_pipe(source) else stack.enter_context(binary_file(source))
         if format == "mov" and _is_pipe(file):  # Its index may be at the end.
             shutil.copyfileobj(source, file := stack.enter_context(TemporaryFile()))
@@ -93,7 +94,7 @@ def _frames(
             check_size((stream.width, stream.height), max_pixels)
             timed = _within(container, stream, _decoder(av, stream), *clip, not _is_pipe(file))
             if (first := next(timed, None)) is None:
-                raise UnusableImageError(f"the video has no frames from {clip[0]:g} seconds on")
+                raise DecodeError(f"the video has no frames from {clip[0]:g} seconds on")
             convert = Converter(av, first[0], stream.sample_aspect_ratio, width, max_pixels)
             seconds = min((container.duration or 0) / 1e6, clip[1]) - clip[0]
             rate = float(stream.average_rate or 0)
@@ -102,7 +103,7 @@ def _frames(
                 check_length(count, convert.size, max_pixels)  # A stream states no length.
                 yield frame
         except av.FFmpegError as error:
-            raise UnusableImageError(f"corrupt or truncated video ({error.strerror})") from error
+            raise DecodeError(f"corrupt or truncated video ({error.strerror})") from error
 
 
 def _main_stream(av: Any, container: Any) -> Any:
@@ -110,7 +111,7 @@ def _main_stream(av: Any, container: Any) -> Any:
     flag = av.stream.Disposition
     streams = [s for s in container.streams.video if not s.disposition & flag.attached_pic]
     if not (known := [s for s in streams if s.codec_context]):
-        raise UnusableImageError("PyAV lacks its codec" if streams else "it holds no video")
+        raise DecodeError("PyAV lacks its codec" if streams else "it holds no video")
     return max(known, key=lambda s: (bool(s.disposition & flag.default), s.width * s.height))
 
 
@@ -160,4 +161,4 @@ def _decoded(container: Any, stream: Any, decoder: Any) -> Iterator[Any]:
             yield from decoder.decode(packet)
     yield from decoder.decode(None)
     if reached + _MOST_MISSING < (stated := (container.duration or 0) / 1e6):
-        raise UnusableImageError(f"cut short: it holds {reached:.1f} of {stated:.1f} seconds")
+        raise DecodeError(f"cut short: it holds {reached:.1f} of {stated:.1f} seconds")

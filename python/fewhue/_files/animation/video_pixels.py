@@ -1,26 +1,21 @@
 """From a decoded video frame to the upright sRGB picture that a player shows."""
 
-import math
 import struct
-from functools import cache
 from typing import Any
 
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from ..base.source import check_size
 from ..color.metadata import Metadata
+from ..color.srgb import to_srgb
 from ..image.read import Picture
 
 # SWS_BICUBIC, FULL_CHR_H_INT, ACCURATE_RND and BITEXACT, as PyAV 17 has names for only the first.
 # That alone is up to 1.5 levels too dark and varies with the processor.
 _SCALING = 0x4 | 0x2000 | 0x40000 | 0x80000
 # Colour tags, as ITU-T H.273 numbers them.
-_UNTAGGED, _SRGB_CURVE, _PQ, _HLG = 2, 13, 16, 18
-_WIDE_PRIMARIES = (9, 11, 12)
-_FROM_BT2020 = ((1.6605, -0.5876, -0.0729), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1188))
-_WHITE_NITS = 203  # Of paper in HDR, by ITU-R BT.2408.
-_KNEE = 0.5  # Light up to this share of white is kept. Higher leaves less room for highlights.
-_TABLE_SIDE = 33  # The time to make the table grows with its cube.
+_UNTAGGED, _SRGB_CURVE, _HDR_CURVES = 2, 13, (16, 18)
+_BT2020, _WIDE_PRIMARIES = 9, (9, 11, 12)
 _NEARLY_SQUARE = 0.01  # Pixels this close to square are not worth the blur of resampling.
 
 
@@ -55,34 +50,8 @@ class Converter:
         image = image if size == self.size else image.resize(self.size)
         for turn in self._turns:
             image = image.transpose(turn)
-        if frame.color_trc in (_PQ, _HLG):
-            return Picture(image.filter(_tone_map(frame.color_trc)))
-        if frame.color_primaries in _WIDE_PRIMARIES:
-            cicp = bytes([frame.color_primaries, _SRGB_CURVE, 0, 1])
-            return Picture(image, Metadata(cicp=cicp)).in_srgb()
+        is_hdr = frame.color_trc in _HDR_CURVES
+        if is_hdr or frame.color_primaries in _WIDE_PRIMARIES:
+            tags = (_BT2020, frame.color_trc) if is_hdr else (frame.color_primaries, _SRGB_CURVE)
+            image = to_srgb(image, Metadata(cicp=bytes([*tags, 0, 1])), tone_map=True)
         return Picture(image)
-
-
-@cache
-def _tone_map(curve: int) -> ImageFilter.Color3DLUT:
-    """Return the table from BT.2100's signals to sRGB. Highlights roll off towards white."""
-
-    def to_srgb(*signal: float) -> tuple[float, ...]:
-        r, g, b = (_light(curve, value) for value in signal)
-        nits = 10000 if curve == _PQ else 1000 * (0.2627 * r + 0.678 * g + 0.0593 * b) ** 0.2
-        rgb = [max(x * r + y * g + z * b, 0) * nits / _WHITE_NITS for x, y, z in _FROM_BT2020]
-        rgb = [v if v < _KNEE else 1 - (1 - _KNEE) ** 2 / (v + 1 - 2 * _KNEE) for v in rgb]
-        return tuple(12.92 * v if v < 0.0031308 else 1.055 * v ** (1 / 2.4) - 0.055 for v in rgb)
-
-    return ImageFilter.Color3DLUT.generate(_TABLE_SIDE, to_srgb)
-
-
-@cache
-def _light(curve: int, signal: float) -> float:
-    """Undo a curve of ITU-R BT.2100, giving 0 to 1."""
-    if curve == _PQ:
-        root = signal ** (1 / 78.84375)
-        return math.pow(max(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root), 16384 / 2610)
-    if signal <= 0.5:
-        return signal**2 / 3
-    return (math.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12

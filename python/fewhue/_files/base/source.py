@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import IO
+from typing import IO, cast
 
 from PIL import Image
 
@@ -25,14 +25,6 @@ class DecodeError(ValueError):
 
 class TooLargeError(ValueError):
     """A file is over `max_pixels`, or over another limit that its message names."""
-
-
-class UnusableImageError(ValueError):
-    """A cause that is ready to be shown after the file's name, in a `DecodeError`."""
-
-
-class OverLimitError(UnusableImageError):
-    """Likewise, in a `TooLargeError`."""
 
 
 def name_of(source: Source) -> str:
@@ -67,39 +59,28 @@ def in_memory(data: bytes, name: str) -> IO[bytes]:
 
 
 @contextmanager
-def binary_file(source: Source) -> Iterator[IO[bytes] | None]:
-    """Give the seekable file behind a source, and rewind it to where it was afterwards."""
-    source = rewindable(source)
+def binary_file(given: Source) -> Iterator[IO[bytes]]:
+    """Give anything but a Pillow image as a seekable file, and rewind it to where it was."""
+    source = cast(StrPath | IO[bytes], rewindable(given))
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as stream:
             yield stream if stream.seekable() else io.BytesIO(stream.read())
         return
-    file = _file_of(source) if isinstance(source, Image.Image) else source
-    position = file.tell() if file else 0
+    position = source.tell()
     try:
-        yield file
+        yield source
     finally:
-        if file and not file.closed:
-            file.seek(position)
-
-
-def _file_of(image: Image.Image) -> IO[bytes] | None:
-    # Formats with frames keep the file in `_fp`. In the others, `fp` is good until they load.
-    file = getattr(image, "_fp", getattr(image, "fp", None) if image._im is None else None)
-    try:
-        return file if file and file.tell() >= 0 else None
-    except ValueError:  # closed
-        return None
+        if not source.closed:
+            source.seek(position)
 
 
 @contextmanager
 def decoding(name: str) -> Iterator[None]:
-    """Turn whatever a decoder raises on a bad file into a one-line error."""
+    """Turn whatever a decoder raises on a bad file into a one-line error that names it."""
     try:
         yield
-    except UnusableImageError as error:
-        kind = TooLargeError if isinstance(error, OverLimitError) else DecodeError
-        raise kind(f"{name}: {error}") from None
+    except (DecodeError, TooLargeError) as error:
+        raise type(error)(f"{name}: {error}") from None
     except (AnimatedImageError, MemoryError):
         raise
     except Exception as error:  # Pillow's plugins raise a dozen unrelated types.
@@ -120,20 +101,11 @@ def about(subject: str) -> Iterator[None]:
 
 
 def check_size(size: tuple[int, int], max_pixels: int) -> None:
-    """Refuse an image that has more than `max_pixels` pixels."""
     if size[0] * size[1] > max_pixels:
-        raise OverLimitError(
+        raise TooLargeError(
             f"{size[0]}x{size[1]} is over the limit of {max_pixels:,} pixels; "
             "raise it with max_pixels (--max-pixels)"
         )
-
-
-def check_max_pixels(max_pixels: int) -> None:
-    """Refuse a limit that is not a positive integer."""
-    if not hasattr(max_pixels, "__index__"):
-        raise TypeError(f"max_pixels must be an integer, not {max_pixels!r}")
-    if max_pixels < 1:
-        raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
 
 
 @contextmanager

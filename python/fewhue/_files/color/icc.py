@@ -7,14 +7,9 @@ import itertools
 from PIL import Image, ImageChops, ImageCms
 
 
-def convert(image: Image.Image, profile: bytes) -> Image.Image | None:
-    """Return an L, RGB or CMYK image as sRGB, or None if the profile calls for no change."""
-    transform = _transform(profile, image.mode)
-    return None if transform is None else transform.apply(image)
-
-
 @functools.lru_cache(maxsize=8)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """Return what converts an L, RGB or CMYK image, or None if it needs no change."""
     try:
         transform = ImageCms.buildTransform(
             ImageCms.ImageCmsProfile(io.BytesIO(profile)),

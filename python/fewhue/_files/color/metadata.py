@@ -10,11 +10,11 @@ _LARGEST_DPI = 1_000_000
 
 
 class Note(NamedTuple):
-    """A piece of text, named by its PNG keyword. One from a PNG has the `chunk` that stored it."""
+    """A piece of text, named by its PNG keyword. One from a PNG has the chunk that held it."""
 
     keyword: str
     value: bytes
-    chunk: bytes = b""
+    chunk: tuple[bytes, bytes] | None = None  # its type and data
 
 
 class Metadata(NamedTuple):
@@ -35,6 +35,11 @@ class Metadata(NamedTuple):
     def color_tags(self) -> tuple[object, ...]:
         """The tags that can make the colours other than sRGB's."""
         return self.icc_profile, self.gamma, self.chromaticity, self.cicp
+
+    @property
+    def profile_space(self) -> bytes | None:
+        """The colour space in the profile's header, such as b"RGB " or b"GRAY"."""
+        return self.icc_profile[16:20] if self.icc_profile else None
 
     @property
     def untagged(self) -> "Metadata":

@@ -2,44 +2,45 @@
 
 from PIL import Image
 
-from . import primaries
+from ... import _core
+from ..base.source import DecodeError
 from .metadata import Metadata
 
 
-def profile_space(metadata: Metadata) -> bytes | None:
-    """Return the colour space in the ICC profile's header, such as b"RGB " or b"GRAY"."""
-    return metadata.icc_profile[16:20] if metadata.icc_profile else None
-
-
-def to_srgb(image: Image.Image, metadata: Metadata) -> Image.Image:
+def to_srgb(image: Image.Image, metadata: Metadata, *, tone_map: bool = False) -> Image.Image:
     """Return an L, LA, RGB, RGBA or CMYK image in sRGB; the image itself if nothing changes."""
     if not any(metadata.color_tags):
         return image
     if image.mode in ("L", "LA"):
         ramp = Image.frombytes("L", (256, 1), bytes(range(256)))
-        grey_profile = profile_space(metadata) == b"GRAY"
-        converted = _convert(ramp if grey_profile else ramp.convert("RGB"), metadata)
-        if converted is None:
+        ramp = ramp if metadata.profile_space == b"GRAY" else ramp.convert("RGB")
+        if not (converted := _convert(ramp, metadata, tone_map)):
             return image
         levels = list(converted.getchannel("G").tobytes())
         return image.point(levels + list(range(256)) if image.mode == "LA" else levels)
-    converted = _convert(image.convert("RGB") if image.mode == "RGBA" else image, metadata)
-    if converted is None:
-        return image
-    if image.mode == "RGBA":
+    has_alpha = image.mode == "RGBA"
+    converted = _convert(image.convert("RGB") if has_alpha else image, metadata, tone_map)
+    if converted and has_alpha:
         converted.putalpha(image.getchannel("A"))
-    return converted
+    return converted or image
 
 
 def palette_to_srgb(rgba: bytes, metadata: Metadata) -> bytes:
-    """Return the entries of a tagged palette in sRGB."""
     return to_srgb(Image.frombytes("RGBA", (len(rgba) // 4, 1), rgba), metadata).tobytes()
 
 
-def _convert(image: Image.Image, metadata: Metadata) -> Image.Image | None:
-    cicp_rules = image.mode == "RGB" and primaries.understands_cicp(metadata.cicp)
-    if metadata.icc_profile and not cicp_rules:
-        from . import icc  # Most runs never need the colour engine, which is slow to import.
+def _convert(image: Image.Image, metadata: Metadata, tone_map: bool) -> Image.Image | None:
+    if image.mode == "RGB" and (space := _core.rgb_space(metadata, tone_map)):
+        if space.is_srgb():
+            return None
+        space.convert_to_srgb(pixels := bytearray(image.tobytes()))
+        return Image.frombytes("RGB", image.size, pixels)
+    if metadata.icc_profile:
+        from .icc import srgb_transform  # Most runs never need the colour engine, which is slow.
 
-        return icc.convert(image, metadata.icc_profile)
-    return primaries.convert(image, metadata) if image.mode == "RGB" else None
+        transform = srgb_transform(metadata.icc_profile, image.mode)
+        return transform.apply(image) if transform else None
+    primaries, curve, *_ = metadata.cicp or b"??"
+    raise DecodeError(
+        f"its colour space (cICP {primaries}/{curve}, such as HDR) cannot be converted to sRGB"
+    )

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image, ImageChops
 
-from ..base.source import UnusableImageError
+from ... import _core
+from ..base.source import DecodeError
 from .modes import PART_OF_PICTURE, level_count
 
 _MIN_IS_WHITE, _SIGNED_16 = 0, ((2,), (16,))
@@ -22,21 +23,10 @@ def check_survives_rounding(image: Image.Image, bands: Iterable[Any], levels: in
 
 def _refuse_merging(image: Image.Image, distinct: int, levels: int) -> None:
     if distinct > levels and not image.info.get(PART_OF_PICTURE):
-        raise UnusableImageError(
+        raise DecodeError(
             f"rounding to 8 bits would merge its {distinct:,} values into {levels}, as happens to "
             "16-bit labels or measurements; rescale them to the full range, or to 8 bits, first"
         )
-
-
-def _labels(values: Any) -> Any:
-    """Return the values that lie mostly in flat areas, if most do: a mask's, but not a photo's."""
-    inner = values[1:, 1:]
-    flat = inner[(inner == values[1:, :-1]) & (inner == values[:-1, 1:])]
-    if 2 * flat.size <= inner.size:
-        return flat[:0]
-    everywhere = np.bincount(inner.ravel())
-    labels = np.flatnonzero(2 * np.bincount(flat, minlength=len(everywhere)) > everywhere)
-    return labels if 2 * len(labels) > np.count_nonzero(everywhere) else flat[:0]
 
 
 def scale_grey(image: Image.Image) -> Image.Image:
@@ -48,9 +38,9 @@ def scale_grey(image: Image.Image) -> Image.Image:
     darkest, lightest = values.min(), values.max()
     if not (darkest >= 0 and lightest <= white):  # also true of NaN
         kind = "floating-point" if floating else "integer"
-        raise UnusableImageError(f"{kind} pixels must lie in 0..{white}, not {darkest}..{lightest}")
+        raise DecodeError(f"{kind} pixels must lie in 0..{white}, not {darkest}..{lightest}")
     if image.mode == "I" and image.format not in ("PNG", "PPM") and 0 < lightest <= 255:
-        raise UnusableImageError(
+        raise DecodeError(
             "32-bit pixels that all lie in 0..255 could be 8-bit or very dark 16-bit values; "
             "convert the image to 8 bits (Pillow's mode L)"
         )
@@ -64,8 +54,8 @@ def scale_grey(image: Image.Image) -> Image.Image:
     if not floating:
         kind_tags = (ExifTags.Base.SampleFormat, ExifTags.Base.BitsPerSample)
         measured = tuple(map(tiff_tags.get, kind_tags)) == _SIGNED_16  # heights or scans
-        apart = np.unique(values) if measured else _labels(values)
-        apart = apart[apart != key]
+        rows = np.ascontiguousarray(values, np.uint16)
+        apart = [v for v in (np.unique(rows) if measured else _core.mask_labels(rows)) if v != key]
         _refuse_merging(image, len(apart), len(np.unique(table[apart])))
     if key is not None:
         grey.putalpha(Image.fromarray(values != key))

@@ -4,29 +4,41 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from PIL import Image
 
+from ..base import source as sources
 from ..base.aliases import Source
-from ..base.source import (
-    MAX_PIXELS,
-    UnusableImageError,
-    binary_file,
-    check_size,
-    decoding,
-    name_of,
-    pixel_limit,
-)
-from .png import SIGNATURE
-from .png_repairs import open_png
+from ..base.source import MAX_PIXELS, DecodeError
+from .png import SIGNATURE, open_png
 
 # Beside PNG, by the names of Pillow's plugins: rasters that need no other program. TGA has no
 # signature, so it is last.
 _PLUGINS = "Jpeg Gif WebP Tiff Bmp Avif Jpeg2K Ppm Qoi Ico Icns Dds Sgi Sun Xpm Xbm Fli Pcx Tga"
 _UNSUPPORTED = "(?i)unsupported|unimplemented|unknown|not.* supp|cannot handle"
+# The further frames of other formats are pages, layers, icon sizes or a camera's previews.
+_ANIMATED = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
+
+
+class Header(NamedTuple):
+    """Enough to plan the work on a file."""
+
+    format: str | None
+    pixels: int
+    mode: str
+    animated: bool
+
+
+def read_header(source: Source) -> Header:
+    with opened(source) as (image, _):
+        return Header(image.format, image.width * image.height, image.mode, has_animation(image))
+
+
+def has_animation(image: Image.Image) -> bool:
+    return image.format in _ANIMATED and bool(getattr(image, "is_animated", False))
 
 
 @contextmanager
@@ -34,16 +46,26 @@ def opened(
     source: Source, max_pixels: int | None = None
 ) -> Iterator[tuple[Image.Image, IO[bytes] | None]]:
     """Give a source as a Pillow image, with its file. Errors in the block name the source."""
-    limit = pixel_limit(max_pixels or MAX_PIXELS)
-    with binary_file(source) as file, decoding(name_of(source)), limit:
+    limit = sources.pixel_limit(max_pixels or MAX_PIXELS)
+    stored = _file_of(source) if isinstance(source, Image.Image) else source
+    reading = nullcontext() if stored is None else sources.binary_file(stored)
+    with reading as file, sources.decoding(sources.name_of(source)), limit:
         image = source if isinstance(source, Image.Image) else identify(file, bool(max_pixels))
         if 0 in image.size:
-            raise UnusableImageError(f"the image is empty ({image.width}x{image.height})")
+            raise DecodeError(f"the image is empty ({image.width}x{image.height})")
         if max_pixels:  # Without one, only the header is wanted.
-            check_size(image.size, max_pixels)
+            sources.check_size(image.size, max_pixels)
         yield image, file
     if sys.platform == "win32" and image is source:
         _let_go_of_path(image, file)
+
+
+def _file_of(image: Image.Image) -> IO[bytes] | None:
+    # Formats with frames keep the file in `_fp`. In the others, `fp` is good until they load.
+    file = getattr(image, "_fp", getattr(image, "fp", None) if image._im is None else None)
+    with suppress(ValueError):  # closed
+        return file if file and file.tell() >= 0 else None
+    return None
 
 
 def _let_go_of_path(image: Any, file: IO[bytes] | None) -> None:
@@ -71,11 +93,11 @@ def identify(file: Any, pixels: bool = True) -> Image.Image:
     file.seek(0)
     prefix = file.read(16)
     if not prefix:
-        raise UnusableImageError("the file is empty")
+        raise DecodeError("the file is empty")
     if prefix.startswith(SIGNATURE):
         return open_png(file, pixels=pixels)
     if prefix.startswith(b"MM\0+"):
-        raise UnusableImageError("unsupported kind of TIFF file (big-endian BigTIFF)")
+        raise DecodeError("unsupported kind of TIFF file (big-endian BigTIFF)")
     failure: Exception | None = None
     for name in _PLUGINS.split():
         plugin = import_module(f"PIL.{name}ImagePlugin")  # Slow, so only as many as it takes.
@@ -83,7 +105,7 @@ def identify(file: Any, pixels: bool = True) -> Image.Image:
         open_file, accepts = Image.OPEN[format]
         verdict = accepts is None or accepts(prefix)
         if isinstance(verdict, str):
-            raise UnusableImageError(f"this build of Pillow cannot read {format} files")
+            raise DecodeError(f"this build of Pillow cannot read {format} files")
         file.seek(0)
         try:
             if verdict and format == "ICO":  # Its plugin would decode the icon as it opens it.
@@ -94,11 +116,11 @@ def identify(file: Any, pixels: bool = True) -> Image.Image:
                 from .tiff import TiffFile as open_file
             if verdict:
                 return open_file(file, "")
-        except UnusableImageError:
+        except (DecodeError, sources.TooLargeError):
             raise
         except Exception as error:  # A TGA file can start like an ICO or a PCX, so go on.
             if accepts and not failure:
                 failure = error
                 if re.search(_UNSUPPORTED, str(error)):
-                    failure = UnusableImageError(f"unsupported kind of {format} file ({error})")
-    raise failure or UnusableImageError("not an image in a known format")
+                    failure = DecodeError(f"unsupported kind of {format} file ({error})")
+    raise failure or DecodeError("not an image in a known format")

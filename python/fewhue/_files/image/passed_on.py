@@ -2,44 +2,70 @@
 
 import io
 import struct
+from collections.abc import Container
 from typing import IO
 
 from PIL import ExifTags, Image
 
+from ... import _core
 from ..color.metadata import Metadata, Note, exif_value
-from .gif_blocks import extensions
-from .png import HEADER_END, IMAGE_CHUNKS, SIGNATURE, chunk, metadata_chunks, read_chunks, rewritten
-from .png_repairs import open_png
-from .text import COPYRIGHT, GIF_XMP
-from .write import with_metadata
+from . import gif, png
+from .modes import samples_of
+from .opening import Header
+from .read import Picture, palette_of
+from .text import COPYRIGHT
+from .write import encode_image
 
+# An animation loses a little on every pass, so it stays unless a new one has under this share of
+# its bytes. That stops repeated runs from wearing a file down.
+LARGEST_SHARE_OF_ANIMATION = 0.9
 # An animation from `compress` says so, with the quality that was asked for. Files carry these.
 PNG_MARK, GIF_MARK = b"fwHU", b"!\xff\x0bFEWHUE  1.0\x01"
 MARK_BYTES = len(GIF_MARK) + 2  # A PNG's is shorter.
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
-_KEPT = {*IMAGE_CHUNKS, *MEANING_CHUNKS, b"acTL", b"fcTL", b"fdAT", PNG_MARK}
+_KEPT = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *MEANING_CHUNKS, PNG_MARK}
 _ASCII, _SHORT, _AFTER_TWO_TAGS = 2, 3, struct.pack("<I", 38)  # EXIF's types, and an offset
 
 
 def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
     """Return the file with `text` in place of its own, and without camera or location data."""
     if format == "gif":
-        texts = (block for block in extensions(file) if block.startswith((b"!\xfe", GIF_XMP)))
-        cuts = [(file.tell() - len(block), file.tell()) for block in texts]
-        end, parts = file.tell(), []
-        file.seek(0)
-        for start, stop in [*cuts, (end, end)]:
-            parts.append(file.read(start - file.tell()))
-            file.seek(stop)
-        return with_metadata(b"".join(parts), Metadata(text=text))
+        kept = (block for block in gif.blocks(file) if not block.startswith((gif.COMMENT, gif.XMP)))
+        return _core.with_tags(b"".join(kept), Metadata(text=text))
     turn = _orientation(file)
-    data = rewritten(file, _KEPT, metadata_chunks(Metadata(text=text)) + _exif_chunk(turn))
+    data = _rewritten(file, _KEPT, text, _exif_chunk(turn))
     grew = len(data) > file.seek(0, io.SEEK_END)
     if grew and turn and [note.keyword for note in text] == [COPYRIGHT]:
         # A notice is a few bytes shorter in the EXIF that it came from than in a chunk of its own.
-        return rewritten(file, _KEPT, _exif_chunk(turn, text[0].value))
+        return _rewritten(file, _KEPT, (), _exif_chunk(turn, text[0].value))
     return data
+
+
+def untouched(
+    file: IO[bytes], header: Header, picture: Picture, format: str, colors: int
+) -> bytes | None:
+    """Return a PNG's own pixel data, or a grey file, if the picture has no more than `colors`."""
+    image, rgba = picture.image, picture.own_palette(colors)
+    if not (rgba or (header.mode in ("1", "L") and image.getcolors(colors))):
+        return None
+    has_all_entries = not picture.indexed or palette_of(picture.indexed) == rgba
+    if header.format == "PNG" == format.upper() and has_all_entries and not _orientation(file):
+        return _rewritten(file, png.IMAGE_CHUNKS, picture.metadata.text)
+    if header.mode == image.mode == "L":
+        return encode_image(format, None, samples_of(image), picture.metadata)
+    return None
+
+
+def _rewritten(
+    file: IO[bytes], kinds: Container[bytes], text: tuple[Note, ...], exif: bytes = b""
+) -> bytes:
+    chunks = (png.chunk(kind, data) for kind, data in png.read_chunks(file) if kind in kinds)
+    copy = io.BytesIO()  # Joining a list would hold the file twice.
+    copy.write(_core.with_tags(png.SIGNATURE + next(chunks), Metadata(text=text)) + exif)
+    copy.writelines(chunks)
+    copy.write(png.chunk(b"IEND"))
+    return copy.getvalue()
 
 
 def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
@@ -51,35 +77,27 @@ def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
         value, text = (text, b"") if len(text) <= 4 else (_AFTER_TWO_TAGS, text)
         tags.append(struct.pack("<HHI4s", ExifTags.Base.Copyright, _ASCII, len(notice) + 1, value))
     directory = struct.pack("<IH", 8, len(tags)) + b"".join(tags) + bytes(4)
-    return chunk(b"eXIf", b"II*\0" + directory + (text if notice else b""))
+    return png.chunk(b"eXIf", b"II*\0" + directory + (text if notice else b""))
 
 
 def _orientation(file: IO[bytes]) -> int | None:
     """Return the turn that viewers give a PNG's pixels, if there is one."""
     tagged = Image.new("1", (1, 1))  # A PNG's `getexif` would decode it.
-    tagged.info = open_png(file, pixels=False).info
-    tagged.info.update(
-        ("exif", d) for kind, d in read_chunks(file, pixels=False) if kind == b"eXIf"
-    )
+    tagged.info = png.open_png(file, pixels=False).info
     turn = exif_value(tagged, ExifTags.Base.Orientation)
     return next((known for known in range(2, 9) if known == turn), None)
 
 
-def chunk_kinds(file: IO[bytes]) -> set[bytes]:
-    """Return the types of a PNG's chunks."""
-    return {kind for kind, _ in read_chunks(file, pixels=False)}
-
-
 def marked(data: bytes, quality: int) -> bytes:
     """Return an animation with our mark."""
-    if data.startswith(SIGNATURE):
-        return data[:HEADER_END] + chunk(PNG_MARK, bytes([quality])) + data[HEADER_END:]
+    if data.startswith(png.SIGNATURE):
+        mark = png.chunk(PNG_MARK, bytes([quality]))
+        return data[: png.HEADER_END] + mark + data[png.HEADER_END :]
     return data[:-1] + GIF_MARK + bytes([quality, 0]) + b";"
 
 
 def marked_quality(data: bytes) -> int | None:
-    """Return the quality in an animation's mark, if it has one."""
-    if data.startswith(SIGNATURE):
-        marks = (d for kind, d in read_chunks(io.BytesIO(data), pixels=False) if kind == PNG_MARK)
-        return next((mark[0] for mark in marks if mark), None)
+    if data.startswith(png.SIGNATURE):
+        mark = dict(png.read_chunks(io.BytesIO(data), pixels=False)).get(PNG_MARK)
+        return mark[0] if mark else None
     return data[-3] if data[:-3].endswith(GIF_MARK) else None

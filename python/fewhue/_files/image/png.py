@@ -1,30 +1,34 @@
-"""PNG chunks: reading them, and making those of the tags."""
+"""PNG chunks, and opening a PNG so that Pillow neither misses a tag nor takes text for one."""
 
 import io
 import struct
 import zlib
-from collections.abc import Container, Iterator
-from typing import IO
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, Any
 
-from ..color.metadata import Metadata, Note
+from PIL import Image, PngImagePlugin
+
+from ..base.source import TooLargeError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 HEADER_END = len(SIGNATURE) + 25
-IMAGE_CHUNKS = (
-    *(b"IHDR", b"PLTE", b"tRNS", b"IDAT"),
-    *(b"cICP", b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"pHYs"),
-)
+COLOR_CHUNKS = (b"cICP", b"iCCP", b"sRGB", b"gAMA", b"cHRM")
+IMAGE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"pHYs", *COLOR_CHUNKS)
+ANIMATION_CHUNKS = (b"acTL", b"fcTL", b"fdAT")
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+EXIF, XMP = "Raw profile type exif", "XML:com.adobe.xmp"  # keywords of text that may turn a picture
 
-# A longer notice may have come compressed, inside XMP, and would make its file grow.
-_LONGEST_PLAIN_TEXT = 128
-_FIXED_POINT = 100_000
-_METRES_PER_INCH = 0.0254
+_LARGEST_INFLATED = 64_000_000  # bytes of memory; a printer's profile has a few million
 
 
-def chunk(kind: bytes, data: bytes) -> bytes:
+def chunk(kind: bytes, data: bytes = b"") -> bytes:
     """Frame `data` with its length, type and checksum."""
     return b"".join([struct.pack(">I", len(data)), kind, data, _checksum(kind, data)])
+
+
+def _checksum(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
 
 
 def read_chunks(file: IO[bytes], *, pixels: bool = True) -> Iterator[tuple[bytes, bytes]]:
@@ -32,8 +36,7 @@ def read_chunks(file: IO[bytes], *, pixels: bool = True) -> Iterator[tuple[bytes
 
     Without `pixels`, the chunks that hold them are not read, and come empty.
     """
-    size = file.seek(0, io.SEEK_END)
-    position = len(SIGNATURE)
+    size, position = file.seek(0, io.SEEK_END), len(SIGNATURE)
     while True:
         file.seek(position)
         length, kind = struct.unpack(">I4s", file.read(8).ljust(8, b"\0"))
@@ -49,47 +52,44 @@ def read_chunks(file: IO[bytes], *, pixels: bool = True) -> Iterator[tuple[bytes
         yield kind, data
 
 
-def metadata_chunks(metadata: Metadata) -> bytes:
-    """Return the colour, resolution and text chunks, which go between IHDR and PLTE."""
-    chunks = []
-    if metadata.cicp:
-        chunks.append(chunk(b"cICP", metadata.cicp))
-    if metadata.icc_profile:
-        chunks.append(chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(metadata.icc_profile)))
-    elif metadata.srgb_intent is not None:
-        chunks.append(chunk(b"sRGB", bytes([metadata.srgb_intent])))
-    if metadata.gamma:
-        chunks.append(chunk(b"gAMA", struct.pack(">I", round(metadata.gamma * _FIXED_POINT))))
-    if metadata.chromaticity:
-        points = (round(value * _FIXED_POINT) for value in metadata.chromaticity)
-        chunks.append(chunk(b"cHRM", struct.pack(">8I", *points)))
-    if metadata.dpi:
-        per_metre = (round(value / _METRES_PER_INCH) for value in metadata.dpi)
-        chunks.append(chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    return b"".join([*chunks, *map(_text_chunk, metadata.text)])
+def open_png(file: IO[bytes], *, pixels: bool = True) -> Image.Image:
+    """Check every checksum, and open a copy without the text and profile, which we read.
 
-
-def _text_chunk(note: Note) -> bytes:
-    keyword, is_xml = note.keyword.encode("latin-1"), note.keyword.startswith("XML:")
-    packed = len(note.value) > _LONGEST_PLAIN_TEXT and not is_xml  # Tools scan files for XMP.
-    value = zlib.compress(note.value, 9) if packed else note.value
-    # EXIF names no encoding. What is not UTF-8 goes, byte for byte, where Latin-1 is expected.
-    is_utf8 = note.value.decode(errors="ignore").encode() == note.value
-    if is_utf8 and (not note.value.isascii() or is_xml):
-        return note.chunk or chunk(b"iTXt", keyword + bytes([0, packed, 0, 0, 0]) + value)
-    return note.chunk or chunk(b"zTXt" if packed else b"tEXt", keyword + bytes(1 + packed) + value)
-
-
-def rewritten(file: IO[bytes], kinds: Container[bytes], added: bytes) -> bytes:
-    """Return a PNG with only these kinds of its chunks, and with `added` after its header."""
-    copy = io.BytesIO()  # Joining a list would hold the file twice.
+    Pillow files text among its own tags, under any keyword, and fails on over 1 MB of either.
+    """
+    copy = io.BytesIO()
     copy.write(SIGNATURE)
-    for kind, data in read_chunks(file):
-        if kind in kinds:
-            copy.writelines([chunk(kind, data), added if kind == b"IHDR" else b""])
-    copy.write(chunk(b"IEND", b""))
-    return copy.getvalue()
+    info: dict[Any, Any] = {}
+    for kind, data in read_chunks(file, pixels=pixels):
+        with suppress(zlib.error, IndexError):  # Viewers ignore damaged text and profiles.
+            if kind in (b"cICP", b"eXIf"):  # Pillow would find late EXIF only by decoding.
+                info[kind.decode().lower()] = data
+            elif kind == b"IDAT" and data:  # Reading it again is quicker than a second checksum.
+                file.seek(-len(data) - 12, io.SEEK_CUR)
+                copy.write(file.read(len(data) + 12))
+            elif kind not in (*TEXT_CHUNKS, b"iCCP"):
+                copy.write(chunk(kind, data))
+            elif kind == b"iCCP" and "icc_profile" not in info:
+                info["icc_profile"] = unpacked(kind, data)
+            elif (keyword := keyword_of(data)) in (EXIF, XMP) and keyword not in info:
+                info[keyword] = unpacked(kind, data).decode("latin-1")
+    copy.write(chunk(b"IEND"))
+    copy.seek(0)
+    image = PngImagePlugin.PngImageFile(copy)
+    image.info.update(info)
+    return image
 
 
-def _checksum(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
+def keyword_of(data: bytes) -> str:
+    return data.partition(b"\0")[0].decode("latin-1")
+
+
+def unpacked(kind: bytes, data: bytes) -> bytes:
+    """Return what follows the keyword in a text or profile chunk, decompressed."""
+    data = data.partition(b"\0")[2]
+    content = data[2:].split(b"\0", 2)[2] if kind == b"iTXt" else data[kind != b"tEXt" :]
+    if kind != b"tEXt" and (kind != b"iTXt" or data[0]):
+        content = zlib.decompressobj().decompress(content, _LARGEST_INFLATED + 1)
+    if len(content) > _LARGEST_INFLATED:
+        raise TooLargeError(f"a PNG chunk is over the limit of {_LARGEST_INFLATED:,} bytes")
+    return content

@@ -1,17 +1,16 @@
 """Reading a still image so that its pixels are what a viewer shows."""
 
 import warnings
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from PIL import ExifTags, Image
 
-from ..base.aliases import Source, Uint8Array
-from ..base.source import MAX_PIXELS, AnimatedImageError, check_max_pixels, name_of
+from ..base.aliases import Source
+from ..base.source import MAX_PIXELS, AnimatedImageError, name_of
 from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
-from ..color.srgb import profile_space, to_srgb
-from .header import has_animation, page_count
-from .modes import Lendable, samples_of, to_8_bit
-from .opening import identify, opened
+from ..color.srgb import to_srgb
+from .modes import Lendable, to_8_bit
+from .opening import has_animation, identify, opened
 from .repairs import LOADERS, check_loaded
 from .text import copyright_notice
 
@@ -25,6 +24,7 @@ _UPRIGHT: dict[object, Image.Transpose] = {
     8: Image.Transpose.ROTATE_90,
 }
 _QUARTER_TURNS = (5, 6, 7, 8)
+_THUMBNAIL_OR_MASK = 0b101
 
 
 class Picture(NamedTuple):
@@ -34,13 +34,9 @@ class Picture(NamedTuple):
     metadata: Metadata = Metadata()
     indexed: Image.Image | None = None  # the same in mode P, if that is how it came
 
-    @property
-    def pixels(self) -> Uint8Array:
-        """The image as an array."""
-        import numpy as np
-
-        samples, mode = np.asarray(samples_of(self.image)), self.image.mode
-        return {"LA": samples[..., ::3], "RGB": samples[..., :3]}.get(mode, samples)
+    def alpha_counts(self) -> list[int]:
+        """Count the pixels that have each alpha, if it has that band."""
+        return self.image.histogram()[-256:] if "A" in self.image.mode else []
 
     def in_srgb(self) -> "Picture":
         """Return the picture converted to sRGB, without colour tags."""
@@ -62,13 +58,12 @@ def read_image(
     With `srgb`, tagged pixels are converted to sRGB and no colour tags are returned. With
     `current_frame`, an animated Pillow image stands for the frame that it is on.
     """
-    check_max_pixels(max_pixels)
     with opened(source, max_pixels) as (image, file):
         if not (image is source and current_frame) and has_animation(image):
             raise AnimatedImageError(
                 f"{name_of(source)} is an animation; use fewhue.save_animation to keep its frames"
             )
-        pages = 1 if image is source else page_count(image)
+        pages = _page_count(image) if image.format == "TIFF" and image is not source else 1
         if image is source and file and _is_better_read_again(image):
             original, image = image, identify(file)
             image.seek(original.tell())
@@ -81,6 +76,15 @@ def read_image(
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
     return picture._replace(metadata=picture.metadata._replace(text=text))
+
+
+def _page_count(tiff: Any) -> int:
+    pages = 1
+    for frame in range(1, tiff.n_frames):
+        tiff.seek(frame)
+        pages += not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK
+    tiff.seek(0)
+    return pages
 
 
 def _room_for(image: Image.Image) -> Lendable | None:
@@ -121,7 +125,7 @@ def palette_of(image: Image.Image) -> bytes:
 
 
 def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image, Metadata]:
-    untagged, space = metadata.untagged, profile_space(metadata)
+    untagged, space = metadata.untagged, metadata.profile_space
     if image.mode == "CMYK":
         return to_8_bit(to_srgb(image, metadata) if space == b"CMYK" else image), untagged
     if image.mode == "LAB":

@@ -9,9 +9,10 @@ from typing import IO, Any, cast
 
 from PIL import ExifTags, Image, ImagePalette
 
-from ..base.source import UnusableImageError
-from ..color.primaries import SRGB_TRANSFERS
-from .gif_blocks import stored_frames
+from ... import _core
+from ..base.source import DecodeError
+from ..color.metadata import Metadata
+from .gif import stored_frames
 from .modes import level_count
 
 _SEPARATE_PLANES = 2
@@ -61,7 +62,7 @@ def check_loaded(image: Any) -> None:
     """Refuse a caller's image that Pillow is known to have misread, its file being gone."""
     raw_planes = _is_planar(image) and not image.use_load_libtiff
     if raw_planes and max(image.tag_v2.get(ExifTags.Base.BitsPerSample, (1,))) > 8:
-        raise UnusableImageError("Pillow misreads a deep TIFF with separate planes; pass its path")
+        raise DecodeError("Pillow misreads a deep TIFF with separate planes; pass its path")
 
 
 def _is_planar(image: Image.Image) -> bool:
@@ -72,7 +73,7 @@ def _not_black(image: Image.Image) -> Image.Image:
     """Pass deep samples whose low bytes are out of reach, unless those must hold the picture."""
     lightest = max(cast(int, band.getextrema()[1]) for band in image.split())
     if "A" not in image.mode and lightest < _FEWEST_COLOR_LEVELS:
-        raise UnusableImageError("it has more than 8 bits a sample, and rounding leaves it black")
+        raise DecodeError("it has more than 8 bits a sample, and rounding leaves it black")
     return image
 
 
@@ -161,9 +162,7 @@ def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
     bits = [(depth & 0x7F) + 1 for depth in data[depths]]
     ycc = _SYCC_TAG in boxes or max(data[depths.start + 1 : depths.stop : 3]) > 1
     if max(bits) > 16 or (ycc and set(bits) != {8}):
-        raise UnusableImageError(
-            f"unsupported kind of JPEG 2000 file ({max(bits)}-bit{' YCC' * ycc})"
-        )
+        raise DecodeError(f"unsupported kind of JPEG 2000 file ({max(bits)}-bit{' YCC' * ycc})")
     if image.mode in ("I;16", "P", "PA") or set(bits) == {8}:
         return image
     import numpy as np
@@ -186,9 +185,9 @@ def _load_avif(image: Any, file: IO[bytes]) -> Any:
     tag = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", file.read(_AVIF_HEADER_BYTES), re.DOTALL)
     if tag and "icc_profile" not in image.info:
         # What is unspecified (2) is taken for sRGB's primaries (1) and curve (13).
-        cicp = tag[1].replace(b"\2", b"\1") + tag[2].replace(b"\2", b"\x0d")
-        if cicp[0] != 1 or cicp[1] not in SRGB_TRANSFERS:
-            image.info["cicp"] = bytes([*cicp, 0, 1])
+        cicp = tag[1].replace(b"\2", b"\1") + tag[2].replace(b"\2", b"\x0d") + b"\0\1"
+        if not (space := _core.rgb_space(Metadata(cicp=cicp))) or not space.is_srgb():
+            image.info["cicp"] = cicp
     return image
 
 

@@ -13,27 +13,17 @@ from typing import IO, Any
 from PIL import TiffTags
 
 from ..base.names import ANIMATION_FORMATS, IMAGE_FORMATS, extension_of
-from ..base.source import UnusableImageError
-from .gif_blocks import extensions
+from ..base.source import DecodeError
+from . import gif, png
 from .opening import opened
 from .passed_on import GIF_MARK, PNG_MARK
-from .png import IMAGE_CHUNKS, SIGNATURE, TEXT_CHUNKS, read_chunks
-from .text import ASCII_TAGS, GIF_XMP, WINDOWS_TAGS
+from .text import ASCII_TAGS, WINDOWS_TAGS
 
-_PNG_CHUNKS = {
-    *IMAGE_CHUNKS,
-    *TEXT_CHUNKS,
-    *(b"eXIf", b"acTL", b"fcTL", b"fdAT", PNG_MARK),
-    *(b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME"),  # hints on the old pixels
-}
-_GIF_EXTENSIONS = (
-    b"!\xf9",  # graphic control
-    b"!\xfe",  # comment
-    b"!\xff\x0bNETSCAPE2.0",  # loop count
-    b"!\xff\x0bImageMagick",  # a gamma that no viewer applies
-    GIF_XMP,
-    GIF_MARK,
-)
+_PNG_HINTS = (b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME")  # on the old pixels
+_PNG_CHUNKS = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *png.TEXT_CHUNKS, b"eXIf", PNG_MARK}
+# A loop count, and a gamma that no viewer applies.
+_GIF_APPLICATIONS = (b"!\xff\x0bNETSCAPE2.0", b"!\xff\x0bImageMagick")
+_GIF_EXTENSIONS = (gif.CONTROL, gif.COMMENT, gif.XMP, GIF_MARK, *_GIF_APPLICATIONS)
 _STRAY_DATA = "data that is not part of its image"
 _SQUARE_GIF_PIXELS = (0, 49)
 _WEBP_CHUNKS = {b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ICCP", b"EXIF", b"XMP "}
@@ -71,11 +61,11 @@ def check_replaceable(path: str) -> None:
     with opened(path) as (image, file):
         assert file is not None
         if format is None:
-            raise UnusableImageError("it cannot hold a palette, so it cannot be replaced; use -o")
+            raise DecodeError("it cannot hold a palette, so it cannot be replaced; use -o")
         if format.upper() != image.format:
-            raise UnusableImageError(f"it is a {image.format} file under another name; use -o")
+            raise DecodeError(f"it is a {image.format} file under another name; use -o")
         if unlisted := next(_UNLISTED[format](image, file), None):
-            raise UnusableImageError(f"replacing it would lose {unlisted}; use -o")
+            raise DecodeError(f"replacing it would lose {unlisted}; use -o")
 
 
 def unheld_part(path: str, format: str) -> str | None:
@@ -87,11 +77,11 @@ def unheld_part(path: str, format: str) -> str | None:
 
 
 def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
-    end, seen = len(SIGNATURE) + 12, set()
-    for kind, data in read_chunks(file):
+    end, seen = len(png.SIGNATURE) + 12, set()
+    for kind, data in png.read_chunks(file):
         end += len(data) + 12
         seen.add(kind)
-        if kind not in _PNG_CHUNKS:
+        if kind not in _PNG_CHUNKS and kind not in _PNG_HINTS:
             yield f"its {kind.decode('ascii', 'replace')} chunk"
         elif kind == b"IHDR" and data[8] > 8:
             yield "the depth of its 16-bit samples"
@@ -103,11 +93,11 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
 
 
 def _gif(image: Any, file: IO[bytes]) -> Iterator[str]:
-    for block in extensions(file):
-        if not block.startswith(_GIF_EXTENSIONS):
+    for block in gif.blocks(file):
+        if block.startswith(gif.EXTENSION) and not block.startswith(_GIF_EXTENSIONS):
             name = block[3:14].decode("ascii", "replace") if block[1] == 0xFF else hex(block[1])
             yield f"its extension {name!r}"
-        elif block.startswith(b"!\xf9") and block[3] & 2:
+        elif block.startswith(gif.CONTROL) and block[3] & 2:
             yield "its waits for user input"
     yield from _after(file.tell(), file)
     file.seek(12)

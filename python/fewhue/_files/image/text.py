@@ -8,16 +8,13 @@ from typing import IO, Any
 from PIL import ExifTags, Image
 
 from ..base.aliases import Source
-from ..base.source import UnusableImageError
+from ..base.source import DecodeError
 from ..color.metadata import Note
-from .gif_blocks import extensions
+from . import gif, png
 from .opening import opened
-from .png import TEXT_CHUNKS, chunk, read_chunks
-from .png_repairs import unpacked
+from .png import EXIF, XMP
 
 COPYRIGHT = "Copyright"
-XMP = "XML:com.adobe.xmp"
-GIF_XMP = b"!\xff\x0bXMP DataXMP"
 # The text tags of TIFF and EXIF, by their PNG keywords. Those from Windows are in UTF-16.
 ASCII_TAGS = {
     269: "Document",
@@ -37,7 +34,6 @@ WINDOWS_TAGS = {
     40095: "Subject",
 }
 
-_EXIF = "Raw profile type exif"
 # ImageMagick and ExifTool store EXIF's fields as PNG text under keywords like these.
 _PRIVATE_KEYWORD = (
     r"(?i)(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
@@ -69,7 +65,7 @@ def _all_text(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, ...]:
         try:
             notes.update(dict.fromkeys(_public_notes(record)))
         except Exception as error:  # Three parsers, of which EXIF's has no error type.
-            raise UnusableImageError(
+            raise DecodeError(
                 f'its text "{record.keyword}" is not understood, so replacing it would lose that; '
                 "use -o or --strip"
             ) from error
@@ -97,17 +93,17 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
 def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
     """Yield whatever may hold text, still packed."""
     if file and image.format == "PNG":
-        for kind, data in read_chunks(file, pixels=False):
-            if kind in TEXT_CHUNKS:
-                yield Note(data.partition(b"\0")[0].decode("latin-1"), b"", chunk(kind, data))
+        for kind, data in png.read_chunks(file, pixels=False):
+            if kind in png.TEXT_CHUNKS:
+                yield Note(png.keyword_of(data), b"", (kind, data))
             elif kind == b"eXIf":
-                yield Note(_EXIF, data)
+                yield Note(EXIF, data)
     elif file and image.format == "GIF":
-        for block in extensions(file):
-            if block.startswith(b"!\xfe"):
-                yield Note("Comment", _joined_sub_blocks(block[2:]))
-            elif block.startswith(GIF_XMP):
-                yield Note(XMP, block[len(GIF_XMP) :].partition(b"\x01\xff")[0])
+        for block in gif.blocks(file):
+            if block.startswith(gif.COMMENT):
+                yield Note("Comment", gif.comment_in(block))
+            elif block.startswith(gif.XMP):
+                yield Note(XMP, block[len(gif.XMP) :].partition(b"\x01\xff")[0])
     else:
         tags = getattr(image, "tag_v2", {})
         if tags:
@@ -115,7 +111,7 @@ def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
                 yield from _exif_notes(image.getexif())
         found = {
             COPYRIGHT: image.info.get(COPYRIGHT),
-            _EXIF: image.info.get("exif"),
+            EXIF: image.info.get("exif"),
             XMP: tags.get(ExifTags.Base.XMLPacket) or image.info.get("xmp"),
         }
         for keyword, value in found.items():
@@ -127,8 +123,8 @@ def _public_notes(record: Note) -> Iterator[Note]:
     keyword, value, stored = record
     profile = keyword.lower().partition("raw profile type ")[2]
     if stored and (profile or keyword.lower() in (XMP.lower(), COPYRIGHT.lower())):
-        value = unpacked(stored[4:8], stored[8:-4])
-        value = value if stored[4:8] == b"iTXt" else value.decode("latin-1").encode()
+        value = png.unpacked(*stored)
+        value = value if stored[0] == b"iTXt" else value.decode("latin-1").encode()
         if profile:  # a name, a length and then hexadecimal
             value = bytes.fromhex(value.split(maxsplit=2)[2].decode())
     if profile in ("exif", "app1"):
@@ -182,26 +178,6 @@ def _parse_xml(packet: bytes) -> Any:
     from xml.etree.ElementTree import fromstring  # Most runs never need it.
 
     return fromstring(packet.strip(b"\0 \r\n"))
-
-
-def _joined_sub_blocks(blocks: bytes) -> bytes:
-    parts, start = [], 0
-    while length := blocks[start]:
-        parts.append(blocks[start + 1 : start + 1 + length])
-        start += 1 + length
-    return b"".join(parts)
-
-
-def gif_extensions(notes: Sequence[Note]) -> bytes:
-    """Return text as GIF comments, and XMP with the trailer that lets decoders skip it."""
-    blocks = []
-    for keyword, value, _ in notes:
-        if keyword == XMP:
-            blocks += [GIF_XMP, value, b"\x01", bytes(range(255, -1, -1)), b"\0"]
-        else:
-            parts = (value[start : start + 255] for start in range(0, len(value), 255))
-            blocks += [b"!\xfe", *(bytes([len(part)]) + part for part in parts), b"\0"]
-    return b"".join(blocks)
 
 
 def text_tags(notes: Sequence[Note]) -> dict[int, bytes]:

@@ -6,7 +6,7 @@ from typing import Any
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
-from ..base.source import UnusableImageError
+from ..base.source import DecodeError
 
 _RAW, _LZW, _SIGNED, _SEPARATE_PLANES = 1, 5, 2, 2
 
@@ -39,11 +39,11 @@ class TiffFile(TiffImageFile):
         except OSError as error:  # Pillow's own builds of libtiff lack this codec.
             raise (self._unsupported() if self._compression == "webp" else error) from None
 
-    def _unsupported(self) -> UnusableImageError:
+    def _unsupported(self) -> DecodeError:
         tag = self.tag_v2.get
         kind = {2: "signed", 3: "floating-point"}.get(tag(Tag.SampleFormat, (1,))[0], "integer")
         planes = " in separate planes" * (tag(Tag.PlanarConfiguration) == _SEPARATE_PLANES)
-        return UnusableImageError(
+        return DecodeError(
             f"unsupported kind of TIFF file ({tag(Tag.SamplesPerPixel, 1)} x "
             f"{tag(Tag.BitsPerSample, (1,))[0]}-bit {kind} samples{planes}, photometric type "
             f"{tag(Tag.PhotometricInterpretation)}, compression {tag(Tag.Compression)})"

@@ -1,0 +1,47 @@
+// Python's Metadata, which is a tuple, arrives as Tags.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <fewhue/fewhue.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <tuple>
+
+template <>
+struct pybind11::detail::type_caster<fewhue::Tags> {
+  PYBIND11_TYPE_CASTER(fewhue::Tags, const_name("Metadata"));
+
+  bool load(handle metadata, bool /*convert*/) {
+    const auto bytes = [&](const char* field) {
+      return metadata.attr(field).cast<std::optional<std::string>>().value_or("");
+    };
+    const std::string profile = bytes("icc_profile"), cicp = bytes("cicp");
+    value.icc_profile.assign(profile.begin(), profile.end());
+    if (cicp.size() == 4) std::copy_n(cicp.begin(), 4, value.cicp.emplace().begin());
+    read(metadata.attr("srgb_intent"), value.srgb_intent);
+    read(metadata.attr("gamma"), value.gamma);
+    read(metadata.attr("chromaticity"), value.chromaticities);
+    read(metadata.attr("dpi"), value.dpi);
+    using Stored = std::optional<std::pair<std::string, std::string>>;
+    for (const handle note : metadata.attr("text")) {
+      const auto [keyword, text, stored] =
+          note.cast<std::tuple<std::string, std::string, Stored>>();
+      value.text.push_back({keyword, text, std::nullopt});
+      if (!stored) continue;
+      const auto& [type, data] = *stored;
+      value.text.back().stored = {type, {data.begin(), data.end()}};
+    }
+    return true;
+  }
+
+ private:
+  template <class Field>
+  static void read(const object& given, Field& field) {
+    make_caster<Field> caster;
+    if (!caster.load(given, true)) throw value_error("bad tag " + std::string(repr(given)));
+    field = cast_op<Field>(std::move(caster));
+  }
+};
