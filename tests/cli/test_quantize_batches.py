@@ -193,7 +193,7 @@ def test_the_summary_tells_the_bytes_saved():
 def test_small_files_run_side_by_side():
     meeting = threading.Barrier(3, timeout=10)
     batch = run_batch(range(6), lambda task, threads: meeting.wait(), lambda task: 1, 3)
-    assert sorted(future.result() for _, future in batch) == [0, 0, 1, 1, 2, 2]
+    assert sorted(outcome() for _, outcome in batch) == [0, 0, 1, 1, 2, 2]
 
 
 def test_large_files_run_one_at_a_time_on_all_threads():
@@ -207,4 +207,4 @@ def test_large_files_run_one_at_a_time_on_all_threads():
         return together, threads
 
     batch = run_batch(range(4), work, lambda task: PIXELS_AT_ONCE * 2, 4)
-    assert [future.result() for _, future in batch] == [(1, 4)] * 4
+    assert [outcome() for _, outcome in batch] == [(1, 4)] * 4

@@ -86,4 +86,4 @@ print(*(set(sys.modules) - before))
     assert len(list((tmp_path / "out").iterdir())) == len(images)
     imported = set(run.stdout.split())
     assert "fewhue._core" in imported
-    assert not imported & {"numpy", "tqdm", "dataclasses", "json", "PIL.GifImagePlugin"}
+    assert not imported & {"numpy", "tqdm", "dataclasses", "json", "shutil", "PIL.GifImagePlugin"}

@@ -18,7 +18,9 @@ from .console import EXPECTED_ERRORS, Exit, UsageError, complain, describe
 
 _COMMANDS = ("compress", "quantize", "palette", "animate", "compare", "methods", "sample")
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_Parser = functools.partial(argparse.ArgumentParser, allow_abbrev=False)
+# Without a width, argparse imports three compressors on every run to ask shutil for one.
+_Formatter = functools.partial(argparse.HelpFormatter, width=80)
+_Parser = functools.partial(argparse.ArgumentParser, allow_abbrev=False, formatter_class=_Formatter)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

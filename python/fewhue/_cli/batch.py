@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -14,7 +14,6 @@ PIXELS_AT_ONCE = 100_000_000
 
 
 def available_cores() -> int:
-    """Return how many cores this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -25,11 +24,16 @@ def run_batch(
     work: Callable[[Task, int], Value],
     pixels: Callable[[Task], int],
     threads: int,
-) -> Generator[tuple[Task, Future[Value]], None, None]:
-    """Call `work(task, its_threads)` on worker threads, and yield each task as it finishes."""
+) -> Generator[tuple[Task, Callable[[], Value]], None, None]:
+    """Call `work(task, its_threads)`, and yield each task with what gives or raises its outcome."""
+    if len(tasks) == 1:  # A pool takes longer to import than an icon does to compress.
+        yield tasks[0], partial(work, tasks[0], threads)
+        return
+    from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
     waiting = deque(tasks)
     running: dict[Future[Value], Task] = {}
-    finished: list[tuple[Task, Future[Value]]] = []
+    finished: list[tuple[Task, Callable[[], Value]]] = []
     pool = ThreadPoolExecutor(threads)
     try:
         while waiting or running or finished:
@@ -44,6 +48,6 @@ def run_batch(
             yield from finished  # only now, so that the workers are busy meanwhile
             # The timeout lets Ctrl-C through on Windows.
             done, _ = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
-            finished = [(running.pop(future), future) for future in done]
+            finished = [(running.pop(future), future.result) for future in done]
     finally:
         pool.shutdown(wait=not running)

@@ -1,6 +1,5 @@
 """Finding and opening the images that a command is given."""
 
-import glob
 import itertools
 import os
 import re
@@ -63,6 +62,8 @@ def expanded(names: list[str], **search: Any) -> list[str]:
 
 def matching(pattern: str) -> list[str]:
     """Expand * and ?, which Windows's shells leave to the program. There, [ is part of a name."""
+    import glob
+
     found = glob.glob(pattern.replace("[", "[[]")) if re.search("[*?]", pattern) else []
     return sorted(found, key=natural_key) or [pattern]
 

@@ -31,6 +31,7 @@ Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False) -> None:
     """Add the inputs, and the options on where the results go."""
     parser.set_defaults(compressing=compressing)
+    parser.usage = "%(prog)s INPUT... [options]"
     Adder(parser)("inputs INPUT", "an image, a folder, or - for standard input", nargs="+")
     add = group(parser, "output")
     where = Adder(add.group.add_mutually_exclusive_group())
@@ -78,9 +79,9 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     by_job, to = {}, Destination.of(arguments)
     batch = run_batch(jobs, work, pixels, arguments.threads or available_cores())
     with closing(batch), progress(len(jobs), "file", quiet=arguments.quiet) as advance:
-        for job, future in batch:
+        for job, converted in batch:
             try:
-                by_job[job] = deliver(job, future.result(), to)
+                by_job[job] = deliver(job, converted(), to)
             except BrokenPipeError:
                 raise
             except Exception as error:  # No fault in one file may stop the others.
