@@ -28,20 +28,21 @@ COMMAND = [sys.executable, "-m", "fewhue", "animate", "-q"]
 
 def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None, **tags):
     if (prepare or tags.get("colorspace") == 9) and int(av.__version__.split(".")[0]) < 18:
-        pytest.skip("only PyAV 18 can make this clip")
+        pytest.skip("PyAV 17 cannot make this clip")
     with av.open(str(path), "w") as video:
         height, width, bands = frames[0].shape
         stream = video.add_stream(codec, rate, width=width, height=height, pix_fmt="yuv420p")
         if times:
             tags["time_base"] = Fraction(1, 1000)
+        coder = stream.codec_context
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(coder, name, value)
         if prepare:
             prepare(video, stream)
         matrix = {1: "ITU709", 9: "BT2020"}.get(tags.get("colorspace"), "ITU601")
         for n, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(pixels, "rgba" if bands == 4 else "rgb24").reformat(
-                format=stream.pix_fmt, dst_colorspace=matrix, dst_color_range=stream.color_range
+                format=coder.pix_fmt, dst_colorspace=matrix, dst_color_range=coder.color_range
             )
             frame.pts = times[n] if times else n
             video.mux(stream.encode(frame))
@@ -277,3 +278,10 @@ def test_memory_does_not_grow_with_the_frames(tmp_path):
     )
     short, long = map(int, subprocess.check_output([sys.executable, "-c", script, path]).split())
     assert long - short < 20_000  # kB. The further frames take 60 MB before they are RGB.
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write(tmp_path / "in.avi")
+    data = path.read_bytes()
+    assert b"Lavf" in data  # the name of the program that wrote it
+    assert np.array_equal(frames_of(data.replace(b"Lavf", b"L\xe4\xff\xfe"))[0], frames_of(path)[0])

@@ -1,6 +1,7 @@
 """Reading a video one frame at a time, through PyAV."""
 
 import itertools
+import math
 import os
 import re
 import shutil
@@ -86,12 +87,12 @@ def _frames(
         if not _is_pipe(file):
             file.seek(0)
         try:
-            only_this = {"protocol_whitelist": "none"}
-            container = stack.enter_context(
-                av.open(file, "r", format, container_options=only_this, metadata_errors="replace")
-            )
+            options: dict[str, Any] = {"container_options": {"protocol_whitelist": "none"}}
+            if int(av.__version__.split(".")[0]) < 19:  # Later ones accept any title unasked.
+                options["metadata_errors"] = "replace"
+            container = stack.enter_context(av.open(file, "r", format, **options))
             stream = _main_stream(av, container)
-            check_size((stream.width, stream.height), max_pixels)
+            check_size(_size(stream), max_pixels)
             timed = _within(container, stream, _decoder(av, stream), *clip, not _is_pipe(file))
             if (first := next(timed, None)) is None:
                 raise DecodeError(f"the video has no frames from {clip[0]:g} seconds on")
@@ -112,7 +113,11 @@ def _main_stream(av: Any, container: Any) -> Any:
     streams = [s for s in container.streams.video if not s.disposition & flag.attached_pic]
     if not (known := [s for s in streams if s.codec_context]):
         raise DecodeError("PyAV lacks its codec" if streams else "it holds no video")
-    return max(known, key=lambda s: (bool(s.disposition & flag.default), s.width * s.height))
+    return max(known, key=lambda s: (bool(s.disposition & flag.default), math.prod(_size(s))))
+
+
+def _size(stream: Any) -> tuple[int, int]:
+    return stream.codec_context.width, stream.codec_context.height
 
 
 def _decoder(av: Any, stream: Any) -> Any:
