@@ -33,7 +33,7 @@ def is_tensor(image: object) -> bool:
 
 
 def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)):
         raise TypeError(f"{name} must be an integer from {least} to {most}, not {value!r}")
     if not least <= int(value) <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {value}")
@@ -138,8 +138,8 @@ def caller_palette(rgba: bytes, has_alpha: bool, bgr: bool) -> memoryview:
 
 
 def choice(name: str, value: Any, kind: type[_Choice]) -> _Choice:
-    if isinstance(value, str) and value in kind.__members__:
-        return kind.__members__[value]
+    if isinstance(value, str) and isinstance(member := getattr(kind, value, None), kind):
+        return member
     error = ValueError if isinstance(value, str) else TypeError
     raise error(f"{name} must be one of {', '.join(kind.__members__)}, not {value!r}")
 

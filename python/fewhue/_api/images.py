@@ -87,7 +87,7 @@ class Reader(NamedTuple):
 
             weights = checked_map("weights", weights, samples.shape[:2])
             importance = checked_map("importance", importance, samples.shape[:2])
-        order = _core.Channels.__members__[channels or _LAYOUTS[count - 1]]
+        order = getattr(_core.Channels, channels or _LAYOUTS[count - 1])
         background = self.background if count in (2, 4) else b""
         has_alpha = count in (2, 4) and not background
         return Input(samples, order, weights, importance, background, has_alpha, metadata)
