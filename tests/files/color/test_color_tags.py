@@ -8,6 +8,7 @@ from PIL import Image, ImageCms
 import fewhue
 import plain_png
 from fewhue._files.color.metadata import Metadata
+from fewhue._files.color.srgb import to_srgb
 from fewhue._files.image.read import read_image
 from pictures import array_of
 
@@ -112,3 +113,27 @@ def test_every_format_looks_like_the_tagged_input(format, metadata):
 def test_primaries_that_span_no_colours_are_ignored(points):
     file = with_chunks(PIXELS, cHRM=struct.pack(">8I", 31270, 32900, *points))
     assert np.array_equal(array_of(read_image(file, srgb=True)), PIXELS)
+
+
+@pytest.mark.parametrize("curve", [16, 18])
+def test_hdr_follows_bt2100_to_within_a_level(curve):
+    pixels = np.random.default_rng(0).integers(0, 256, (100, 100, 3), np.uint8)
+    signal = pixels / 255
+    if curve == 16:
+        root = signal ** (32 / 2523)
+        ratio = np.maximum(root - 3424 / 4096, 0) / (2413 / 128 - 2392 / 128 * root)
+        nits = 10000 * ratio ** (16384 / 2610)
+    else:
+        high = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        scene = np.where(signal > 0.5, high, signal**2 / 3)
+        nits = 1000 * scene * (scene @ [[0.2627], [0.678], [0.0593]]) ** 0.2
+    to_709 = [
+        [1.660491, -0.587641, -0.072850],
+        [-0.124550, 1.132900, -0.008349],
+        [-0.018151, -0.100579, 1.118730],
+    ]
+    light = np.maximum(nits @ np.transpose(to_709) / 203, 1e-9)
+    light = np.where(light < 0.5, light, 1 - 0.25 / light)
+    expected = 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    shown = to_srgb(Image.fromarray(pixels), Metadata(cicp=bytes([9, curve, 0, 1])), tone_map=True)
+    assert np.abs(np.asarray(shown) - expected).max() < 1
