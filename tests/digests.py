@@ -96,7 +96,7 @@ def output_in_python(case, folder):
     if case.operation == "encode-tagged-grey":
         data = result.indices.tobytes()
         tags = Metadata(icc_profile=data, text=(Note("Copyright", data),))
-        return _core.encode_png(None, result.indices, tags, 0)
+        return _core.encode_grey_png(result.indices, tags, 0, 8)
     if case.operation.startswith("encode-"):
         return result.to_bytes(case.operation[-3:], threads=options["threads"])
     if case.operation.startswith("save."):

@@ -226,19 +226,17 @@ void bind_files(py::module_& m) {
           const Compressed file = without_gil([&] { return compress(image.view, options); });
           return py::make_tuple(to_bytes(file.bytes), file.colors, file.lossless);
         });
-  m.def(
-      "encode_png",
-      [](std::optional<std::string_view> rgba, const py::buffer& rows, const Tags& tags,
-         int threads, Effort effort) {
-        const Palette palette = to_palette(rgba.value_or(""));
-        const Indices values(rows);
-        const PngOptions options = {effort, {}, threads, signal_checker(), tags};
-        return to_bytes(without_gil([&] {
-          return rgba ? encode_png(palette, values.data(), values.width(), values.height(), options)
-                      : encode_grey_png(values.data(), values.width(), values.height(), options);
-        }));
-      },
-      py::arg(), py::arg(), py::arg(), py::arg(), py::arg("effort") = Effort::normal);
+  m.def("encode_png", [](std::string_view rgba, const py::buffer& rows, const Tags& tags,
+                         int threads, Effort effort) {
+    return encoder(encode_png)(rgba, rows, {effort, {}, threads, signal_checker(), tags});
+  });
+  m.def("encode_grey_png", [](const py::buffer& rows, const Tags& tags, int threads, int bits) {
+    const Indices levels(rows);
+    const PngOptions options = {Effort::normal, {}, threads, signal_checker(), tags};
+    return to_bytes(without_gil([&] {
+      return encode_grey_png(levels.data(), levels.width(), levels.height(), options, bits);
+    }));
+  });
   m.def("encode_gif", encoder(encode_gif));
   m.def("is_mask", [](std::string_view rgba, const py::buffer& rows, bool quality_given) {
     const Palette palette = to_palette(rgba);

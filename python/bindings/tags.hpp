@@ -25,14 +25,13 @@ struct pybind11::detail::type_caster<fewhue::Tags> {
     read(metadata.attr("gamma"), value.gamma);
     read(metadata.attr("chromaticity"), value.chromaticities);
     read(metadata.attr("dpi"), value.dpi);
-    using Stored = std::optional<std::pair<std::string, std::string>>;
+    using Text = std::string;
     for (const handle note : metadata.attr("text")) {
-      const auto [keyword, text, stored] =
-          note.cast<std::tuple<std::string, std::string, Stored>>();
+      const auto [keyword, text, chunk] = note.cast<std::tuple<Text, Text, Text>>();
       value.text.push_back({keyword, text, std::nullopt});
-      if (!stored) continue;
-      const auto& [type, data] = *stored;
-      value.text.back().stored = {type, {data.begin(), data.end()}};
+      // A chunk is its length, its type, its data and its checksum.
+      if (chunk.size() >= 12)
+        value.text.back().stored = {chunk.substr(4, 4), {chunk.begin() + 8, chunk.end() - 4}};
     }
     return true;
   }

@@ -88,7 +88,7 @@ def test_the_commands_fps_plays_every_frame_of_a_gif_at_that_rate(tmp_path):
     assert levels((tmp_path / "out.gif").read_bytes()) == [(0, 200), (1, 200), (2, 200)]
 
 
-@pytest.mark.parametrize("call", [saved, fewhue.design_palette, fewhue.dominant_colors])
+@pytest.mark.parametrize("call", [saved, fewhue.compress, fewhue.design_palette])
 def test_the_frames_of_a_file_are_never_read_with_blue_first(call):
     with pytest.raises(ValueError, match="a file has its own order"):
         call(saved(NOISE), channels="bgra")

@@ -280,9 +280,26 @@ def test_a_grey_icon_with_alpha_shrinks():
 
 def test_a_mask_of_one_bit_keeps_its_depth():
     mask = Image.fromarray(labels(2) > 0)
-    result = opened(fewhue.compress(saved(mask, compress_level=0)))
-    assert result.mode == "1"
-    assert np.array_equal(result, mask)
+    data = fewhue.compress(file := saved(mask, compress_level=0))
+    assert len(data) < len(file) / 2
+    assert opened(data).mode == "1"
+    assert np.array_equal(opened(data), mask)
+
+
+@pytest.mark.parametrize(("dtype", "white"), [("uint16", 65535), ("float32", 1)])
+def test_a_deep_grey_mask_gives_the_file_of_its_8_bit_levels(dtype, white):
+    for levels in (labels(5), np.tile(np.arange(256, dtype=np.uint8).repeat(4), (64, 1))):
+        assert fewhue.compress((levels * (white / 255)).astype(dtype)) == fewhue.compress(levels)
+
+
+def test_a_notice_goes_after_a_loop_block_of_two_parts():
+    first, second = (Image.fromarray(labels(count)) for count in (5, 6))
+    file = saved(first, "gif", save_all=True, append_images=[second], loop=3, comment="(c) A")
+    count = b"NETSCAPE2.0\3\1\3\0"
+    file = file.replace(count, count + b"\5\2\0\1\0\0")  # and the size of a buffer
+    data = fewhue.compress(file, max_bytes=10**6)
+    assert count + b"\5\2\0\1\0\0\0!\xfe\5(c) A\0" in data
+    assert np.array_equal(shown(data), shown(file))
 
 
 def test_an_animation_keeps_colours_that_come_from_an_iterator(small):

@@ -171,8 +171,7 @@ CHECK(compress_keeps_the_levels_of_a_grey_mask) {
   CompressOptions options;
   options.quality = 40;
   const Compressed result = compress({levels.data(), 128, 96, Channels::grey}, options);
-  const Pixels pixels = decode_png(result.bytes).pixels;
-  for (std::size_t i = 0; i < levels.size(); ++i) REQUIRE(pixels[i].r == levels[i]);
+  REQUIRE(result.lossless && result.bytes == encode_grey_png(levels.data(), 128, 96));
 }
 
 }  // namespace

@@ -323,10 +323,12 @@ FEWHUE_API std::vector<std::uint8_t> encode_png(const Palette& palette, const st
                                                 std::int64_t width, std::int64_t height,
                                                 const PngOptions& options = {});
 
-// An 8-bit grey PNG whose samples are these levels, as the reader of a mask expects.
+// A grey PNG of these levels. At 8 bits they are its samples, as the reader of a mask expects. With
+// `least_bits` of 1, 2 or 4, it has the fewest bits from there that show them exactly.
 FEWHUE_API std::vector<std::uint8_t> encode_grey_png(const std::uint8_t* levels, std::int64_t width,
                                                      std::int64_t height,
-                                                     const PngOptions& options = {});
+                                                     const PngOptions& options = {},
+                                                     int least_bits = 8);
 
 // A still GIF, at most 65535 pixels a side. The palette keeps its order. Alpha is cut at 128, and
 // all clear pixels take the first clear entry.
@@ -404,7 +406,7 @@ struct Compressed {
 // The smallest file that looks right. Each pixel's entry is chosen for its error and for the bits
 // that it costs. Flat areas, kept colours and alpha 0 and 255 stay exact. The file is lossless
 // where that is smaller, where the pixels came from compress() with the same or a lower quality,
-// and for a grey image that is_mask().
+// and for a grey image that is_mask(), whose PNG then has 8-bit grey.
 FEWHUE_API Compressed compress(const ImageView& image, const CompressOptions& options = {});
 
 // Whether indices in packed rows, or grey levels if `palette` is empty, are those of a mask or a

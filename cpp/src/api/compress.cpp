@@ -117,7 +117,13 @@ class Compressor {
 
   Compressed run() {
     const std::int64_t budget = options_.max_bytes.value_or(kAnySize);
-    if (trials_.fits() && is_finished_work()) {
+    const bool keeps_levels = is_grey_mask();
+    if (keeps_levels && !is_gif()) {
+      Bytes file =
+          DirectPng(image_, chunks_, options_.effort, job_, /*least_depth=*/8).encode(job_);
+      if (static_cast<std::int64_t>(file.size()) <= budget) return {std::move(file), 0, true};
+    }
+    if (keeps_levels || (trials_.fits() && is_finished_work())) {
       if (auto exact = exact_within(budget)) return result_of(std::move(*exact));
     }
 
@@ -177,13 +183,17 @@ class Compressor {
   }
 
   // Whether its pixels are to stay as they are.
-  bool is_finished_work() {
+  bool is_finished_work() const {
     const Colors& colors = trials_.survey().distinct.colors();
     const std::optional<int> grade = signed_grade(colors);
     if (grade && *grade <= grade_of(options_.quality)) return true;
-    if (!options_.quality && count_of(colors) <= kMostArtColors) return true;
-    return may_be_mask_ && has_mask_values({}, trials_.exact().indices.data(), image_.width(),
-                                           image_.height(), options_.quality.has_value());
+    return !options_.quality && count_of(colors) <= kMostArtColors;
+  }
+
+  bool is_grey_mask() {
+    return may_be_mask_ && trials_.fits() &&
+           has_mask_values({}, trials_.exact().indices.data(), image_.width(), image_.height(),
+                           options_.quality.has_value());
   }
 
   // Each trial takes a share of the progress that is left.

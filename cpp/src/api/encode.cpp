@@ -102,13 +102,14 @@ std::vector<std::uint8_t> encode_png(const Palette& palette, const std::uint8_t*
 }
 
 std::vector<std::uint8_t> encode_grey_png(const std::uint8_t* levels, std::int64_t width,
-                                          std::int64_t height, const PngOptions& options) {
+                                          std::int64_t height, const PngOptions& options,
+                                          int least_bits) {
+  if (!contains(std::array{1, 2, 4, 8}, least_bits)) reject("least_bits must be 1, 2, 4 or 8");
   const Options running = checked_running(options, width, height);
   Job job(running);
   job.begin_stage(0.1);
   const Image image({levels, width, height, Channels::grey}, job);
-  DirectPng png(image, png_chunks(options.tags, options.chunks), options.effort, job,
-                /*least_depth=*/8);
+  DirectPng png(image, png_chunks(options.tags, options.chunks), options.effort, job, least_bits);
   job.begin_stage(1);
   Bytes file = png.encode(job);
   job.finish();

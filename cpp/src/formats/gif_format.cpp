@@ -154,10 +154,13 @@ void append_gif_sub_blocks(Bytes& out, const Bytes& data) {
 }
 
 void insert_gif_blocks(Bytes& file, const Bytes& blocks) {
-  constexpr std::size_t kFlags = 10, kScreenEnd = 13, kLoopCountBytes = 5;
+  constexpr std::size_t kFlags = 10, kScreenEnd = 13;
   std::size_t at = kScreenEnd;
   if (file.size() > kFlags && file[kFlags] >= 0x80) at += std::size_t{6} << (file[kFlags] & 7);
-  if (starts_with(file, kLoopBlock, at)) at += kLoopBlock.size() + kLoopCountBytes;
+  if (starts_with(file, kLoopBlock, at)) {
+    for (at += kLoopBlock.size(); at < file.size() && file[at] != 0;) at += 1 + file[at];
+    ++at;
+  }
   if (at > file.size()) reject("the GIF ends within its header");
   if (blocks.empty()) return;
   std::copy(kVersion.begin(), kVersion.end(), file.begin());  // GIF87a has no such blocks.

@@ -1,5 +1,6 @@
 """Puts Python's arguments into the core's types. The core checks their values."""
 
+import math
 import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -32,7 +33,7 @@ def is_tensor(image: object) -> bool:
     return any(hasattr(image, name) for name in ("__array__", "__array_interface__", "__dlpack__"))
 
 
-def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+def integer(name: str, value: Any, least: int, most: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, (int, numbers.Integral)):
         raise TypeError(f"{name} must be an integer from {least} to {most}, not {value!r}")
     if not least <= int(value) <= most:
@@ -49,7 +50,7 @@ def number(name: str, value: Any) -> float:
 def core_goals(quality: Any, max_bytes: Any) -> tuple[float | None, int | None]:
     if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
         raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
-    return quality, None if max_bytes is None else integer("max_bytes", max_bytes, 1)
+    return quality, None if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
 
 
 def check_metadata(metadata: object) -> None:

@@ -120,14 +120,13 @@ def _still(job: _Job, options: _core.Options, reader: Reader) -> bytes:
     values, rgba = _own_values(image, source.samples, options.colors)
     del image  # Its memory is needed.
     is_grey = source.channels == _core.Channels.grey
-    # Reading changes the grey levels of a PNG that has a profile, or one bit a pixel.
-    is_rescaled = job.chunks and (b"iCCP" in job.chunks or job.chunks[b"IHDR"][8] == 1)
+    bits = 1 if job.chunks and job.chunks[b"IHDR"][8] == 1 else 8
 
     def exact() -> list[bytes]:
         """The files that fit, and have the input's own grey values or indices."""
         files = [original]
-        if values and not (is_grey and is_rescaled):
-            files.append(encode_image(job.format, rgba, values, tags, options.threads))
+        if values and not (is_grey and b"iCCP" in job.chunks):  # A profile has changed the values.
+            files.append(encode_image(job.format, rgba, values, tags, options.threads, bits))
         return list(filter(job.fits, files))
 
     if values and _core.is_mask(rgba or b"", values, quality is not None) and (files := exact()):
@@ -174,6 +173,7 @@ def _animation(job: _Job, options: _core.Options, reader: Reader) -> bytes:
         colors=options.colors,
         keep=list(struct.iter_unpack("4B", options.keep)),
         background=tuple(reader.background) or None,
+        channels=reader.channels if reader.bgr else None,  # to be refused, as for a still file
         seed=options.seed,
         threads=options.threads or None,
         max_pixels=reader.max_pixels,

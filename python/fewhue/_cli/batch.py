@@ -11,6 +11,9 @@ Value = TypeVar("Value")
 
 # About 1 GB while the images are being decoded. A larger image is worked on alone.
 PIXELS_AT_ONCE = 100_000_000
+# A pool takes longer to import than an icon does to compress. But on this thread a signal waits for
+# Pillow, whose WebP encoder takes about 0.4 seconds for so many pixels.
+_PIXELS_WITHOUT_POOL = 1_000_000
 
 
 def available_cores() -> int:
@@ -26,7 +29,7 @@ def run_batch(
     threads: int,
 ) -> Generator[tuple[Task, Callable[[], Value]], None, None]:
     """Call `work(task, its_threads)`, and yield each task with what gives or raises its outcome."""
-    if len(tasks) == 1:  # A pool takes longer to import than an icon does to compress.
+    if len(tasks) == 1 and pixels(tasks[0]) <= _PIXELS_WITHOUT_POOL:
         yield tasks[0], partial(work, tasks[0], threads)
         return
     from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait

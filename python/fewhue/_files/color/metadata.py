@@ -14,7 +14,7 @@ class Note(NamedTuple):
 
     keyword: str
     value: bytes
-    chunk: tuple[bytes, bytes] | None = None  # its type and data
+    chunk: bytes = b""
 
 
 class Metadata(NamedTuple):

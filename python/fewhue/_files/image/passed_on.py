@@ -2,7 +2,8 @@
 
 import io
 import struct
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from itertools import chain
 from typing import IO
 
 from PIL import ExifTags, Image
@@ -32,7 +33,7 @@ def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
     """Return the file with `text` in place of its own, and without camera or location data."""
     if format == "gif":
         kept = (block for block in gif.blocks(file) if not block.startswith((gif.COMMENT, gif.XMP)))
-        return _core.with_tags(b"".join(kept), Metadata(text=text))
+        return _tagged(next(kept) + next(kept), text, kept)  # A loop count must stay second.
     turn = _orientation(file)
     data = _rewritten(file, _KEPT, text, _exif_chunk(turn))
     grew = len(data) > file.seek(0, io.SEEK_END)
@@ -61,10 +62,13 @@ def _rewritten(
     file: IO[bytes], kinds: Container[bytes], text: tuple[Note, ...], exif: bytes = b""
 ) -> bytes:
     chunks = (png.chunk(kind, data) for kind, data in png.read_chunks(file) if kind in kinds)
+    return _tagged(png.SIGNATURE + next(chunks), text, chain([exif], chunks, [png.chunk(b"IEND")]))
+
+
+def _tagged(header: bytes, text: tuple[Note, ...], rest: Iterable[bytes]) -> bytes:
     copy = io.BytesIO()  # Joining a list would hold the file twice.
-    copy.write(_core.with_tags(png.SIGNATURE + next(chunks), Metadata(text=text)) + exif)
-    copy.writelines(chunks)
-    copy.write(png.chunk(b"IEND"))
+    copy.write(_core.with_tags(header, Metadata(text=text)))
+    copy.writelines(rest)
     return copy.getvalue()
 
 

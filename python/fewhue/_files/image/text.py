@@ -95,7 +95,7 @@ def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
     if file and image.format == "PNG":
         for kind, data in png.read_chunks(file, pixels=False):
             if kind in png.TEXT_CHUNKS:
-                yield Note(png.keyword_of(data), b"", (kind, data))
+                yield Note(png.keyword_of(data), b"", png.chunk(kind, data))
             elif kind == b"eXIf":
                 yield Note(EXIF, data)
     elif file and image.format == "GIF":
@@ -123,8 +123,8 @@ def _public_notes(record: Note) -> Iterator[Note]:
     keyword, value, stored = record
     profile = keyword.lower().partition("raw profile type ")[2]
     if stored and (profile or keyword.lower() in (XMP.lower(), COPYRIGHT.lower())):
-        value = png.unpacked(*stored)
-        value = value if stored[0] == b"iTXt" else value.decode("latin-1").encode()
+        value = png.unpacked(stored[4:8], stored[8:-4])
+        value = value if stored[4:8] == b"iTXt" else value.decode("latin-1").encode()
         if profile:  # a name, a length and then hexadecimal
             value = bytes.fromhex(value.split(maxsplit=2)[2].decode())
     if profile in ("exif", "app1"):

@@ -30,8 +30,10 @@ def encode_image(
     """
     grey = rgba is None and not metadata.icc_profile  # The profile is for RGB.
     rgba = rgba or _GREYS
+    if format == "png" and grey:
+        return _core.encode_grey_png(indices, metadata, threads, bits or 8)
     if format == "png":
-        return _core.encode_png(None if grey else rgba, indices, metadata, threads)
+        return _core.encode_png(rgba, indices, metadata, threads, _core.Effort.normal)
 
     options: dict[str, Any] = {"dpi": metadata.dpi} if metadata.dpi else {}
     if format in ("tiff", "webp") and metadata.icc_profile and not _core.rgb_space(metadata):
