@@ -89,11 +89,15 @@ CHECK(bad_tags_and_files_are_refused) {
   const std::uint8_t index = 0;
   const FileBytes gif = encode_gif({Color{}}, &index, 1, 1);
   REQUIRE_REFUSED(with_tags(gif, noted("XML:com.adobe.xmp", std::string(1, '\0'))), "zero byte");
-  for (const auto& [file, header] : {std::pair{gif, 19}, {dot(), 33}}) {
+  for (const FileBytes& file : {gif, dot()}) {
+    const int header = file == gif ? 19 : 33;
     for (int size = 0; size < header; ++size)
       REQUIRE_REFUSED(with_tags({file.begin(), file.begin() + size}, noted("a", "b")), "header");
     REQUIRE(with_tags({file.begin(), file.begin() + header}, {}).size() == std::size_t(header));
   }
+  FileBytes headless = dot();
+  headless.erase(headless.begin() + 8, headless.begin() + 33);
+  REQUIRE_REFUSED(with_tags(headless, {}), "header");
 }
 
 CHECK(tags_count_toward_a_budget) {

@@ -69,7 +69,8 @@ void append_png_chunk(Bytes& out, std::string_view type, const Bytes& data) {
 
 void insert_png_chunks(Bytes& file, const std::vector<PngChunk>& chunks) {
   constexpr std::size_t kHeaderEnd = kSignature.size() + kPngChunkOverhead + 13;
-  if (!starts_with(file, kSignature) || file.size() < kHeaderEnd)
+  if (!starts_with(file, kSignature) || !starts_with(file, "IHDR", kSignature.size() + 4) ||
+      file.size() < kHeaderEnd)
     reject("the file must start with the header of a PNG or GIF");
   Bytes framed;
   for (const PngChunk& chunk : chunks) {
