@@ -70,14 +70,14 @@ def _file_of(image: Image.Image) -> IO[bytes] | None:
 
 def _let_go_of_path(image: Any, file: IO[bytes] | None) -> None:
     """Move a caller's image to a copy of its file: Windows cannot replace one that is open."""
-    import shutil
-    import tempfile
-
     if getattr(image, "map", None):
         image.im, image.map = image.im.copy(), None
     with suppress(OSError):  # The image has been read, and its path may never be written.
         owned = file and not file.closed and image._exclusive_fp
         if file and owned and os.path.samestat(os.fstat(file.fileno()), os.stat(image.filename)):
+            import shutil
+            import tempfile
+
             with open(image.filename, "rb") as original, tempfile.TemporaryFile() as copy:
                 shutil.copyfileobj(original, copy)
                 copy.flush()
