@@ -171,7 +171,8 @@ class Compressor {
 
   // The picture's own colours as a palette, if they fit and their file has at most so many bytes.
   std::optional<Trial> exact_within(std::int64_t most) {
-    if (!trials_.fits()) return std::nullopt;
+    if (!trials_.fits() || most <= too_few_bytes_) return std::nullopt;
+    too_few_bytes_ = most;  // Nothing asks again after a success.
     Trial exact = trials_.exact();
     const std::int64_t estimate = estimated_index_bytes(
         count_of(exact.palette), exact.indices.data(), image_.width(), image_.height(), job_);
@@ -331,6 +332,7 @@ class Compressor {
   Job& job_;
   const std::vector<PngChunk> chunks_;
   Trials trials_;
+  std::int64_t too_few_bytes_ = 0;  // for the exact picture
   double done_ = 0.1, level_ = 0;
 };
 

@@ -96,7 +96,6 @@ class Animator {
     if (on_trial_) pass.on_frame = [this](const Screen& screen, Job& job) { judge(screen, job); };
     outcome_ = {pass.tuning};
     file_ = {};
-    has_header_ = false;
     frames_ = shown_frames_ = 0;
     milliseconds_ = 0;
     if (options_.format == Format::gif) return void(gif_.emplace(options_, pass));
@@ -107,8 +106,12 @@ class Animator {
 
   Palette shared_palette(Pass& pass) {
     Job job(options_);
-    Colors palette = design(*survey_, request_, request_.colors, job).palette;
-    pass.palette_error = look_error(error_sample(*survey_), palette);
+    if (finest_palette_.empty()) {
+      finest_palette_ = design(*survey_, request_, request_.colors, job).palette;
+      finest_error_ = look_error(error_sample(*survey_), finest_palette_);
+    }
+    Colors palette = finest_palette_;
+    pass.palette_error = finest_error_;
     if (pass.tuning.level && pass.tuning.exact_colors == 0) {
       const int least =
           std::min(fewest_colors(*survey_, request_) + kFewestEntries, request_.colors);
@@ -137,8 +140,7 @@ class Animator {
 
   // What the caller gets of the file's next bytes: nothing while they are on trial.
   Bytes deliver(Bytes bytes) {
-    if (gif_ && !bytes.empty() && !std::exchange(has_header_, true))
-      insert_gif_blocks(bytes, gif_text_);
+    if (starts_with(bytes, "GIF8")) insert_gif_blocks(bytes, gif_text_);
     if (!on_trial_) return bytes;
     outcome_.size += static_cast<std::int64_t>(bytes.size());
     if (passes_->fits(outcome_.size) && (apng_ || outcome_.size <= kMostHeldBytes)) {
@@ -173,6 +175,8 @@ class Animator {
   std::vector<PngChunk> chunks_;
   Bytes gif_text_;
   std::optional<Survey> survey_;  // of all frames, for an APNG's palette
+  Colors finest_palette_;         // of that survey, and so the same in every pass
+  double finest_error_ = 0;
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
   std::optional<ApngStream> apng_;
@@ -181,7 +185,7 @@ class Animator {
   bool done_ = false;
 
   // Of this pass.
-  bool on_trial_ = false, has_header_ = false;
+  bool on_trial_ = false;
   Outcome outcome_;
   Bytes file_;
   std::int64_t frames_ = 0, shown_frames_ = 0, width_ = 0;
