@@ -11,6 +11,7 @@
 #include "formats/gif_format.hpp"
 #include "formats/png.hpp"
 #include "formats/tags.hpp"
+#include "map/alpha.hpp"
 #include "map/mapping.hpp"
 #include "map/remap.hpp"
 #include "palette/order.hpp"
@@ -47,7 +48,7 @@ IndexRows checked_rows(const Palette& palette, const std::uint8_t* indices, std:
   if (bits != 0 && bits < least) {
     reject("a palette of " + std::to_string(palette.size()) + " entries needs " +
            std::to_string(least) + " bits for each pixel, not " + std::to_string(bits) +
-           (any_of(palette, [](Color c) { return c.a == 0; })
+           (has_clear_entry(palette)
                 ? "; one entry is for clear pixels, which a background would fill"
                 : ""));
   }

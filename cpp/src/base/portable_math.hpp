@@ -31,6 +31,16 @@ inline double logarithm(double x) {
   return octaves * kLn2 + 2 * s * series;
 }
 
+// factor x base^exponent for an exponent under 1, to nearly all digits, by repeated square roots.
+inline double times_fractional_power(double factor, double base, double exponent) {
+  for (int bit = 0; bit < 48; ++bit) {
+    base = std::sqrt(base);
+    exponent *= 2;
+    if (exponent >= 1) factor *= base, exponent -= 1;
+  }
+  return factor;
+}
+
 inline double portable_log2(double x) { return logarithm(x) / kLn2; }
 inline double portable_exp2(double x) { return exponential(x * kLn2); }
 

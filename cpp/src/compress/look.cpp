@@ -55,9 +55,7 @@ double look_error(const Colors& sample, const Colors& palette) {
   if (sample.empty()) return 0;
   const Points points = coarse(look_points(sample));
   const std::vector<Entry> entries = entries_for(coarse(look_points(palette)));
-  std::vector<std::int32_t> keys(points.xy.size());
-  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(points, entries);
   std::int64_t total = 0;
   for (int i = 0; i < points.size(); ++i)
     total += (keys[i] >> 8) + squared_distance(points[i], Point{});

@@ -8,6 +8,8 @@
 #include "base/rect.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
+#include "formats/bytes.hpp"
+#include "formats/deflate/symbols.hpp"
 #include "map/exact_table.hpp"
 
 namespace fewhue {
@@ -17,7 +19,6 @@ namespace {
 // palette's size says, and a copy's distance has extra bits on top of these.
 constexpr int kLiteralDiscount = kBit / 2, kRunBits = 3 * kBit, kCopyBits = 5 * kBit,
               kStepBits = kBit / 10;
-constexpr int kDeflateWindow = 32768;
 
 // Tiles are searched apart, on any thread. Each costs a row without copies.
 constexpr std::int64_t kTilePixels = 1 << 20, kLeastTileRows = 64, kTileColumns = 1 << 15;
@@ -28,9 +29,7 @@ constexpr int kSearchCost = 4;
 constexpr int kLeastSkip = 24, kSkipMargin = kLeastRun;
 
 int floor_log2(std::int64_t value) {
-  int bits = 0;
-  while (value >> (bits + 1) != 0) ++bits;
-  return bits;
+  return static_cast<int>(highest_bit(static_cast<std::uint32_t>(value)));
 }
 
 // What the workers share.
@@ -54,7 +53,7 @@ struct Prices {
     const int literal = floor_log2(points.size() * points.size()) * kBit / 2 - kLiteralDiscount;
     bits = {std::max(literal, kBit), kRunBits, kStepBits};
     const std::int64_t stride = image.width() + 1;
-    for (int up = 1; up <= effort.copy_rows && up * stride + kRowMargin <= kDeflateWindow; ++up)
+    for (int up = 1; up <= effort.copy_rows && up * stride + kRowMargin <= deflate::kWindow; ++up)
       copy_bits.push_back(kCopyBits + (floor_log2(up * stride) - 1) * kBit);
   }
 

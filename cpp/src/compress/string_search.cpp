@@ -27,25 +27,14 @@ constexpr double kClearMemory = 256;
 constexpr int kStayBonus = kBit;
 constexpr int kLongestString = 4096;
 
-int index_of_clear(const Colors& palette) {
-  const auto clear = std::find(palette.begin(), palette.end(), kClear);
-  return clear == palette.end() ? -1 : static_cast<int>(clear - palette.begin());
-}
-
-TreePoint tree_point(std::int32_t xy, std::int32_t zw) {
-  return {static_cast<std::int16_t>(low_half(xy) >> 2),
-          static_cast<std::int16_t>(high_half(xy) >> 2),
-          static_cast<std::int16_t>(low_half(zw) >> 2), 0};
-}
-
 // What the workers share.
 struct Task {
   Task(const Image& given_image, const SearchPlan& given_plan, const Underlay* given_underlay)
       : image(given_image),
         plan(given_plan),
         underlay(given_underlay),
-        tree(look_points(plan.palette), index_of_clear(plan.palette)),
         exact(plan.palette),
+        tree(look_points(plan.palette), exact.find(kClear)),
         weights(weights_for(plan.lambda, plan.masking_variance)) {
     for (int i = 0; i < count_of(plan.palette); ++i) {
       is_fixed[i] = i == tree.transparent || contains(plan.fixed, plan.palette[i]);
@@ -60,8 +49,8 @@ struct Task {
   const Image& image;
   const SearchPlan& plan;
   const Underlay* underlay;
-  TreePalette tree;
   ExactTable exact;
+  TreePalette tree;
   WeightTable weights;
   std::array<bool, kMaxColors> is_fixed{};
   bool pins;

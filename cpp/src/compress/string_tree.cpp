@@ -24,11 +24,7 @@ TreePalette::TreePalette(const Points& fine, int transparent_index)
     : size(fine.size()),
       transparent(transparent_index),
       neighbour_count(std::min(size - (transparent >= 0 ? 1 : 0), kNeighbours)) {
-  for (int i = 0; i < size; ++i) {
-    const Point p = fine[i];
-    points[i] = {static_cast<std::int16_t>(p[0] >> 2), static_cast<std::int16_t>(p[1] >> 2),
-                 static_cast<std::int16_t>(p[2] >> 2), 0};
-  }
+  for (int i = 0; i < size; ++i) points[i] = tree_point(fine.xy[i], fine.zw[i]);
   std::array<std::int32_t, kMaxColors> keys{};
   for (int i = 0; i < size && neighbour_count > 0; ++i) {
     for (int k = 0; k < size; ++k) keys[k] = error_cost(points[i], points[k], 1 << 22) << 8 | k;

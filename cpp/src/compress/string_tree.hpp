@@ -15,6 +15,12 @@ struct TreePoint {
   std::int16_t y, x, b, unused;
 };
 
+inline TreePoint tree_point(std::int32_t xy, std::int32_t zw) {
+  return {static_cast<std::int16_t>(low_half(xy) >> 2),
+          static_cast<std::int16_t>(high_half(xy) >> 2),
+          static_cast<std::int16_t>(low_half(zw) >> 2), 0};
+}
+
 // What one pixel asks of a string. Costs are in kBit units.
 struct Wish {
   TreePoint target;

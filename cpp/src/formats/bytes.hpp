@@ -59,6 +59,10 @@ inline unsigned highest_bit(std::uint32_t word) {
 
 inline Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 
+inline void append_text(Bytes& out, std::string_view text) {
+  out.insert(out.end(), text.begin(), text.end());
+}
+
 inline bool starts_with(const Bytes& bytes, std::string_view text, std::size_t from = 0) {
   return bytes.size() >= from + text.size() &&
          std::memcmp(bytes.data() + from, text.data(), text.size()) == 0;

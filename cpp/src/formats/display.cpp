@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/util.hpp"
+#include "formats/png_rows.hpp"
 
 namespace fewhue {
 namespace {
@@ -10,35 +11,15 @@ namespace {
 constexpr char kHexDigits[] = "0123456789abcdef";
 constexpr std::size_t kBytesPerLine = 16;
 
-template <int kBits>
-void pack_row_at(const std::uint8_t* indices, std::int64_t width, std::uint8_t* out) {
-  constexpr int kEach = 8 / kBits;
-  const std::int64_t whole = width / kEach;
-  for (std::int64_t i = 0; i < whole; ++i) {
-    unsigned byte = 0;
-    for (int k = 0; k < kEach; ++k) byte = byte << kBits | indices[i * kEach + k];
-    out[i] = static_cast<std::uint8_t>(byte);
-  }
-  for (int k = 0; k < width % kEach; ++k)
-    out[whole] |= static_cast<std::uint8_t>(indices[whole * kEach + k] << (8 - kBits * (k + 1)));
-}
-
 // Appends the rows, each padded with zeros to `stride` bytes.
 void append_rows(Bytes& out, const IndexRows& rows, std::int64_t stride, bool bottom_up) {
-  const auto pack_row = rows.bits == 1   ? pack_row_at<1>
-                        : rows.bits == 2 ? pack_row_at<2>
-                        : rows.bits == 4 ? pack_row_at<4>
-                                         : pack_row_at<8>;
   const std::size_t start = out.size();
   out.resize(start + static_cast<std::size_t>(stride * rows.height));
   for (std::int64_t y = 0; y < rows.height; ++y) {
     const std::int64_t place = bottom_up ? rows.height - 1 - y : y;
-    pack_row(rows.indices + y * rows.width, rows.width, out.data() + start + place * stride);
+    pack_bits(rows.indices + y * rows.width, rows.width, rows.bits,
+              out.data() + start + place * stride);
   }
-}
-
-void append_text(Bytes& out, const std::string& text) {
-  out.insert(out.end(), text.begin(), text.end());
 }
 
 void append_little_endian(Bytes& out, std::int64_t value, int bytes = 4) {

@@ -113,13 +113,13 @@ void check_gif_size(std::int64_t width, std::int64_t height) {
 void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
                       std::optional<int> loop) {
   constexpr int kGlobalTableOf8Bits = 0xF0;
-  append(out, bytes_of(kVersion));
+  append_text(out, kVersion);
   put_words(out, {screen.width(), screen.height()});
   put(out,
       {kGlobalTableOf8Bits | (table_bits(first.palette) - 1), first.transparent.value_or(0), 0});
   put_table(out, first.palette);
   if (!loop) return;
-  append(out, bytes_of(kLoopBlock));
+  append_text(out, kLoopBlock);
   put(out, {3, 1, *loop & 255, *loop >> 8, 0});
 }
 

@@ -104,7 +104,7 @@ Bytes gif_text_blocks(const Tags& tags) {
     // Decoders take the packet's own bytes for lengths. Wherever those lead, the ramp leads on to
     // the terminator.
     if (contains(note.text, '\0')) reject("XMP cannot hold a zero byte");
-    append(blocks, bytes_of("!\xff\x0bXMP DataXMP" + note.text + '\x01'));
+    append_text(blocks, "!\xff\x0bXMP DataXMP" + note.text + '\x01');
     for (int step = 255; step >= 0; --step) blocks.push_back(static_cast<std::uint8_t>(step));
     blocks.push_back(0);
   }

@@ -20,6 +20,12 @@ using RunOf = std::array<T, kRun + kPad>;
 
 struct AlphaKinds {
   bool clear = false, translucent = false, opaque = false;
+
+  void include(const AlphaKinds& other) {
+    clear |= other.clear;
+    translucent |= other.translucent;
+    opaque |= other.opaque;
+  }
 };
 
 // The pixels with alpha 0, with alpha 255, and the rest.

@@ -7,6 +7,7 @@
 #include <limits>
 #include <string>
 
+#include "base/portable_math.hpp"
 #include "base/util.hpp"
 
 namespace fewhue {
@@ -39,16 +40,11 @@ struct ErrorSums {
   }
 };
 
-// 10^(decibels / 10) by repeated square roots, which unlike pow() are the same everywhere.
+// 10^(decibels / 10), which unlike pow() is the same everywhere.
 double power_ratio(double decibels) {
-  double exponent = std::min(decibels, 1000.0) / 10, ratio = 1, factor = 10;
+  double exponent = std::min(decibels, 1000.0) / 10, ratio = 1;
   for (; exponent >= 1; exponent -= 1) ratio *= 10;
-  for (int bit = 0; bit < 48; ++bit) {
-    factor = std::sqrt(factor);
-    exponent *= 2;
-    if (exponent >= 1) ratio *= factor, exponent -= 1;
-  }
-  return ratio;
+  return times_fractional_power(ratio, 10, exponent);
 }
 
 }  // namespace

@@ -64,6 +64,15 @@ inline std::vector<Entry> entries_for(const Points& points) {
   return entries;
 }
 
+// The least key of each point, and padding.
+inline std::vector<std::int32_t> nearest_keys(const Points& points,
+                                              const std::vector<Entry>& entries) {
+  std::vector<std::int32_t> keys(points.xy.size());
+  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(),
+                                 static_cast<int>(entries.size()), keys.data());
+  return keys;
+}
+
 class WorkingSpace {
  public:
   // `translucent` is false if every colour that will be converted is opaque. `hue_stress`, 0..1,

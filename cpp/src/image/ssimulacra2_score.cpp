@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/portable_math.hpp"
+
 namespace fewhue {
 namespace {
 
@@ -36,17 +38,6 @@ constexpr double kNegligibleWeight = 0.003;
 // With fewer scales, the reference program still takes the lines one after another.
 const double* weights_of(int channel, int scale, int scales) {
   return kWeights[channel * scales + scale];
-}
-
-// For an exponent under 1, by repeated square roots, which unlike pow() are the same everywhere.
-double fractional_power(double base, double exponent) {
-  double power = 1;
-  for (int bit = 0; bit < 48; ++bit) {
-    base = std::sqrt(base);
-    exponent *= 2;
-    if (exponent >= 1) power *= base, exponent -= 1;
-  }
-  return power;
 }
 
 }  // namespace
@@ -97,7 +88,7 @@ double score_of(const PictureErrors& errors, std::int64_t width, std::int64_t he
   }
   error *= 0.9562382616834844;
   error *= 2.326765642916932 + error * (-0.020884521182843837 + error * 6.248496625763138e-5);
-  return 100 - 10 * fractional_power(error, 0.6276336467831387);
+  return 100 - 10 * times_fractional_power(1, error, 0.6276336467831387);
 }
 
 }  // namespace fewhue

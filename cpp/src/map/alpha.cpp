@@ -9,15 +9,19 @@
 namespace fewhue {
 namespace {
 
-bool has_clear_entry(const Palette& palette) {
-  return any_of(palette, [](Color c) { return c.a == 0; });
+bool has_translucent_entry(const Palette& palette) {
+  return any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; });
 }
 
 }  // namespace
 
+bool has_clear_entry(const Palette& palette) {
+  return any_of(palette, [](Color c) { return c.a == 0; });
+}
+
 void cut_alpha_for_palette(Image& image, const Palette& palette) {
   // The nearest opaque entry to a soft edge would be a grey fringe.
-  if (!any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; })) image.cut_alpha(kAlphaCut);
+  if (!has_translucent_entry(palette)) image.cut_alpha(kAlphaCut);
 }
 
 bool ensure_clear_entry(Palette& palette) {
@@ -36,7 +40,7 @@ AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
 }
 
 Palette with_clear_first(Palette palette, const char* name) {
-  if (any_of(palette, [](Color c) { return c.a != 0 && c.a != 255; }))
+  if (has_translucent_entry(palette))
     reject(std::string(name) + " has a translucent colour, which binary alpha does not allow");
   if (!ensure_clear_entry(palette))
     reject(std::string(name) + " leaves no room for the clear entry of binary alpha");

@@ -9,6 +9,8 @@
 
 namespace fewhue {
 
+bool has_clear_entry(const Palette& palette);
+
 // Makes the image's alpha all or nothing, unless the palette has a translucent entry.
 void cut_alpha_for_palette(Image& image, const Palette& palette);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/hash.hpp"
 #include "base/util.hpp"
 #include "map/alpha.hpp"
 #include "map/remap.hpp"
@@ -32,7 +33,7 @@ Part part_for(Layer layer, const Palette& palette) {
 }
 
 constexpr int kCacheBits = 12;  // With more, the cache would outgrow the processor's first.
-int slot_of(Rgba color) { return static_cast<int>(color * 0x9E3779B1U >> (32 - kCacheBits)); }
+int slot_of(Rgba color) { return static_cast<int>(home_slot(color, kCacheBits)); }
 
 void map_translucent(const Image& layer, const Part& part, Job& job, std::uint8_t* indices) {
   const auto entries = entries_for(straight_points(part.colors.data(), count_of(part.colors)));
@@ -85,9 +86,7 @@ Points straight_points(const Rgba* colors, int count) {
 }
 
 std::vector<std::uint8_t> nearest_entries(const Points& points, const std::vector<Entry>& entries) {
-  std::vector<std::int32_t> keys(points.size() + kPad);
-  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(points, entries);
   std::vector<std::uint8_t> nearest(points.size());
   for (int i = 0; i < points.size(); ++i) nearest[i] = static_cast<std::uint8_t>(keys[i] & 255);
   return nearest;
@@ -98,7 +97,7 @@ std::vector<std::int64_t> map_layers(Image image, Palette& palette, Space space,
   check_palette_size(palette);
   cut_alpha_for_palette(image, palette);
   const AlphaKinds kinds = image.alpha_kinds(job);
-  if (kinds.clear && !any_of(palette, [](Color c) { return c.a == 0; })) add_clear_copies(palette);
+  if (kinds.clear && !has_clear_entry(palette)) add_clear_copies(palette);
   std::fill_n(indices, image.size(), std::uint8_t{0});
   std::vector<std::uint8_t> own;
   for (const Layer layer : kLayers) {

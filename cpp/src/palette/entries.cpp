@@ -39,9 +39,7 @@ void EntryEditor::make_opaque(std::vector<Vec4>& centres) const {
     if (palette[i][3] == 0) opaque.push_back(palette[i]);
   }
   const Points points = space_.points(thinned(sample_, 8192));
-  std::vector<std::int32_t> keys(points.size() + kPad);
-  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(points, entries);
   std::array<std::int64_t, kMaxColors> members{}, opaque_members{};
   for (int i = 0; i < points.size(); ++i) {
     ++members[keys[i] & 255];

@@ -17,7 +17,6 @@ class Archive {
   Archive() = default;  // for writing
   Archive(const std::uint8_t* data, std::size_t size) : reads_(true), next_(data), left_(size) {}
 
-  bool reads() const { return reads_; }
   Bytes& written() { return written_; }
 
   static void require(bool sound) {

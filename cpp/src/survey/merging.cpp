@@ -94,10 +94,9 @@ void Survey::scale(double factor) {
 
 void Survey::merge(const Survey& other) {
   if (other.importance.given()) reject("a survey with an importance map cannot be merged");
-  if (!other.alpha.clear && other.visible_pixels == 0) return;
-  width = !alpha.clear && visible_pixels == 0 ? other.width : 0;
-  alpha = {alpha.clear || other.alpha.clear, alpha.translucent || other.alpha.translucent,
-           alpha.opaque || other.alpha.opaque};
+  if (other.is_empty()) return;
+  width = is_empty() ? other.width : 0;
+  alpha.include(other.alpha);
   if (!faint) faint = other.faint;
   distinct.add(other.distinct.colors().data(), count_of(other.distinct.colors()));
   merge_flats(flats, other.flats);

@@ -69,10 +69,9 @@ Survey::Survey(const Sampling& sampling, std::uint64_t seed)
     : sampling_(sampling), random_(seed), reservoir_(std::max(sampling.size, 1 << 18)) {}
 
 void Survey::add(const Image& image, Job& job) {
-  const bool first = !alpha.clear && visible_pixels == 0;
+  const bool first = is_empty();
   const AlphaKinds kinds = image.alpha_kinds(job);
-  alpha = {alpha.clear || kinds.clear, alpha.translucent || kinds.translucent,
-           alpha.opaque || kinds.opaque};
+  alpha.include(kinds);
   if (kinds.translucent && !alpha.clear && !faint) faint = first_faint(image, job);
 
   if (image.importance() != nullptr) importance.add(image, job);

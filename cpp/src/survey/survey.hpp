@@ -52,6 +52,7 @@ class Survey {
   std::int64_t width = 0;  // of the image, if the sample is exactly its pixels; else 0
 
  private:
+  bool is_empty() const { return !alpha.clear && visible_pixels == 0; }
   void add_sample(const Image& image, const AlphaKinds& kinds, Job& job);
 
   Sampling sampling_;

@@ -66,9 +66,7 @@ bool are_inks(const Mapping& m) {
         &color);
   const Points points = m.space.points(probes);
   const std::vector<Entry> entries = entries_for(m.space.points(m.palette));
-  std::vector<std::int32_t> keys(points.xy.size());
-  kernels().mapping.nearest_keys(points.span(), kProbes, entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(points, entries);
   int lacking = 0, error = 0;
   for (int i = 0; i < kProbes; ++i) {
     const int own = squared_distance(probes[i], m.palette[keys[i] & 255]);

@@ -32,22 +32,14 @@ Gamut::Gamut(const Colors& palette, bool linear_light, bool keep_greys)
   if (spans_the_cube(palette)) return;
   for (const Rgba color : palette) {
     if (!is_opaque(color)) continue;
-    entries_.push_back(value_of(color));
+    entries_.push_back(mixing_values(color, linear_light_));
     axes_.push_back(lightness_and_chroma(entries_.back(), linear_light));
   }
 }
 
-Vector3 Gamut::value_of(Rgba color) const {
-  Vector3 value{};
-  for (int c = 0; c < 3; ++c) {
-    value[c] = mixing_value(color, c, linear_light_);
-  }
-  return value;
-}
-
 std::int32_t Gamut::shift_of(Rgba color) const {
   // 1. Place the entries around the colour, on axes of lightness, saturation and hue.
-  const Vector3 wanted = value_of(color);
+  const Vector3 wanted = mixing_values(color, linear_light_);
   const auto [lightness, u, v] = lightness_and_chroma(wanted, linear_light_);
   const double saturation = std::sqrt(u * u + v * v);
   const bool is_grey = saturation == 0;

@@ -25,7 +25,6 @@ class Gamut {
   void fit(Rgba* pixels, const std::int32_t* plans, int count);
 
  private:
-  Vector3 value_of(Rgba color) const;
   void solve_cell_of(Rgba color);
   std::int32_t shift_of(Rgba color) const;
 

@@ -13,6 +13,12 @@ int mixing_value(Rgba color, int c, bool linear_light) {
                                : 16 * channel(color, c);
 }
 
+Vector3 mixing_values(Rgba color, bool linear_light) {
+  Vector3 values{};
+  for (int c = 0; c < 3; ++c) values[c] = mixing_value(color, c, linear_light);
+  return values;
+}
+
 // The widest gap is the longest edge of the palette's minimum spanning tree (Prim's algorithm).
 Gaps gaps_of(const Colors& palette, bool linear_light) {
   assert(is_palette(palette));

@@ -7,12 +7,14 @@
 #include <cstdint>
 
 #include "base/color.hpp"
+#include "map/dither/hull.hpp"
 #include "map/dither/light.hpp"
 
 namespace fewhue {
 
 // A channel as dithers mix it, 0..kFullValue.
 int mixing_value(Rgba color, int c, bool linear_light);
+Vector3 mixing_values(Rgba color, bool linear_light);
 
 struct Gaps {
   std::array<std::int16_t, kMaxColors> to_nearest;  // from each entry, to another colour

@@ -49,17 +49,11 @@ InkMixer::InkMixer(const Mapping& m, const GreyGuard& guard, bool keeps_greys, M
   assert(any_of(palette_, is_opaque));
   mixtures_[kNoNode].last_rank = halves(0, 1);
   for (const Rgba color : palette_) {
-    values_.push_back(value_of(color));
+    values_.push_back(mixing_values(color, linear_light_));
     axes_.push_back(lightness_and_chroma(values_.back(), linear_light_));
   }
   close_.resize(palette_.size());
   around_.resize(palette_.size());
-}
-
-Vector3 InkMixer::value_of(Rgba color) const {
-  Vector3 value{};
-  for (int c = 0; c < 3; ++c) value[c] = mixing_value(color, c, linear_light_);
-  return value;
 }
 
 Rgba InkMixer::fitted(Rgba color) {
@@ -80,7 +74,8 @@ Blend InkMixer::blend_for(Rgba color, bool greys_only) {
     }
     close_[nearest] = kNeighbourSquares * least;
   }
-  const Vector3 wanted = value_of(color), centre = lightness_and_chroma(wanted, linear_light_);
+  const Vector3 wanted = mixing_values(color, linear_light_),
+                centre = lightness_and_chroma(wanted, linear_light_);
   const double across_gap = squared_distance(wanted, values_[nearest]) / (16 * kGapLevels);
   const double reach = std::max(close_[nearest], across_gap * across_gap);
   const double cost = greys_only                             ? 0
@@ -142,8 +137,8 @@ Mixture InkMixer::solve(int node) {
     share += blend.shares[i];
     ends[k] = round_to_int(share * kTileRanks) - (past_main ? kTileRanks : 0);
   }
-  const double error =
-      std::sqrt(squared_distance(value_of(color), values_[blend.points[main]]) / 3);
+  const double error = std::sqrt(
+      squared_distance(mixing_values(color, linear_light_), values_[blend.points[main]]) / 3);
   mixture.first_ranks = halves(ends[0], ends[1]);
   mixture.last_rank = halves(ends[2], std::max(static_cast<int>(error), 1));
   return mixture;

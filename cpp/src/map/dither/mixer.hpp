@@ -23,7 +23,6 @@ class InkMixer {
   void mix(const std::int32_t* nodes, const OrderedRun& run);
 
  private:
-  Vector3 value_of(Rgba color) const;
   Rgba fitted(Rgba color);
   Blend blend_for(Rgba color, bool greys_only);
   Mixture solve(int node);

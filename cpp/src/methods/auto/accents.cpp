@@ -45,9 +45,7 @@ Colors find_accents(const Census& census, const Colors& palette, const WorkingSp
   if (most == 0 || means.colors.empty()) return {};
   const Points points = space.points(means.colors);
   const std::vector<Entry> entries = entries_for(space.points(palette));
-  std::vector<std::int32_t> keys(points.xy.size());
-  kernels().mapping.nearest_keys(points.span(), points.size(), entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(points, entries);
 
   std::vector<int> errors(means.colors.size());
   double total = 0, pixels = 0;

@@ -138,9 +138,7 @@ std::optional<HueTrade> HueFinder::best_trade(const Points& palette,
                                               const std::vector<bool>& movable) const {
   // 1. Find the cells that have lost their hue, and how many pixels each entry serves.
   const std::vector<Entry> entries = entries_for(palette);
-  std::vector<std::int32_t> keys(cells_.xy.size());
-  kernels().mapping.nearest_keys(cells_.span(), cells_.size(), entries.data(), count_of(entries),
-                                 keys.data());
+  const std::vector<std::int32_t> keys = nearest_keys(cells_, entries);
   std::vector<LostCell> lost;
   std::vector<double> served(entries.size(), 1);
   std::vector<bool> holds_ink(entries.size());

@@ -7,6 +7,7 @@
 #include <queue>
 #include <tuple>
 
+#include "formats/bytes.hpp"
 #include "methods/shared/histogram.hpp"
 
 namespace fewhue {
@@ -37,12 +38,6 @@ void radix_sort(std::vector<std::uint64_t>& words) {
   }
 }
 
-int highest_bit(std::uint32_t word) {
-  int bit = 0;
-  for (int step = 16; step > 0; step /= 2) bit += word >> (bit + step) != 0 ? step : 0;
-  return bit;
-}
-
 }  // namespace
 
 ColorTiles::ColorTiles(const Problem& problem) {
@@ -65,7 +60,7 @@ ColorTiles::ColorTiles(const Problem& problem) {
 
 int ColorTiles::middle_of(int first, int end) const {
   assert(end - first > 1);
-  const int bit = highest_bit(codes_[first] ^ codes_[end - 1]);
+  const unsigned bit = highest_bit(codes_[first] ^ codes_[end - 1]);
   const std::uint32_t upper = codes_[end - 1] >> bit << bit;
   return static_cast<int>(std::lower_bound(codes_.begin() + first, codes_.begin() + end, upper) -
                           codes_.begin());
@@ -102,7 +97,7 @@ std::vector<Tally> ColorTiles::cells(int most) const {
   // The node that is split next has the most pixels times squared diagonal.
   std::priority_queue<std::tuple<std::int64_t, int, int>> nodes;
   const auto add_node = [&](int first, int end) {
-    const int bit = highest_bit(codes_[first] ^ codes_[end - 1]);
+    const unsigned bit = highest_bit((codes_[first] ^ codes_[end - 1]) | 1);
     const std::int64_t squared_diagonal = end - first > 1 ? (2 + bit % 4 * 2) << (bit / 4 * 2) : 0;
     nodes.emplace(squared_diagonal * (pixels_before[end] - pixels_before[first]), first, end);
   };

@@ -41,7 +41,7 @@ class Contest {
   template <class Learn>
   void present(const std::vector<Pixel>& pixels, Training& training, const Routine* routine,
                Learn learn) {
-    present(pixels, training, learn, [&](int /*start*/, int i, int count) {
+    present(pixels, training, kMaxNeurons + 1, learn, [&](int /*start*/, int i, int count) {
       return routine != nullptr ? kernels_.learn_routinely(*shelf_, *routine, i, count, round_) : i;
     });
   }
@@ -50,8 +50,7 @@ class Contest {
   template <class Learn>
   void present_misplaced(const std::vector<Pixel>& pixels, Training& training,
                          const std::int32_t* labels, float squared_reach, int enough, Learn learn) {
-    enough_ = enough;
-    present(pixels, training, learn, [&](int start, int i, int count) {
+    present(pixels, training, enough, learn, [&](int start, int i, int count) {
       return std::min(kernels_.skip_settled(round_, labels + start, squared_reach, i), count);
     });
   }
@@ -89,8 +88,9 @@ class Contest {
   // skip(start, i, count) may deal with pixels of the round that begins at `start`, from its i-th
   // on. It returns the first that is left.
   template <class Learn, class Skip>
-  void present(const std::vector<Pixel>& pixels, Training& training, Learn learn, Skip skip) {
-    for (int next = 0; next < count_of(pixels) && size() < enough_;) {
+  void present(const std::vector<Pixel>& pixels, Training& training, int enough, Learn learn,
+               Skip skip) {
+    for (int next = 0; next < count_of(pixels) && size() < enough;) {
       training.tick();
       if (unsettled_ > 0) {
         --unsettled_;
@@ -121,7 +121,6 @@ class Contest {
   std::unique_ptr<Shelf> shelf_ = std::make_unique<Shelf>();
   const Neighbourhood falloff_{kMaxColors - 1, [](int d) { return 1.0 / (1 + d * d); }};
   const float lift_;
-  int enough_ = kMaxNeurons + 1;
   int unsettled_ = 0;  // the pixels to search plainly before the next round
   int rounds_ = 0;     // since the last review
   int sorted_ = 0;     // the neurons that there were at the last sorting

@@ -218,7 +218,7 @@ inline void pull_shelved_on(Shelf& shelf, const float x[4], int winner, int radi
     const Ints index = load(neurons.index + i);
     const Ints inside = shift_signed(
         bit_and(sub(splat(winner - radius - 1), index), sub(index, splat(last + 1))), 31);
-    const Floats d = sub(as_floats(index), splat_float(static_cast<float>(winner)));
+    const Floats d = sub(to_floats(index), splat_float(static_cast<float>(winner)));
     const Floats fraction =
         from_bits(bit_and(inside, bits_of(mul(splat_float(rate), div(one, add(one, mul(d, d)))))));
     pull_axis(neurons.weight[0] + i, target.x, fraction);

@@ -123,14 +123,10 @@ void pull(Neurons& neurons, const float x[4], int winner, int radius, const floa
   }
 }
 
-// Of whole numbers from 0 to 2^23, at which a float's last bit is worth one.
-inline Floats as_floats(Ints whole) {
-  return sub(from_bits(bit_or(whole, splat(0x4B000000))), splat_float(8388608));
-}
 inline Place load_pixels(const std::uint8_t* pixels) {
   const Ints words = load_rgba(pixels), byte = splat(255);
-  return {as_floats(bit_and(words, byte)), as_floats(bit_and(shift_right(words, 8), byte)),
-          as_floats(bit_and(shift_right(words, 16), byte)), as_floats(shift_right(words, 24))};
+  return {to_floats(bit_and(words, byte)), to_floats(bit_and(shift_right(words, 8), byte)),
+          to_floats(bit_and(shift_right(words, 16), byte)), to_floats(shift_right(words, 24))};
 }
 inline Place splat_neuron(const Neurons& neurons, int i) {
   return {splat_float(neurons.weight[0][i]), splat_float(neurons.weight[1][i]),

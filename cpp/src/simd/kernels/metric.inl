@@ -9,10 +9,9 @@ inline Ints is_below(Floats a, float b) { return shift_signed(bits_of(plus(a, -b
 
 // Colour
 
-// The low byte over 255. At 2^23 a float's last bit is worth one.
+// The low byte over 255.
 inline Floats unit_level(Ints word) {
-  const Floats raised = from_bits(bit_or(bit_and(word, splat(255)), splat(0x4B000000)));
-  return times(plus(raised, -8388608.0F), 1.0F / 255);
+  return times(to_floats(bit_and(word, splat(255))), 1.0F / 255);
 }
 
 // The curved part of sRGB by least squares, highest power first, to within 0.01 of a level. Unlike
