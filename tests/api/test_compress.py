@@ -251,8 +251,7 @@ def timeline(data):
 
 
 @pytest.mark.parametrize("format", ["png", "gif"])
-@pytest.mark.parametrize("keywords", [{}])
-def test_an_animation_keeps_its_timing_and_is_not_worn_down(small, format, keywords):
+def test_an_animation_keeps_its_timing_and_is_not_worn_down(small, format):
     frames = [small[:96, :96].copy() for _ in range(4)]
     for t, frame in enumerate(frames):
         frame[:40, 10 * t : 10 * t + 40] = np.uint8(255 * clouds(40, 40, 9, t).clip(0, 1))[
@@ -265,10 +264,10 @@ def test_an_animation_keeps_its_timing_and_is_not_worn_down(small, format, keywo
     file = saved(
         first, format, save_all=True, append_images=rest, duration=[50, 70, 200, 30], loop=3
     )
-    once = fewhue.compress(file, **keywords)
+    once = fewhue.compress(file)
     assert len(once) <= len(file)
     assert (opened(once).format, timeline(once)) == (format.upper(), timeline(file))
-    assert fewhue.compress(once, **keywords) == once
+    assert fewhue.compress(once) == once
 
 
 def test_a_grey_icon_with_alpha_shrinks():

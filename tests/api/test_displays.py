@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 import fewhue
+from pictures import noise, over
 
-RANDOM = np.random.default_rng(0)
-SOFT = RANDOM.integers(0, 256, (13, 17, 4), np.uint8)
+SOFT = noise(13, 17, 4)
 
 
 def picture(entries, width=13):
@@ -20,13 +20,12 @@ def picture(entries, width=13):
     return fewhue.remap(palette[np.arange(21 * width).reshape(21, width) % entries], palette)
 
 
-def over(rgba, color):
-    cover = rgba[..., 3:] / 255
-    return np.rint(rgba[..., :3] * cover + np.multiply(color, 1 - cover)).astype(np.uint8)
+def flattened(rgba, color):
+    return np.rint(over(rgba, np.array(color))).astype(np.uint8)
 
 
 def test_a_background_is_the_same_as_flattening_first_in_every_call():
-    flat, given = over(SOFT, (250, 128, 3)), {"background": "#fa8003"}
+    flat, given = flattened(SOFT, (250, 128, 3)), {"background": "#fa8003"}
     assert np.array_equal(fewhue.quantize(SOFT, **given).to_array(), flat)
     bgr = fewhue.quantize(SOFT[..., [2, 1, 0, 3]], channels="bgra", background=(3, 128, 250))
     assert np.array_equal(bgr.to_array()[..., ::-1], flat)
@@ -51,7 +50,7 @@ def test_a_background_is_the_same_as_flattening_first_in_every_call():
 def test_a_file_with_alpha_never_stands_in_for_its_flattened_self():
     small = fewhue.compress(SOFT // 128 * 255)
     shown = Image.open(io.BytesIO(fewhue.compress(small, background="red"))).convert("RGBA")
-    assert np.array_equal(np.asarray(shown)[..., :3], over(SOFT // 128 * 255, (255, 0, 0)))
+    assert np.array_equal(np.asarray(shown)[..., :3], flattened(SOFT // 128 * 255, (255, 0, 0)))
     assert shown.getextrema()[3] == (255, 255)
     assert fewhue.quantize(small, background="red").palette.shape[1] == 3
 

@@ -3,18 +3,17 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from cli_support import run, succeed
 from PIL import Image
 
 import fewhue
+from pictures import noise
 
 
 @pytest.fixture(autouse=True)
-def sprite(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    pixels = np.random.default_rng(0).integers(0, 256, (20, 21, 4), np.uint8)
+def sprite(in_empty_folder):
+    pixels = noise(20, 21, 4)
     pixels[:5, :, 3] = 0
     Image.fromarray(pixels).save("a.png")
 

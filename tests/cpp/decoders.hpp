@@ -41,6 +41,12 @@ inline std::vector<fewhue::PngChunk> chunks_of(const FileBytes& file) {
   return chunks;
 }
 
+inline std::string types_of(const FileBytes& file) {
+  std::string types;
+  for (const fewhue::PngChunk& chunk : chunks_of(file)) types += chunk.type + " ";
+  return types;
+}
+
 struct Decoded {
   int width, height, depth, color_type;
   Pixels pixels;

@@ -49,9 +49,7 @@ CHECK(tags_become_the_chunks_of_the_specification) {
   tags.chromaticities = RgbSpace().chromaticities;
   tags.dpi = {{300, 72}};
   const std::vector<PngChunk> chunks = chunks_of(dot(tags));
-  std::string types;
-  for (const PngChunk& chunk : chunks) types += chunk.type + " ";
-  REQUIRE(types == "IHDR cICP iCCP gAMA cHRM pHYs PLTE IDAT IEND ");
+  REQUIRE(types_of(dot(tags)) == "IHDR cICP iCCP gAMA cHRM pHYs PLTE IDAT IEND ");
   REQUIRE(chunks[1].data == (FileBytes{12, 13, 0, 1}));
   REQUIRE(inflated({chunks[2].data.begin() + 13, chunks[2].data.end()}, 300) == tags.icc_profile);
   REQUIRE(number_at(chunks[3].data, 0) == 45455);

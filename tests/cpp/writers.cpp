@@ -52,12 +52,6 @@ std::size_t checked_size(const Bytes& data, Effort effort) {
   return stream.size();
 }
 
-std::string types_of(const Bytes& file) {
-  std::string types;
-  for (const PngChunk& chunk : chunks_of(file)) types += chunk.type + " ";
-  return types;
-}
-
 CHECK(checksums_equal_zlibs) {
   Dice dice;
   for (const int size : {1, 7, 8, 31, 32, 33, 5553, 131072, 400001}) {

@@ -10,7 +10,7 @@ import plain_png
 from fewhue._files.color.metadata import Metadata
 from fewhue._files.color.srgb import to_srgb
 from fewhue._files.image.read import read_image
-from pictures import array_of
+from pictures import array_of, noise
 
 PIXELS = np.random.default_rng(1).integers(20, 256, (5, 7, 4), dtype=np.uint8)
 LINEAR_GAMMA = struct.pack(">I", 100000)
@@ -117,7 +117,7 @@ def test_primaries_that_span_no_colours_are_ignored(points):
 
 @pytest.mark.parametrize("curve", [16, 18])
 def test_hdr_follows_bt2100_to_within_a_level(curve):
-    pixels = np.random.default_rng(0).integers(0, 256, (100, 100, 3), np.uint8)
+    pixels = noise(100, 100)
     signal = pixels / 255
     if curve == 16:
         root = signal ** (32 / 2523)
