@@ -75,10 +75,12 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
         setattr(options, name, bool(flag))
     if isinstance(dither := given.get("dither"), bool) or getattr(dither, "dtype", 0) == "bool":
         given["dither"] = "floyd-steinberg" if dither else "none"
-    for name in given.keys() & ("space", "dither", "alpha"):
-        setattr(options, name, choice(name, given[name], getattr(_core, name.title())))
-    for name in given.keys() & ("dither_strength", "target_psnr"):
-        setattr(options, name, number(name, given[name]))
+    for name, kind in (("space", _core.Space), ("dither", _core.Dither), ("alpha", _core.Alpha)):
+        if name in given:
+            setattr(options, name, choice(name, given[name], kind))
+    for name in ("dither_strength", "target_psnr"):
+        if name in given:
+            setattr(options, name, number(name, given[name]))
     if "threads" in given:
         options.threads = integer("threads", given["threads"], 1, 2**31 - 1)
     if "start" in given:

@@ -117,8 +117,9 @@ class Adder:
     def background(self) -> None:
         self("--background COLOUR", "flatten alpha onto this colour")
 
-    def space(self, default: str = "perceptual for auto, rgb for other methods") -> None:
-        self("--space", f"where error is measured (default: {default})", choices=SPACES)
+    def space(self) -> None:
+        text = "where error is measured (default: perceptual for auto, rgb for other methods)"
+        self("--space", text, choices=SPACES)
 
     def slack(self) -> None:
         text = "the squared error that a pixel may keep from the frame before; more is smaller"

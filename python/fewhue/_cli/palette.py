@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.background()
     add.force()
     add("--json", "print them as JSON")
-    add.space(default="rgb")
+    add("--space", "where colours are grouped (default: rgb)", choices=options.SPACES)
     options.add_run_options(parser, threads=False)
 
 

@@ -40,7 +40,8 @@ def _convert(image: Image.Image, metadata: Metadata, tone_map: bool) -> Image.Im
 
         transform = srgb_transform(metadata.icc_profile, image.mode)
         return transform.apply(image) if transform else None
-    primaries, curve, *_ = metadata.cicp or b"??"
+    assert metadata.cicp  # Nothing else can leave the space unknown.
+    primaries, curve = metadata.cicp[:2]
     raise DecodeError(
         f"its colour space (cICP {primaries}/{curve}, such as HDR) cannot be converted to sRGB"
     )

@@ -19,8 +19,8 @@ from .opening import opened
 from .passed_on import GIF_MARK, PNG_MARK
 from .text import ASCII_TAGS, WINDOWS_TAGS
 
-_PNG_HINTS = (b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME")  # on the old pixels
 _PNG_CHUNKS = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *png.TEXT_CHUNKS, b"eXIf", PNG_MARK}
+_PNG_CHUNKS |= {b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME"}  # hints on the old pixels
 # A loop count, and a gamma that no viewer applies.
 _GIF_APPLICATIONS = (b"!\xff\x0bNETSCAPE2.0", b"!\xff\x0bImageMagick")
 _GIF_EXTENSIONS = (gif.CONTROL, gif.COMMENT, gif.XMP, GIF_MARK, *_GIF_APPLICATIONS)
@@ -81,7 +81,7 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
     for kind, data in png.read_chunks(file):
         end += len(data) + 12
         seen.add(kind)
-        if kind not in _PNG_CHUNKS and kind not in _PNG_HINTS:
+        if kind not in _PNG_CHUNKS:
             yield f"its {kind.decode('ascii', 'replace')} chunk"
         elif kind == b"IHDR" and data[8] > 8:
             yield "the depth of its 16-bit samples"
