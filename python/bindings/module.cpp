@@ -271,6 +271,13 @@ void bind_tags(py::module_& m) {
         const py::buffer_info pixels = py::buffer(rgb).request(true);
         const NoGil released;
         convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3, space);
+      })
+      .def("deep_to_srgb", [](const RgbSpace& space, const py::buffer& rows) {
+        const Rows<std::uint16_t> samples(rows);
+        const Output srgb(samples.rows.size);
+        without_gil(
+            [&] { convert_to_srgb(samples.data(), samples.rows.size / 3, space, srgb.data); });
+        return srgb.array;
       });
 }
 

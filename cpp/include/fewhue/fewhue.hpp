@@ -100,6 +100,9 @@ FEWHUE_API bool is_srgb(const RgbSpace& space);
 // clipped, and primaries that span no colours are taken for sRGB's, as viewers take them.
 // HDR is tone-mapped: light up to half of paper's 203 nits is kept, and brighter light rolls off.
 FEWHUE_API void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space);
+// The same from 16 bits a sample, which HDR needs if it is not to come out in bands.
+FEWHUE_API void convert_to_srgb(const std::uint16_t* rgb, std::int64_t count, const RgbSpace& space,
+                                std::uint8_t* srgb);
 
 // A generated picture to try things on, as packed RGB. It has what makes quantization hard: long
 // gradients, shaded objects, fine texture, and one small accent, a green sail.
@@ -301,6 +304,9 @@ struct Tags {
 
   std::optional<std::array<double, 2>> dpi;  // across and down
   std::vector<Note> text;
+
+  // For HDR, beside `cicp`: the data of PNG's mDCV and cLLI chunks, or nothing.
+  std::vector<std::uint8_t> mastering_display, light_levels;
 };
 
 // The space that the colour tags give. It is unset if only the profile can tell, or if `cicp` names

@@ -129,33 +129,46 @@ std::vector<std::uint8_t> levels_by_light() {
   return levels;
 }
 
-}  // namespace
-
-void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space) {
-  if (count < 0 || (count > 0 && rgb == nullptr)) reject("pixels are null, or fewer than none");
+template <class Sample>
+void convert(const Sample* rgb, std::int64_t count, const RgbSpace& space, std::uint8_t* srgb) {
+  if (count < 0 || (count > 0 && (rgb == nullptr || srgb == nullptr)))
+    reject("pixels are null, or fewer than none");
   if (space.power && !(*space.power > 0 && std::isfinite(*space.power)))
     reject("the power of a transfer curve must be a positive number");
   if (space.hdr != Hdr::none && space.hdr != Hdr::pq && space.hdr != Hdr::hlg)
     reject("hdr must be none, pq or hlg");
   const bool is_hdr = space.hdr != Hdr::none;
-  std::array<double, 256> light{};
-  for (int level = 0; level < 256; ++level) {
-    const double signal =
-        space.narrow_range ? std::clamp(level - 16, 0, 219) / 219.0 : level / 255.0;
+  constexpr int kLevels = 1 << 8 * sizeof(Sample), kStep = kLevels / 256;
+  std::vector<double> light(kLevels);
+  for (int level = 0; level < kLevels; ++level) {
+    const double signal = space.narrow_range
+                              ? std::clamp(level - 16 * kStep, 0, 219 * kStep) / (219.0 * kStep)
+                              : level / (kLevels - 1.0);
     light[level] = is_hdr ? hdr_light_of(signal, space.hdr) : light_of(signal, space.power);
   }
   const auto [red, green, blue] = primaries_in_srgb(space.chromaticities);
   const ToneMap tones(space.hdr);
   const std::vector<std::uint8_t> levels = levels_by_light();
-  for (std::uint8_t* pixel = rgb; pixel != rgb + 3 * count; pixel += 3) {
+  for (const Sample* pixel = rgb; pixel != rgb + 3 * count; pixel += 3, srgb += 3) {
     const Triple given = {light[pixel[0]], light[pixel[1]], light[pixel[2]]};
     const double gain = is_hdr ? tones.gain(given) : 1;
     for (int c = 0; c < 3; ++c) {
       double mixed = inner(given, {red[c], green[c], blue[c]});
       if (is_hdr) mixed = ToneMap::rolled_off(gain * mixed);
-      pixel[c] = levels[round_to_int(std::clamp(mixed, 0.0, 1.0) * kLightSteps)];
+      srgb[c] = levels[round_to_int(std::clamp(mixed, 0.0, 1.0) * kLightSteps)];
     }
   }
+}
+
+}  // namespace
+
+void convert_to_srgb(std::uint8_t* rgb, std::int64_t count, const RgbSpace& space) {
+  convert(rgb, count, space, rgb);
+}
+
+void convert_to_srgb(const std::uint16_t* rgb, std::int64_t count, const RgbSpace& space,
+                     std::uint8_t* srgb) {
+  convert(rgb, count, space, srgb);
 }
 
 }  // namespace fewhue
