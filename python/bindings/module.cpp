@@ -26,6 +26,28 @@ py::tuple mapped(const Pixels& image, Map map) {
                         result.iterations, result.converged, result.history, result.target_reached);
 }
 
+// What a still picture and an animation are asked for alike.
+struct Goals {
+  template <class CoreOptions>
+  void copy_to(CoreOptions& options) const {
+    options.quality = quality;
+    options.least_quality = least_quality;
+    options.max_bytes = max_bytes;
+    options.lossless = lossless;
+    options.format = gif ? Format::gif : Format::png;
+    const std::string_view bytes = original;
+    options.input.bytes = reinterpret_cast<const std::uint8_t*>(bytes.data());
+    options.input.size = bytes.size();
+  }
+
+  std::optional<double> quality, least_quality;
+  std::optional<std::int64_t> max_bytes;
+  std::optional<int> colors;
+  bool lossless = false, gif = false;
+  Effort effort = Effort::normal;
+  py::bytes original;
+};
+
 // The caster knows only the plain variant.
 using PlainOptions = std::map<std::string, std::variant<double, std::string>>;
 
@@ -209,23 +231,6 @@ void bind_files(py::module_& m) {
     });
     return py::make_tuple(to_bytes(result.palette), sorted.array, to_bytes(result.counts));
   });
-  m.def("compress",
-        [](const Pixels& image, const Options& shared, std::optional<double> quality,
-           std::optional<std::int64_t> max_bytes, Effort effort, bool gif, const Tags& tags) {
-          CompressOptions options;
-          options.quality = quality;
-          options.format = gif ? Format::gif : Format::png;
-          options.max_bytes = max_bytes;
-          options.effort = effort;
-          options.colors = shared.colors;
-          options.keep = shared.keep;
-          options.seed = shared.seed;
-          options.threads = shared.threads;
-          options.progress = shared.progress;
-          options.tags = tags;
-          const Compressed file = without_gil([&] { return compress(image.view, options); });
-          return py::make_tuple(to_bytes(file.bytes), file.colors, file.lossless);
-        });
   m.def("encode_png", [](std::string_view rgba, const py::buffer& rows, const Tags& tags,
                          int threads, Effort effort) {
     return encoder(encode_png)(rgba, rows, {effort, {}, threads, signal_checker(), tags});
@@ -238,16 +243,6 @@ void bind_files(py::module_& m) {
     }));
   });
   m.def("encode_gif", encoder(encode_gif));
-  m.def("is_mask", [](std::string_view rgba, const py::buffer& rows, bool quality_given) {
-    const Palette palette = to_palette(rgba);
-    const Indices values(rows);
-    const NoGil released;
-    return is_mask(palette, values.data(), values.width(), values.height(), quality_given);
-  });
-  m.def("mask_labels", [](const py::buffer& rows) {
-    const Rows<std::uint16_t> values(rows);
-    return without_gil([&] { return mask_labels(values.data(), values.width(), values.height()); });
-  });
   m.def("expand_indices", [](std::string_view rgba, const py::buffer& rows, bool alpha) {
     const Palette palette = to_palette(rgba);
     const Indices indices(rows);
@@ -257,6 +252,37 @@ void bind_files(py::module_& m) {
                      pixels.data);
     });
     return pixels.array;
+  });
+}
+
+void bind_compress(py::module_& m) {
+  py::class_<Goals>(m, "Goals")
+      .def(py::init<>())
+      .def_readwrite("quality", &Goals::quality)
+      .def_readwrite("least_quality", &Goals::least_quality)
+      .def_readwrite("max_bytes", &Goals::max_bytes)
+      .def_readwrite("colors", &Goals::colors)
+      .def_readwrite("lossless", &Goals::lossless)
+      .def_readwrite("effort", &Goals::effort)
+      .def_readwrite("gif", &Goals::gif)
+      .def_readwrite("original", &Goals::original);
+  m.def("compress", [](const Pixels& image, const Options& shared, const Goals& goals,
+                       const Tags& tags, std::string_view rgba,
+                       const std::optional<py::buffer>& rows) {
+    CompressOptions options;
+    goals.copy_to(options);
+    options.colors = goals.colors;
+    options.effort = goals.effort;
+    options.keep = shared.keep;
+    options.seed = shared.seed;
+    options.threads = shared.threads;
+    options.progress = shared.progress;
+    options.tags = tags;
+    const std::optional<Indices> indices(rows);
+    options.input.palette = to_palette(rgba);
+    options.input.indices = indices ? indices->data() : nullptr;
+    const Compressed file = without_gil([&] { return compress(image.view, options); });
+    return py::make_tuple(to_bytes(file.bytes), file.score, file.lossless);
   });
 }
 
@@ -317,6 +343,7 @@ PYBIND11_MODULE(_core, m, py::mod_gil_not_used()) {
   bind_arguments(m);
   bind_stills(m);
   bind_files(m);
+  bind_compress(m);
   bind_tags(m);
   bind_animation(m);
   m.def("sample_image", [] {

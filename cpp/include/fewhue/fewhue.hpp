@@ -385,14 +385,25 @@ FEWHUE_API std::vector<std::uint8_t> encode_bmp(const Palette& palette, const st
 
 enum class Format { png, gif };
 
+// The file that the pixels came from, if compress() is to know it. It is borrowed.
+struct InputFile {
+  // The file as it could stand in for the result: in the same format, with the same tags.
+  const std::uint8_t* bytes = nullptr;
+  std::size_t size = 0;
+  // If it is indexed: its entries, and its indices in packed rows. A lossless result keeps both.
+  Palette palette;
+  const std::uint8_t* indices = nullptr;
+};
+
 struct CompressOptions {
-  // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3 where a palette can. Unset: as
-  // good as a plain dithered palette image, but no better than the eye can tell.
+  // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3; 100 is `lossless`. A GIF, or a
+  // file with `colors`, comes as near as a palette can. Unset: as good as a plain dithered palette
+  // image, but no better than the eye can tell.
   std::optional<double> quality;
-  // The best picture that fits, but no better than `quality` if both are set. If none fits,
-  // compress() throws std::invalid_argument, which says what would.
+  // The best picture that fits, but no better than `quality` if both are set.
   std::optional<std::int64_t> max_bytes;
-  int colors = 256;  // an upper bound; fewer are used where that is smaller
+  // Asks for a palette, of at most so many entries.
+  std::optional<int> colors;
   Effort effort = Effort::normal;
   Palette keep;  // these four are as in Options
   std::uint64_t seed = 0;
@@ -401,31 +412,49 @@ struct CompressOptions {
   std::vector<PngChunk> chunks;  // as in PngOptions; they count toward max_bytes
   Format format = Format::png;   // a GIF cuts alpha at 128, and takes no chunks
   Tags tags;                     // They count toward max_bytes too.
+  // With `quality`: a palette that reaches this score will do, though it misses `quality`.
+  std::optional<double> least_quality;
+  // Keeps every sample, at 8 or 16 bits, and the colour under alpha 0.
+  bool lossless = false;
+  InputFile input;
+};
+
+// How good a compressed picture or animation is.
+struct Verdict {
+  // By ssimulacra2(), of a picture mirrored out to 64 pixels if a side is under 8. For an
+  // animation, the mean of the frames'.
+  double score = 100;
+  bool lossless = false;     // whether every visible pixel keeps its samples
+  bool input_stays = false;  // whether nothing beats InputFile::bytes
 };
 
 struct Compressed {
-  std::vector<std::uint8_t> bytes;
-  int colors = 0;         // in the palette; 0 for a file without one
-  bool lossless = false;  // whether it holds exactly the image's pixels, at 8 bits a channel
+  std::vector<std::uint8_t> bytes;  // a copy of the input's, if that stays
+  int colors = 0;                   // in the palette; 0 for a file without one, and for the input
+  bool lossless = false;            // these three are as in Verdict
+  double score = 100;
+  bool input_stays = false;
 };
 
-// The smallest file that looks right. Each pixel's entry is chosen for its error and for the bits
-// that it costs. Flat areas, kept colours and alpha 0 and 255 stay exact. The file is lossless
-// where that is smaller, where the pixels came from compress() with the same or a lower quality,
-// and for a grey image that is_mask(), whose PNG then has 8-bit grey.
+// Thrown if no file fits max_bytes.
+class FEWHUE_API OverBudget : public std::invalid_argument {
+ public:
+  OverBudget(const std::string& message, std::int64_t smallest);
+  ~OverBudget() override;
+
+  std::int64_t smallest_bytes;  // of any file that could be made
+};
+
+// The smallest file that looks right, and never a larger one than the input.
+//
+// What already fits stays. Unless `quality`, `max_bytes` or `colors` asks for loss, the pixels are
+// kept if they have at most 256 colours, if they are grey, at 8 or 16 bits, or if loss would save
+// next to nothing. They are also kept if they came from compress() and the request is no stricter.
+//
+// Otherwise each pixel is chosen for its error and for the bits that it costs. Flat areas, kept
+// colours and alpha 0 and 255 stay exact. The result is checked for its score and for its worst
+// spot, and where it falls short it gets more bytes.
 FEWHUE_API Compressed compress(const ImageView& image, const CompressOptions& options = {});
-
-// Whether indices in packed rows, or grey levels if `palette` is empty, are those of a mask or a
-// sprite, which a program may read as numbers. They are if at most 16 values occur, if most values
-// lie in flat areas, or if two entries in use are equal. Unless the user has asked for a quality,
-// up to 64 indices count too. To keep the numbers, write them with one of the encoders above.
-FEWHUE_API bool is_mask(const Palette& palette, const std::uint8_t* values, std::int64_t width,
-                        std::int64_t height, bool quality_given = false);
-
-// The labels of a 16-bit mask in packed rows, in rising order: the values that lie mostly in flat
-// areas. There are none unless most values and most pixels do. Rounding to 8 bits may merge them.
-FEWHUE_API std::vector<std::uint16_t> mask_labels(const std::uint16_t* values, std::int64_t width,
-                                                  std::int64_t height);
 
 // Animation
 

@@ -110,7 +110,9 @@ std::vector<std::uint8_t> encode_grey_png(const std::uint8_t* levels, std::int64
   Job job(running);
   job.begin_stage(0.1);
   const Image image({levels, width, height, Channels::grey}, job);
-  DirectPng png(image, png_chunks(options.tags, options.chunks), options.effort, job, least_bits);
+  PngLayout layout = least_layout(image, false, job);
+  layout.depth = std::max(layout.depth, least_bits);
+  DirectPng png(image, layout, png_chunks(options.tags, options.chunks), options.effort, job);
   job.begin_stage(1);
   Bytes file = png.encode(job);
   job.finish();

@@ -30,7 +30,7 @@ class Animator {
  public:
   explicit Animator(const AnimationFileOptions& options)
       : options_(options), request_(animation_request(options_)) {
-    check_goals(options.quality, options.max_bytes, options.format);
+    check_goals(options.quality, std::nullopt, options.max_bytes, options.format);
     if (options.quality || options.max_bytes) {
       if (options.slack) reject("slack cannot go with quality or max_bytes, which choose it");
       passes_.emplace(options.quality, options.max_bytes);

@@ -19,6 +19,9 @@ class Job {
   // Later checkpoints fall between the current fraction and `end`.
   void begin_stage(double end);
 
+  // For work of an unknown number of steps: a stage that takes a share of what is left.
+  void begin_step() { begin_stage(stage_end_ + (1 - stage_end_) / 4); }
+
   // Reports how much of the stage is done, and throws Cancelled if the job should stop. Any worker
   // may call it; long loops must, every few milliseconds.
   void checkpoint(double done);

@@ -12,6 +12,12 @@ struct Rect {
   std::int64_t width() const { return right - left; }
   std::int64_t height() const { return bottom - top; }
 
+  // The two must overlap.
+  Rect within(const Rect& other) const {
+    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
+            std::min(bottom, other.bottom)};
+  }
+
   void include(const Rect& other) {
     if (other.empty()) return;
     *this = empty() ? other

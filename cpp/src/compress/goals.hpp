@@ -3,13 +3,16 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
+#include "compress/blots.hpp"
 #include "compress/dial.hpp"
 #include "compress/search_plan.hpp"
+#include "formats/bytes.hpp"
 
 namespace fewhue {
 
@@ -17,18 +20,46 @@ namespace fewhue {
 constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.93;
 constexpr int kMostTries = 8;
 
+constexpr std::int64_t kAnySize = std::numeric_limits<std::int64_t>::max();
+
+// Loss that nobody asked for must save something. This is the size up to which the pixels are kept
+// in place of a lossy file of `size` bytes.
+inline std::int64_t worth_keeping_within(std::int64_t size) {
+  constexpr std::int64_t kLeastSaving = 200;
+  return size + kLeastSaving;
+}
+
+// A lossy file, and what its check found.
+struct Lossy {
+  Bytes file;
+  int colors = 0;
+  double score = 0;
+  bool passes = false;
+  double least_score = 0;  // these two are what it was held to
+  BlotLimits blots{};
+};
+
 // On this scale a score is nearly a straight line of the level.
 inline double straightened(double score) { return -portable_log2(std::max(100 - score, 0.5)); }
+inline double curved(double straight) { return 100 - portable_exp2(-straight); }
 // What a level usually takes from that, and from log2 of the size.
 constexpr double kScoreSlope = 0.3, kSizeSlope = 0.25;
 
-inline void check_goals(std::optional<double> quality, std::optional<std::int64_t> max_bytes,
+inline void check_goals(std::optional<double> quality, std::optional<double> least_quality, std::optional<std::int64_t> max_bytes,
                         Format format) {
   if (quality && !(*quality >= 0 && *quality <= 100))
     reject("quality must be from 0 to 100, not " + std::to_string(*quality));
+  if (least_quality && !(quality && *least_quality >= 0 && *least_quality <= *quality))
+    reject("the least quality must be from 0 to the quality");
   if (max_bytes && *max_bytes < 1)
     reject("max_bytes must be at least 1, not " + std::to_string(*max_bytes));
   if (format != Format::png && format != Format::gif) reject("format must be png or gif");
+}
+
+// A quality of 100 does, unless less is allowed or the size may rule that out.
+inline bool means_lossless(std::optional<double> quality, std::optional<double> least_quality,
+                           std::optional<std::int64_t> max_bytes) {
+  return quality == 100 && least_quality.value_or(100) == 100 && !max_bytes;
 }
 
 // Its measure is log2 of the size.

@@ -1,15 +1,15 @@
 #include "compress/trials.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <limits>
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
+#include "compress/mend.hpp"
 #include "compress/refit.hpp"
-#include "compress/signature.hpp"
+#include "compress/row_search.hpp"
 #include "compress/string_search.hpp"
-#include "compress/subject.hpp"
 #include "map/remap.hpp"
 #include "palette/design.hpp"
 
@@ -27,29 +27,27 @@ constexpr int kBestPasses = 4;
 // With no more pixels to search, a second pass takes next to no time.
 constexpr double kCheapPixels = 150'000;
 
+// Mending breaks a GIF's strings, so they are chosen again around the mended pixels, which may make
+// new blots. After so many searches the strings stay broken.
+constexpr int kMostGifRepairs = 3;
+// Entries that are left spare for blots are lost to the rest of the picture, and each try at their
+// number is a whole search. At most one in kMostSpareShare is.
+constexpr int kFirstSpare = 8, kSpareGrowth = 4, kMostSpareShare = 8;
+
 }  // namespace
 
-Trials::Trials(const Image& image, const Options& options, Format format, int grade, Job& job)
+Trials::Trials(const Image& image, const Survey& survey, Kind kind, const Request& request,
+               Format format, const Mark& mark, Job& job)
     : image_(image),
-      options_(options),
-      request_(options),
+      survey_(survey),
+      kind_(kind),
+      request_(request),
       format_(format),
-      grade_(grade),
+      mark_(mark),
       job_(job),
-      survey_(request_.sampling(), request_.seed) {
-  survey_.add(image, job);
-  on_page_ = is_picture_on_page(image, survey_);
-  is_photo_ = !survey_.alpha.clear && !survey_.alpha.translucent &&
-              (on_page_ || !is_drawing(survey_.flats, survey_.visible_pixels));
-  sample_ = error_sample(survey_);
-}
-
-bool Trials::fits() const {
-  Colors all = survey_.distinct.colors();
-  for (const Rgba color : pack(request_.keep)) {
-    if (!survey_.distinct.has(color)) all.push_back(color);
-  }
-  return count_of(all) <= request_.colors;
+      error_(survey),
+      fixed_(pack(request.keep)) {
+  append(fixed_, protected_colors(survey));
 }
 
 const Colors& Trials::palette_of(int colors) {
@@ -59,7 +57,7 @@ const Colors& Trials::palette_of(int colors) {
 }
 
 double Trials::error_with(int colors) {
-  if (errors_.count(colors) == 0) errors_[colors] = look_error(sample_, palette_of(colors));
+  if (errors_.count(colors) == 0) errors_[colors] = error_.of(palette_of(colors));
   return errors_[colors];
 }
 
@@ -80,85 +78,100 @@ int Trials::colors_at(double lambda) {
   return fewest;
 }
 
-Colors Trials::fixed_entries(const Colors& palette) const {
-  Colors fixed = pack(request_.keep);
-  for (const Rgba color : palette) {
-    const bool is_flat =
-        any_of(survey_.flats, [&](const Flat& flat) { return flat.color == color; });
-    if (color == kClear || is_flat || contains(survey_.marks, color)) fixed.push_back(color);
+Pulls Trials::search(PaletteTrial& trial, const SearchPlan& plan, Effort effort) {
+  std::uint8_t* const indices = trial.picture.indices.data();
+  if (format_ == Format::png) {
+    return choose_indices(image_, plan, effort == Effort::best ? kBestSearch : kNormalSearch, job_,
+                          indices);
   }
-  return fixed;
+  Strings strings = choose_strings(image_, plan, nullptr, job_, indices);
+  trial.strings = std::move(strings.lengths);
+  return strings.pulls;
 }
 
-Trial Trials::at(double level, double palette_level, Effort effort) {
-  const double lambda = portable_exp2(level);
-  Trial trial;
-  trial.palette = palette_of(colors_at(portable_exp2(palette_level)));
-  trial.indices.resize(static_cast<std::size_t>(image_.size()));
-  const Colors fixed = fixed_entries(trial.palette);
-  const SearchPlan plan = {trial.palette, fixed, lambda,
-                           is_photo_ ? kPhotoMasking : kArtworkMasking};
+// Returns whether any pixel has changed. Those of a GIF are noted in `pins`.
+bool Trials::mend_blots(PaletteTrial& trial, double limit, std::vector<std::int16_t>& pins) {
+  Indexed& picture = trial.picture;
+  const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
+  const Canvas canvas = {image_, shown, picture.palette, request_.colors,
+                         [](std::int64_t) { return true; },
+                         [&](std::int64_t pixel, int entry) {
+                           picture.indices[pixel] = static_cast<std::uint8_t>(entry);
+                           if (format_ != Format::gif) return;
+                           pins.resize(picture.indices.size(), kFreePixel);
+                           pins[pixel] = static_cast<std::int16_t>(entry);
+                         }};
+  const Mending mending = mend(canvas, find_blots(image_, shown, limit, job_), limit, job_);
+  if (getenv("DBG")) fprintf(stderr, "  painted %ld left %d worst %.1f limit %.1f colors %d\n", mending.painted, count_of(mending.left), mending.left.empty() ? 0 : mending.left.front().difference, limit, count_of(picture.palette));
+  trial.worst_blot = mending.left.empty() ? 0 : mending.left.front().difference;
+  return mending.painted > 0;
+}
 
-  double searched = survey_.visible_pixels;
-  for (const Flat& flat : survey_.flats) searched -= flat.pixels;
-  const int passes = effort == Effort::best ? kBestPasses : searched <= kCheapPixels ? 2 : 1;
-  Pulls pulls;
-  for (int pass = 0; pass < passes; ++pass) {
-    if (format_ == Format::gif) {
-      Strings strings = choose_strings(image_, plan, nullptr, job_, trial.indices.data());
-      pulls = strings.pulls;
-      trial.strings = std::move(strings.lengths);
-    } else {
-      pulls = choose_indices(image_, plan, effort == Effort::best ? kBestSearch : kNormalSearch,
-                             job_, trial.indices.data());
+// Giving up entries after the search would shift the mean of every area that it dithered with them.
+// So if mending runs out of entries, the palette is designed again with more to spare.
+PaletteTrial Trials::at(const TrialSettings& settings) {
+  const int suitable = colors_at(portable_exp2(settings.palette_level));
+  const int most_spare = request_.colors - std::max(request_.colors - request_.colors / kMostSpareShare, fewest_colors(survey_, request_));
+  for (;;) {
+    const int colors = std::min(suitable, request_.colors - spare_);
+    PaletteTrial trial = with_palette(palette_of(colors), settings);
+    if (trial.worst_blot <= settings.blots.hard || request_.colors - colors >= most_spare) {
+      mark(trial.picture);
+      put_in_order(trial.picture, pack(request_.keep));
+      return trial;
     }
-    trial.palette = refitted(trial.palette, fixed, pulls);
+    spare_ = std::min(std::max(kSpareGrowth * (request_.colors - colors), kFirstSpare), most_spare);
   }
-  finish(trial, fixed, pulls);
+}
+
+PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& settings) {
+  PaletteTrial trial;
+  Colors& palette = trial.picture.palette;
+  palette = designed;
+  trial.picture.indices.resize(static_cast<std::size_t>(image_.size()));
+  Colors fixed = fixed_;
+  erase_where(fixed, [&](Rgba color) { return !contains(palette, color); });
+  SearchPlan plan = {palette, fixed, portable_exp2(settings.level),
+                     is_photo(kind_) ? kPhotoMasking : kArtworkMasking};
+
+  const int passes = settings.effort == Effort::best ? kBestPasses
+                     : detailed_pixels() <= kCheapPixels      ? 2
+                                                     : 1;
+  for (int pass = 0; pass < passes; ++pass)
+    palette = refitted(palette, fixed, search(trial, plan, settings.effort));
+
+  std::vector<std::int16_t> pins;
+  for (int repairs = 0; mend_blots(trial, settings.blots.soft, pins); ++repairs) {
+    if (format_ != Format::gif || repairs == kMostGifRepairs) break;
+    plan.entries = pins.data();
+    search(trial, plan, settings.effort);
+  }
   return trial;
 }
 
-// Drops the unused entries, signs the rest, and puts them in the order that exact() would.
-void Trials::finish(Trial& trial, const Colors& fixed, const Pulls& pulls) const {
-  std::array<bool, kMaxColors> is_used{};
-  for (const std::uint8_t index : trial.indices) is_used[index] = true;
-  Colors used;
-  std::vector<int> entry_of, movable;
-  for (int i = 0; i < count_of(trial.palette); ++i) {
-    if (!is_used[i]) continue;
-    if (!contains(fixed, trial.palette[i])) movable.push_back(count_of(used));
-    used.push_back(trial.palette[i]);
-    entry_of.push_back(i);
-  }
-  std::stable_sort(movable.begin(), movable.end(), [&](int a, int b) {
-    return pulls[entry_of[a]].pixels < pulls[entry_of[b]].pixels;
-  });
-  sign(used, movable, grade_);
-
-  Colors ordered = used;
-  std::sort(ordered.begin(), ordered.end());
-  const Colors kept = pack(request_.keep);
-  erase_where(ordered, [&](Rgba color) { return contains(kept, color); });
-  ordered.insert(ordered.begin(), kept.begin(), kept.end());
-  std::array<std::uint8_t, kMaxColors> renumbered{};
-  for (int i = 0; i < count_of(used); ++i)
-    renumbered[entry_of[i]] = static_cast<std::uint8_t>(
-        std::find(ordered.begin(), ordered.end(), used[i]) - ordered.begin());
-  for (std::uint8_t& index : trial.indices) index = renumbered[index];
-  trial.palette = ordered;
+PaletteTrial Trials::plain() {
+  PaletteTrial trial;
+  trial.picture = {palette_of(request_.colors), Bytes(static_cast<std::size_t>(image_.size()))};
+  map_image({image_, trial.picture.palette, WorkingSpace(request_.space, survey_.alpha.translucent), Options{}, job_,
+             trial.picture.indices.data(), /*fitted=*/true},
+            Dither::floyd_steinberg);
+  return trial;
 }
 
-Trial Trials::exact() {
-  assert(fits());
-  Trial trial;
-  trial.palette = palette_of(request_.colors);
-  trial.indices.resize(static_cast<std::size_t>(image_.size()));
-  map_image(
-      {image_, trial.palette, WorkingSpace(Space::rgb, true), options_, job_, trial.indices.data()},
-      Dither::none);
-  trial.lossless = true;
-  trial.score = 100;
-  return trial;
+void Trials::mark(Indexed& picture) const {
+  Colors& palette = picture.palette;
+  const auto counts = count_indices(picture.indices.data(), image_.size(), count_of(palette));
+  std::vector<int> entries;
+  for (int i = 0; i < count_of(palette); ++i) {
+    if (counts[i] > 0 && !contains(fixed_, palette[i])) entries.push_back(i);
+  }
+  std::stable_sort(entries.begin(), entries.end(),
+                   [&](int a, int b) { return counts[a] < counts[b]; });
+  std::vector<Mover> movers;
+  for (const int entry : entries) movers.push_back({palette[entry], counts[entry]});
+  const Image shown(palette, picture.indices.data(), image_.width(), image_.height());
+  const Colors moved = marking_colors(shown, movers, palette, mark_, job_);
+  for (int i = 0; i < count_of(moved); ++i) palette[entries[i]] = moved[i];
 }
 
 }  // namespace fewhue

@@ -1,68 +1,69 @@
-// Makes a picture's palette and indices at any level of coarseness.
+// Makes a picture's palette and indices at any level of coarseness, and mends their blots.
 #pragma once
 
 #include <fewhue/fewhue.hpp>
 
 #include <map>
-#include <optional>
 #include <vector>
 
-#include "compress/row_search.hpp"
-#include "formats/bytes.hpp"
+#include "compress/blots.hpp"
+#include "compress/indexing.hpp"
+#include "compress/own_work.hpp"
+#include "compress/palette_error.hpp"
+#include "compress/search_plan.hpp"
 #include "formats/lzw.hpp"
-#include "image/image.hpp"
 #include "palette/request.hpp"
-#include "survey/survey.hpp"
+#include "survey/kind.hpp"
 
 namespace fewhue {
 
-struct Trial {
-  Colors palette;  // without unused entries but kept ones, in the order of a designed palette
-  std::vector<std::uint8_t> indices;
+struct PaletteTrial {
+  Indexed picture;        // in order, and marked
   StringLengths strings;  // for a GIF
-  bool lossless = false;
-  std::optional<double> score;
-  Bytes file;  // empty until it is encoded
+  double worst_blot = 0;  // of those that could not be mended
 };
 
-// A level also sets the number of colours: a palette much finer than the error that the search
-// allows anyway only costs bits.
+struct TrialSettings {
+  double level;
+  double palette_level;  // a palette much finer than the error that it allows only costs bits
+  BlotLimits blots;
+  Effort effort;
+};
+
 class Trials {
  public:
-  // `grade` is that of the signature.
-  Trials(const Image& image, const Options& options, Format format, int grade, Job& job);
+  // The survey is of the image, with the request's sampling. All are borrowed.
+  Trials(const Image& image, const Survey& survey, Kind kind, const Request& request, Format format,
+         const Mark& mark, Job& job);
 
-  const Survey& survey() const { return survey_; }
-  const Request& request() const { return request_; }
-  // A photo is opaque, and has no plain background unless it lies on a page.
-  bool is_photo() const { return is_photo_; }
-  bool is_on_page() const { return on_page_; }
   // The squared error that the largest palette leaves, in levels of the look space.
   double finest_error() { return error_with(request_.colors); }
-  // Whether the picture has no more colours than its palette may.
-  bool fits() const;
+  // Those outside the flat areas.
+  double detailed_pixels() const { return error_.other_pixels(); }
 
-  // The palette's size is that of `palette_level`.
-  Trial at(double level, double palette_level, Effort effort);
-  // The picture itself, which must fit.
-  Trial exact();
+  PaletteTrial at(const TrialSettings& settings);
+  // What quantize() would make with a dither, as a standard to judge others by.
+  PaletteTrial plain();
 
  private:
   const Colors& palette_of(int colors);
   double error_with(int colors);
   int colors_at(double lambda);
-  Colors fixed_entries(const Colors& palette) const;
-  void finish(Trial& trial, const Colors& fixed, const Pulls& pulls) const;
+  PaletteTrial with_palette(const Colors& designed, const TrialSettings& settings);
+  Pulls search(PaletteTrial& trial, const SearchPlan& plan, Effort effort);
+  bool mend_blots(PaletteTrial& trial, double limit, std::vector<std::int16_t>& pins);
+  void mark(Indexed& picture) const;
 
   const Image& image_;
-  const Options& options_;
-  const Request request_;
+  const Survey& survey_;
+  const Kind kind_;
+  const Request& request_;
   const Format format_;
-  const int grade_;
+  const Mark mark_;
   Job& job_;
-  Survey survey_;
-  bool is_photo_ = false, on_page_ = false;
-  Colors sample_;
+  const PaletteError error_;
+  Colors fixed_;  // colours that keep their entries, if they have any
+  int spare_ = 0;  // entries that blots have turned out to need
   std::map<int, Colors> palettes_;
   std::map<int, double> errors_;
 };

@@ -57,6 +57,8 @@ inline unsigned highest_bit(std::uint32_t word) {
 #endif
 }
 
+inline std::int64_t size_of(const Bytes& bytes) { return static_cast<std::int64_t>(bytes.size()); }
+
 inline Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
 
 inline void append_text(Bytes& out, std::string_view text) {

@@ -28,9 +28,9 @@ Bytes finish_file(Bytes file, const ByteSource& rows, Effort effort, Job& job) {
   return file;
 }
 
-PngLayout least_layout(const Image& image, bool may_be_grey, Job& job) {
+PngLayout least_byte_layout(const Image& image, Job& job) {
   // A level is exact at a depth if it is its first bits repeated.
-  Rgba opacity = kOpaqueBits, color = may_be_grey ? 0 : 1;
+  Rgba opacity = kOpaqueBits, color = 0;
   std::array<Rgba, 3> inexact{};  // at 1, 2 and 4 bits
   RunOf<Rgba> run;
   RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
@@ -55,6 +55,20 @@ PngLayout least_layout(const Image& image, bool may_be_grey, Job& job) {
     layout.depth = 1 << (std::find(inexact.begin(), inexact.end(), 0U) - inexact.begin());
   }
   return layout;
+}
+
+// Whether each 16-bit sample is one byte twice, as 8 bits are scaled up.
+bool is_really_8_bit(const Image& image, Job& job) {
+  const Image high = image.bytes_of_samples(true), low = image.bytes_of_samples(false);
+  bool same = true;
+  RunOf<Rgba> first, second;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    if (!same) return;
+    high.read(start, count, first.data());
+    low.read(start, count, second.data());
+    same = std::equal(first.begin(), first.begin() + count, second.begin());
+  });
+  return same;
 }
 
 // Compresses evenly spread bands of the rows, or all of them if they are few.
@@ -102,15 +116,36 @@ Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int6
   return finish_file(std::move(head), indexed_rows(indices, layout), effort, job);
 }
 
-DirectPng::DirectPng(const Image& image, const std::vector<PngChunk>& chunks, Effort effort,
-                     Job& job, int least_depth)
-    : image_(image), effort_(effort) {
-  check_png_size(image.width(), image.height());
-  const bool has_profile = any_of(chunks, [](const PngChunk& c) { return c.type == "iCCP"; });
-  layout_ = least_layout(image, image.is_grey() || !has_profile, job);
-  layout_.depth = std::max(layout_.depth, least_depth);
-  head_ = png_head(layout_, {}, chunks);
+PngLayout least_layout(const Image& image, bool deep, Job& job) {
+  if (!deep || !image.is_deep() || is_really_8_bit(image, job))
+    return least_byte_layout(image, job);
+  PngLayout layout = least_byte_layout(image.bytes_of_samples(true), job);
+  // The bits of a colour type stand for colour and for alpha.
+  layout.type = static_cast<PngColorType>(
+      static_cast<int>(layout.type) |
+      static_cast<int>(least_byte_layout(image.bytes_of_samples(false), job).type));
+  layout.depth = 16;
+  return layout;
+}
 
+PngLayout in_color(PngLayout layout) {
+  layout.type = layout.channels() % 2 == 0 ? PngColorType::rgba : PngColorType::rgb;
+  layout.depth = std::max(layout.depth, 8);
+  return layout;
+}
+
+Profile profile_of(const Tags& tags, const std::vector<PngChunk>& chunks, bool is_grey_image) {
+  constexpr std::size_t kColorSpaceField = 16;
+  if (!tags.icc_profile.empty())
+    return starts_with(tags.icc_profile, "GRAY", kColorSpaceField) ? Profile::grey : Profile::color;
+  // A chunk is compressed, so it is taken to fit the image.
+  if (!any_of(chunks, [](const PngChunk& c) { return c.type == "iCCP"; })) return Profile::none;
+  return is_grey_image ? Profile::grey : Profile::color;
+}
+
+DirectPng::DirectPng(const Image& image, const PngLayout& layout,
+                     const std::vector<PngChunk>& chunks, Effort effort, Job& job)
+    : image_(image), effort_(effort), layout_(layout), head_(png_head(layout, {}, chunks)) {
   // Drawings and text repeat exactly, which filters spoil.
   for (const PngFilter filter : {PngFilter::adaptive, PngFilter::none}) weigh(filter, job);
 }

@@ -25,14 +25,23 @@ Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int6
 std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std::int64_t width,
                                    std::int64_t height, Job& job);
 
-// A file without a palette, which holds exactly what Image reads: 8 bits a channel, and no colour
-// under alpha 0. It has the least colour type and depth that can. A profile fits either grey or
-// colour, so with an iCCP chunk a view with colour channels does not become grey.
+// The least colour type and depth without a palette that hold exactly what `image` reads. With
+// `deep`, they hold its 16-bit samples too.
+PngLayout least_layout(const Image& image, bool deep, Job& job);
+
+// The same pixels with three channels of colour.
+PngLayout in_color(PngLayout layout);
+
+// Whether the chunks have a profile for grey or for colour, which fits no file of the other kind.
+enum class Profile { none, grey, color };
+Profile profile_of(const Tags& tags, const std::vector<PngChunk>& chunks, bool is_grey_image);
+
+// A file without a palette.
 class DirectPng {
  public:
-  // Borrows the image. It compresses only a few bands of rows.
-  DirectPng(const Image& image, const std::vector<PngChunk>& chunks, Effort effort, Job& job,
-            int least_depth = 1);
+  // Borrows the image, which `layout` must hold. It compresses only a few bands of rows.
+  DirectPng(const Image& image, const PngLayout& layout, const std::vector<PngChunk>& chunks,
+            Effort effort, Job& job);
 
   // Of the whole file, judged by those bands: close for a photograph, and rough for a drawing.
   std::int64_t estimated_size() const { return estimated_size_; }

@@ -81,7 +81,7 @@ void apply(PngFilter filter, const std::uint8_t* row, const std::uint8_t* above,
 class PixelWriter {
  public:
   PixelWriter(const Image& image, const PngLayout& layout, PngFilter filter)
-      : image_(image), layout_(layout), step_(layout.channels()), asked_(filter), filter_(filter) {}
+      : image_(image), layout_(layout), step_(layout.channels() * (layout.depth == 16 ? 2 : 1)), asked_(filter), filter_(filter) {}
 
   // The filter that leaves the smallest differences, as the specification suggests.
   PngFilter filter(std::int64_t y) {
@@ -130,7 +130,7 @@ class PixelWriter {
     if (span.y < 0) return;
     const std::int64_t first = std::max<std::int64_t>(span.from - step_, 0),
                        end = span.from + span.count;
-    const int per_byte = 8 / layout_.depth;
+    const int per_byte = std::max(8 / layout_.depth, 1);
     const std::int64_t left = first / step_ * per_byte;
     const std::int64_t right = std::min((end + step_ - 1) / step_ * per_byte, layout_.width);
     samples_.resize(static_cast<std::size_t>((right - left) * step_));
@@ -143,8 +143,17 @@ class PixelWriter {
   }
 
   void read(std::int64_t start, int count, std::uint8_t* out) const {
+    if (layout_.depth < 16) return read(image_, start, count, out);
+    std::array<std::uint8_t, sizeof(Rgba) * kRun> bytes;
+    for (const int low : {0, 1}) {
+      read(image_.bytes_of_samples(low == 0), start, count, bytes.data());
+      for (int i = 0; i < count * layout_.channels(); ++i) out[2 * i + low] = bytes[i];
+    }
+  }
+
+  void read(const Image& image, std::int64_t start, int count, std::uint8_t* out) const {
     RunOf<Rgba> run;
-    image_.read(start, count, run.data());
+    image.read(start, count, run.data());
     const auto take = [&](auto... channels) {
       for (int i = 0; i < count; ++i)
         ((*out++ = static_cast<std::uint8_t>(run[i] >> channels)), ...);
@@ -154,7 +163,7 @@ class PixelWriter {
       case PngColorType::rgb: return take(0, 8, 16);
       case PngColorType::grey_alpha: return take(0, 24);
       default:
-        for (int i = 0, shift = 8 - layout_.depth; i < count; ++i) {
+        for (int i = 0, shift = std::max(8 - layout_.depth, 0); i < count; ++i) {
           out[i] = static_cast<std::uint8_t>(channel(run[i], 0) >> shift);
         }
     }

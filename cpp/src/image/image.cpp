@@ -59,6 +59,11 @@ Sample load(const unsigned char* address) {
   return value;
 }
 
+bool is_little_endian() {
+  const unsigned char order[] = {1, 0, 0, 0};
+  return load<Rgba>(order) == 1;
+}
+
 template <class Sample>
 int level_at(const unsigned char* address) {
   const auto value = load<Sample>(address);
@@ -245,13 +250,35 @@ Image::Image(const ImageView& view, Job& job) : view_(view) {
   if (view.importance != nullptr) check_importance(view, job);
 }
 
+Image::Image(const Colors& palette, const std::uint8_t* indices, std::int64_t width,
+             std::int64_t height)
+    : view_(indices, width, height, Channels::grey), palette_(&palette) {}
+
+// The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
+Image::Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride)
+    : view_(reinterpret_cast<const unsigned char*>(pixels) + (is_little_endian() ? 0 : 3), width,
+            height, Channels::rgba) {
+  view_.channel_stride = is_little_endian() ? 1 : -1;
+  view_.row_stride = static_cast<std::ptrdiff_t>(stride * view_.pixel_stride);
+}
+
+Image Image::bytes_of_samples(bool high) const {
+  assert(is_deep());
+  Image bytes = with_hidden_colors();
+  bytes.view_.depth = Depth::uint8;
+  bytes.view_.data =
+      static_cast<const unsigned char*>(view_.data) + (high == is_little_endian() ? 1 : 0);
+  return bytes;
+}
+
 bool Image::is_grey() const {
+  if (palette_ != nullptr) return false;
   const Color under = view_.background.value_or(Color{});
   return layout_of(view_.channels).channels <= 2 && under.r == under.g && under.g == under.b;
 }
 
 bool Image::has_alpha_channel() const {
-  return layout_of(view_.channels).alpha >= 0 && !view_.background;
+  return palette_ != nullptr || (layout_of(view_.channels).alpha >= 0 && !view_.background);
 }
 
 AlphaKinds Image::alpha_kinds(Job& job) const {
@@ -291,7 +318,12 @@ void Image::convert(Offset offset_of, int count, Rgba* out) const {
 
 void Image::settle_alpha(Rgba* pixels, int count) const {
   if (view_.background) return flatten(pixels, count, *view_.background);
-  if (!has_alpha_channel()) return;
+  if (palette_ != nullptr) {
+    const Rgba* entries = palette_->data();
+    for (int i = 0; i < count; ++i) pixels[i] = entries[pixels[i] & 255U];
+    return;
+  }
+  if (!has_alpha_channel() || (!hides_colors_ && alpha_cut_ == 0)) return;
   if (layer_ == Layer::clear) {
     const int cut = std::max(alpha_cut_, 1);
     for (int i = 0; i < count; ++i)
@@ -348,6 +380,25 @@ void Image::read(std::int64_t start, int count, Rgba* out) const {
   settle_alpha(out, count);
 }
 
+void Image::read_mirrored(std::int64_t x, std::int64_t y, int count, Rgba* out) const {
+  const std::int64_t row = mirrored(y, height()) * width();
+  const std::int64_t first = std::clamp<std::int64_t>(x, 0, width()),
+                     end = std::clamp(x + count, first, width());
+  if (end > first) read(row + first, static_cast<int>(end - first), out + (first - x));
+  const auto reflect = [&](std::int64_t from, std::int64_t to) {
+    for (; from < to; ++from) {
+      const std::int64_t place = mirrored(from, width());
+      if (place >= first && place < end) {
+        out[from - x] = out[place - x];
+      } else {
+        read(row + place, 1, out + (from - x));
+      }
+    }
+  };
+  reflect(x, std::min(first, x + count));
+  reflect(std::max(end, x), x + count);
+}
+
 Rgba Image::clamped_pixel(std::int64_t x, std::int64_t y) const {
   const std::ptrdiff_t at = offset(std::clamp<std::int64_t>(x, 0, width() - 1),
                                    std::clamp<std::int64_t>(y, 0, height() - 1));
@@ -370,9 +421,8 @@ void Image::prefetch([[maybe_unused]] std::int64_t x, [[maybe_unused]] std::int6
 
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
   // One load a pixel, where red comes first in a word as it does in memory.
-  const unsigned char order[] = {1, 0, 0, 0};
   const bool in_order =
-      view_.depth == Depth::uint8 && view_.channel_stride == 1 && load<Rgba>(order) == 1;
+      view_.depth == Depth::uint8 && view_.channel_stride == 1 && is_little_endian();
   const auto* base = static_cast<const unsigned char*>(view_.data);
   if (in_order && view_.channels == Channels::rgba) {
     for (int i = 0; i < count; ++i) out[i] = load<Rgba>(base + offsets[i]);

@@ -40,10 +40,23 @@ constexpr bool has_layer(const AlphaKinds& kinds, Layer layer) {
   return layer == Layer::clear ? kinds.clear : kinds.opaque;
 }
 
+// The place within 0..length-1 that shows at `at` if the ends are mirrors.
+constexpr std::int64_t mirrored(std::int64_t at, std::int64_t length) {
+  if (at >= 0 && at < length) return at;
+  const std::int64_t place = (at < 0 ? -1 - at : at) % (2 * length);
+  return std::min(place, 2 * length - 1 - place);
+}
+
 class Image {
  public:
   // Checks the view, and every sample and weight in it.
   Image(const ImageView& view, Job& job);
+
+  // Indices in packed rows, each within the palette. Both are borrowed, and may change.
+  Image(const Colors& palette, const std::uint8_t* indices, std::int64_t width,
+        std::int64_t height);
+  // The core's own pixels, in rows that start `stride` pixels apart.
+  Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride);
 
   // From now on alpha under `least` reads as 0, and all other alpha as 255.
   void cut_alpha(int least) { alpha_cut_ = least; }
@@ -55,6 +68,17 @@ class Image {
     part.layer_ = layer;
     return part;
   }
+
+  // Clear pixels keep their colours.
+  Image with_hidden_colors() const {
+    Image whole = *this;
+    whole.hides_colors_ = false;
+    return whole;
+  }
+
+  // Whether samples have 16 bits; and then the image of their high bytes, or of their low ones.
+  bool is_deep() const { return view_.depth == Depth::uint16 && !view_.background; }
+  Image bytes_of_samples(bool high) const;
 
   std::int64_t width() const { return view_.width; }
   std::int64_t height() const { return view_.height; }
@@ -68,6 +92,9 @@ class Image {
 
   // `count` pixels in raster order, from pixel number `start`. Writes no padding.
   void read(std::int64_t start, int count, Rgba* out) const;
+
+  // Part of a row, which may reach outside the image, where that is mirrored.
+  void read_mirrored(std::int64_t x, std::int64_t y, int count, Rgba* out) const;
 
   // Hints that part of a row, which may reach outside the image, will soon be read.
   void prefetch(std::int64_t x, std::int64_t y, int count) const;
@@ -90,6 +117,8 @@ class Image {
   double total_weight_ = 0;
   int alpha_cut_ = 0;
   std::optional<Layer> layer_;
+  bool hides_colors_ = true;
+  const Colors* palette_ = nullptr;  // if the view holds indices
 };
 
 }  // namespace fewhue

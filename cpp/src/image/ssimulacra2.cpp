@@ -32,40 +32,35 @@ static_assert(kTileMargin % kPlainBlock == 0);
 // Each column costs about 1.2 kB, so pictures both wider and lower than this are read sideways.
 constexpr std::int64_t kRibbonWidth = 16384, kRibbonHeight = 1024;
 
-// The original, and either another image or indices into a palette.
+// Two images of one size, mirrored out to at least `least_side` pixels each way.
 class Pictures {
  public:
-  Pictures(const Image& original, const Image& shown) : original_(original), shown_(&shown) {}
-  Pictures(const Image& original, const Colors& palette, const std::uint8_t* indices)
-      : original_(original), indices_(indices) {
-    std::transform(palette.begin(), palette.end(), palette_.begin(), without_hidden_color);
-  }
+  Pictures(const Image& original, const Image& shown, std::int64_t least_side)
+      : original_(original),
+        shown_(shown),
+        columns_(std::max(original.width(), least_side)),
+        rows_(std::max(original.height(), least_side)) {}
 
-  std::int64_t width() const { return sideways_ ? original_.height() : original_.width(); }
-  std::int64_t height() const { return sideways_ ? original_.width() : original_.height(); }
+  std::int64_t width() const { return sideways_ ? rows_ : columns_; }
+  std::int64_t height() const { return sideways_ ? columns_ : rows_; }
   bool has_alpha_channel() const { return original_.has_alpha_channel(); }
 
   void read(std::int64_t x, std::int64_t y, int count, Rgba* original, Rgba* shown) const {
     read(original_, x, y, count, original);
-    if (shown_ != nullptr) return read(*shown_, x, y, count, shown);
-    const std::int64_t stride = original_.width(), step = sideways_ ? stride : 1;
-    const std::uint8_t* first = indices_ + (sideways_ ? x * stride + y : y * stride + x);
-    for (int i = 0; i < count; ++i) shown[i] = palette_[first[i * step]];
+    read(shown_, x, y, count, shown);
   }
 
  private:
   void read(const Image& image, std::int64_t x, std::int64_t y, int count, Rgba* out) const {
-    if (!sideways_) return image.read(y * image.width() + x, count, out);
+    if (!sideways_) return image.read_mirrored(x, y, count, out);
     std::array<std::ptrdiff_t, kRibbonHeight> offsets;
-    for (int i = 0; i < count; ++i) offsets[i] = image.offset(y, x + i);
+    for (int i = 0; i < count; ++i) offsets[i] = image.offset(y, mirrored(x + i, image.height()));
     image.gather(offsets.data(), count, out);
   }
 
-  const Image& original_;
-  const Image* shown_ = nullptr;
-  const std::uint8_t* indices_ = nullptr;
-  std::array<Rgba, kMaxColors> palette_{};
-  const bool sideways_ = original_.width() > kRibbonWidth&& original_.height() < kRibbonHeight;
+  const Image &original_, &shown_;
+  const std::int64_t columns_, rows_;
+  const bool sideways_ = columns_ > kRibbonWidth && rows_ < kRibbonHeight;
 };
 
 // What measuring over one background finds, in a tile or in all.
@@ -273,13 +268,9 @@ Ssimulacra2 measure(const Pictures& pictures, Job& job) {
 
 }  // namespace
 
-Ssimulacra2 measure_ssimulacra2(const Image& original, const Image& shown, Job& job) {
-  return measure(Pictures(original, shown), job);
-}
-
-Ssimulacra2 measure_ssimulacra2(const Image& original, const Colors& palette,
-                                const std::uint8_t* indices, Job& job) {
-  return measure(Pictures(original, palette, indices), job);
+Ssimulacra2 measure_ssimulacra2(const Image& original, const Image& shown, Job& job,
+                                std::int64_t least_side) {
+  return measure(Pictures(original, shown, least_side), job);
 }
 
 double ssimulacra2(const ImageView& original, const ImageView& shown, const Options& options) {

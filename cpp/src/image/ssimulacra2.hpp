@@ -16,10 +16,8 @@ struct Ssimulacra2 {
   double subject;
 };
 
-// Both fill the job's current stage. The images have one size.
-Ssimulacra2 measure_ssimulacra2(const Image& original, const Image& shown, Job& job);
-// There is an index for each pixel, in raster order, and each is within the palette.
-Ssimulacra2 measure_ssimulacra2(const Image& original, const Colors& palette,
-                                const std::uint8_t* indices, Job& job);
+// Fills the job's current stage. The images have one size, and are mirrored out to `least_side`.
+Ssimulacra2 measure_ssimulacra2(const Image& original, const Image& shown, Job& job,
+                                std::int64_t least_side = 1);
 
 }  // namespace fewhue

@@ -1,0 +1,258 @@
+#include "compress/palette_route.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/portable_math.hpp"
+#include "compress/blots.hpp"
+#include "formats/gif_format.hpp"
+#include "formats/png.hpp"
+#include "palette/design.hpp"
+
+namespace fewhue {
+namespace {
+
+// By default lambda follows the error that 256 colours leave, so that the result looks as good as
+// a plain dithered palette image does: log2 lambda = kUsualLevel + kLevelPerError x log2 error.
+constexpr double kUsualLevel = 0.25;
+constexpr double kLevelPerError = 0.55;
+// Less would spend bytes on error that nobody sees.
+constexpr double kLeastUsualLevel = -0.3;
+
+// What the usual level gives on photos: a score that falls as the error doubles, and a size.
+constexpr double kUsualScore = 85.5;
+constexpr double kScorePerDoubling = 2.4;
+constexpr double kMostUsualScore = 89;
+constexpr double kUsualBytesPerPixel = 0.37;
+// A first guess from that size goes no further than this from the usual level.
+constexpr double kMostGuessedLevels = 4;
+
+// The default look passes its check with this score, whatever the picture.
+constexpr double kCleanScore = 86.8;
+// It must have that score if 256 colours leave less than this error.
+constexpr double kCleanError = 0.5;
+// Otherwise it may fall this far under a plain dithered palette image. Less would have a third of
+// all photos searched twice.
+constexpr double kUnderPlain = 3;
+// Making that image takes a third more time. From this many pixels on, the usual level is steady
+// enough to do without it, unless the score is further than this under the usual one.
+constexpr double kSteadyPixels = 200'000;
+constexpr double kUnderUsual = 1.5;
+// The usual worst blot of such an image, over the root of the error and the sixth root of the
+// pixels: the worst of more squares is worse.
+constexpr double kBlotPerError = 0.62;
+// A blot that is left at this many times its limit is worth a file without a palette.
+constexpr double kRuinousBlot = 2;
+
+// The eye tells nothing past a score of about 90, so a picture that would get more is made smaller.
+// Both figures were set so that Butteraugli agrees: it asks more of soft alpha than SSIMULACRA2
+// does.
+struct Default {
+  double added_level, flawless_score;
+};
+constexpr Default kForPhoto = {0, 91.4};
+constexpr Default kForDrawing = {1.2, 91.2};
+constexpr Default kForSoftAlpha = {-0.4, 92.2};
+// A narrower window around that score would take more tries, and save little.
+constexpr double kFlawlessReach = 0.5;
+constexpr int kDefaultTries = 4;
+// Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
+constexpr double kMostFlawlessLevel = 1.5;
+// A result that had to be tried again may pass the least score by this much.
+constexpr double kRetryReach = 1.5;
+
+// The best effort aims at the normal one's score, which it reaches at a level about this much
+// higher.
+constexpr double kBestEffortLevels = 0.4;
+constexpr double kBestEffortOver = 0.25;
+
+}  // namespace
+
+struct PaletteRoute::Window {
+  double low, high;  // scores
+  Judge judge;
+  BlotLimits blots;
+  Effort effort;
+  double least_level = kFinestLevel;
+  double most_search_level = kCoarsestLevel;  // past it, only the palette gets coarser
+  int tries = kMostTries;
+  bool insist = true;
+};
+
+namespace {
+
+// Calls measure(level, palette level) until it is within the goal. One entry more or less can make
+// it jump the window. To `insist` is then to keep the palette of either side, and move lambda
+// alone.
+template <class Measure>
+void turn(Dial::Goal goal, double first_level, bool insist, Measure measure) {
+  Dial dial(goal, first_level);
+  while (const std::optional<double> level = dial.next()) dial.record(measure(*level, *level));
+  if (!insist || !dial.is_stuck()) return;
+  for (const auto& [side, step] : {std::pair{dial.above(), 1}, std::pair{dial.below(), -1}}) {
+    Dial fine(goal, side.setting + step);
+    while (const std::optional<double> level = fine.next())
+      fine.record(measure(*level, side.setting));
+    if (fine.is_met()) return;
+  }
+}
+
+}  // namespace
+
+PaletteRoute::PaletteRoute(const Image& image, const Survey& survey, Kind kind,
+                           const Request& request, const CompressOptions& options,
+                           const std::vector<PngChunk>& chunks, Job& job)
+    : image_(image),
+      survey_(survey),
+      kind_(kind),
+      request_(request),
+      options_(options),
+      chunks_(chunks),
+      job_(job),
+      trials_(image, survey, kind, request, options.format,
+              mark_for(options.quality, options.colors), job) {}
+
+double PaletteRoute::error_doublings() {
+  return portable_log2(std::max(trials_.finest_error(), 1e-3));
+}
+
+double PaletteRoute::usual_level() {
+  return std::max(kUsualLevel + kLevelPerError * error_doublings(), kLeastUsualLevel);
+}
+
+double PaletteRoute::usual_score() {
+  return std::min(kUsualScore - kScorePerDoubling * error_doublings(), kMostUsualScore);
+}
+
+// What the default look must score, given what the usual level has reached.
+double PaletteRoute::least_default_score(double reached) {
+  if (reached >= kCleanScore || trials_.finest_error() < kCleanError) return kCleanScore;
+  const double usual = std::min(usual_score() - kUnderUsual, kCleanScore);
+  if (trials_.detailed_pixels() >= kSteadyPixels && reached >= usual) return usual;
+  job_.begin_step();
+  return std::min(score_of(trials_.plain(), Judge::both).judged - kUnderPlain, kCleanScore);
+}
+
+BlotLimits PaletteRoute::default_blot_limits() {
+  const double usual = kBlotPerError * std::sqrt(trials_.finest_error()) *
+                       portable_exp2(portable_log2(trials_.detailed_pixels()) / 6);
+  return blot_limits(usual);
+}
+
+Score PaletteRoute::score_of(const PaletteTrial& trial, Judge judge) {
+  const Indexed& picture = trial.picture;
+  const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
+  return fewhue::score_of(image_, shown, judge, job_);
+}
+
+PaletteRoute::Scored PaletteRoute::attempt(const TrialSettings& settings, Judge judge) {
+  job_.begin_step();
+  PaletteTrial trial = trials_.at(settings);
+  const Score score = score_of(trial, judge);
+  if (getenv("DBG")) fprintf(stderr, "  kind %d err %.3f level %.2f/%.2f score %.2f %.2f %.2f\n", (int)kind_, trials_.finest_error(), settings.level, settings.palette_level, score.whole, score.judged, trials_.detailed_pixels());
+  return {std::move(trial), score, settings.palette_level};
+}
+
+// The coarsest trial whose score is in the window; or else the nearest above, or the best. `first`
+// is that of the first level, if it has been made.
+PaletteRoute::Scored PaletteRoute::for_score(const Window& window, double first_level,
+                                             std::optional<Scored> first) {
+  std::optional<Scored> best;
+  const Dial::Goal goal = {straightened(window.low), straightened(window.high),
+                           window.least_level,       kCoarsestLevel,
+                           kScoreSlope,              window.tries};
+  turn(goal, first_level, window.insist, [&](double level, double palette_level) {
+    Scored scored = first ? *std::exchange(first, std::nullopt)
+                          : attempt({std::min(level, window.most_search_level), palette_level,
+                                     window.blots, window.effort},
+                                    window.judge);
+    const double score = scored.score.judged;
+    if (!best || is_better_score(score, best->score.judged, window.low)) best = std::move(scored);
+    return straightened(score);
+  });
+  return std::move(*best);
+}
+
+Bytes PaletteRoute::file_of(const PaletteTrial& trial) {
+  job_.begin_step();
+  const Indexed& picture = trial.picture;
+  if (options_.format == Format::png) {
+    return indexed_png(public_palette(picture.palette, request_), picture.indices.data(),
+                       image_.width(), image_.height(), chunks_, options_.effort, job_);
+  }
+  GifFrame frame;
+  frame.rect = {0, 0, image_.width(), image_.height()};
+  frame.indices = picture.indices;
+  frame.strings = trial.strings;
+  frame.palette = picture.palette;
+  frame.transparent = transparent_index(picture.palette);
+  return with_tags(still_gif(frame), options_.tags);
+}
+
+Lossy PaletteRoute::finished(const Scored& scored, double least_score, const BlotLimits& blots) {
+  const bool passes = scored.score.judged >= least_score && scored.trial.worst_blot <= kRuinousBlot * blots.hard;
+  return {file_of(scored.trial), count_of(scored.trial.picture.palette), scored.score.whole,
+          passes, least_score, blots};
+}
+
+Lossy PaletteRoute::by_default() {
+  const Default& kind = is_photo(kind_)             ? kForPhoto
+                        : kind_ == Kind::soft_alpha ? kForSoftAlpha
+                                                    : kForDrawing;
+  const double level = usual_level() + kind.added_level;
+  const BlotLimits limit = default_blot_limits();
+  Scored best = attempt({level, level, limit, Effort::normal}, Judge::both);
+  const double least = least_default_score(best.score.judged);
+  const bool is_short = best.score.judged < least;
+  if (is_short || best.score.judged > kind.flawless_score + kFlawlessReach) {
+    const double low = is_short ? least : kind.flawless_score - kFlawlessReach;
+    best = for_score({low, low + (is_short ? kRetryReach : 2 * kFlawlessReach), Judge::both,
+                      limit, Effort::normal, is_short ? kFinestLevel : level,
+                      std::max(level, kMostFlawlessLevel), kDefaultTries, /*insist=*/false},
+                     level, std::move(best));
+  }
+  if (options_.effort == Effort::best) {
+    const Window window = {best.score.judged, best.score.judged + kBestEffortOver, Judge::both, limit,
+                           Effort::best};
+    const double first = best.level + kBestEffortLevels;
+    best.trial = {};
+    best = for_score(window, first, std::nullopt);
+  }
+  return finished(best, least, limit);
+}
+
+Lossy PaletteRoute::for_quality(double quality) {
+  const double first =
+      usual_level() + (straightened(usual_score()) - straightened(quality)) / kScoreSlope;
+  const BlotLimits blots = blot_limits_at(quality);
+  const Scored best = for_score({quality - kQualityUnder, quality + kQualityOver, judge_for(kind_),
+                                 blots, options_.effort},
+                                first, std::nullopt);
+  return finished(best, options_.least_quality.value_or(quality - kQualityUnder), blots);
+}
+
+Lossy PaletteRoute::for_budget(std::int64_t budget) {
+  const Dial::Goal goal = budget_goal(budget, kCoarsestLevel);
+  const double usual = portable_log2(kUsualBytesPerPixel * std::max(survey_.visible_pixels, 1.0));
+  const double first = usual_level() + std::clamp((usual - goal.high) / kSizeSlope,
+                                                  -kMostGuessedLevels, kMostGuessedLevels);
+  PaletteTrial best;
+  Bytes best_file;
+  turn(goal, first, /*insist=*/true, [&](double level, double palette_level) {
+    const double likely_score =
+        curved(straightened(usual_score()) - kScoreSlope * (level - usual_level()));
+    job_.begin_step();
+    PaletteTrial trial =
+        trials_.at({level, palette_level, blot_limits_at(likely_score), options_.effort});
+    Bytes file = file_of(trial);
+    const std::int64_t size = size_of(file);
+    if (best_file.empty() || is_better_size(size, size_of(best_file), budget))
+      best = std::move(trial), best_file = std::move(file);
+    return portable_log2(static_cast<double>(size));
+  });
+  const bool fits = size_of(best_file) <= budget;
+  return {std::move(best_file), count_of(best.picture.palette), score_of(best, Judge::both).whole, fits};
+}
+
+}  // namespace fewhue
