@@ -6,9 +6,11 @@
 #include <fewhue/fewhue.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 template <>
 struct pybind11::detail::type_caster<fewhue::Tags> {
@@ -16,10 +18,13 @@ struct pybind11::detail::type_caster<fewhue::Tags> {
 
   bool load(handle metadata, bool /*convert*/) {
     const auto bytes = [&](const char* field) {
-      return metadata.attr(field).cast<std::optional<std::string>>().value_or("");
+      const auto data = metadata.attr(field).cast<std::optional<std::string>>().value_or("");
+      return std::vector<std::uint8_t>(data.begin(), data.end());
     };
-    const std::string profile = bytes("icc_profile"), cicp = bytes("cicp");
-    value.icc_profile.assign(profile.begin(), profile.end());
+    value.icc_profile = bytes("icc_profile");
+    value.mastering_display = bytes("mastering_display");
+    value.light_levels = bytes("light_levels");
+    const auto cicp = bytes("cicp");
     if (cicp.size() == 4) std::copy_n(cicp.begin(), 4, value.cicp.emplace().begin());
     read(metadata.attr("srgb_intent"), value.srgb_intent);
     read(metadata.attr("gamma"), value.gamma);

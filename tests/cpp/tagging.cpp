@@ -58,6 +58,19 @@ CHECK(tags_become_the_chunks_of_the_specification) {
   REQUIRE(with_tags(dot(), tags) == dot(tags));
 }
 
+CHECK(the_tags_of_hdr_go_only_with_cicp) {
+  Tags tags;
+  tags.mastering_display = FileBytes(24, 1);
+  tags.light_levels = FileBytes(8, 2);
+  REQUIRE(dot(tags) == dot());
+  tags.cicp = {{9, 16, 0, 1}};
+  REQUIRE(types_of(dot(tags)) == "IHDR cICP mDCV cLLI PLTE IDAT IEND ");
+  REQUIRE(chunks_of(dot(tags))[2].data == tags.mastering_display);
+  REQUIRE(chunks_of(dot(tags))[3].data == tags.light_levels);
+  tags.light_levels.pop_back();
+  REQUIRE_REFUSED(dot(tags), "cLLI");
+}
+
 CHECK(text_gets_the_chunk_that_holds_its_encoding) {
   const std::string longer(200, 'a');
   const std::pair<std::string, const char*> cases[] = {

@@ -15,6 +15,7 @@ constexpr std::string_view kXmp = "XML:com.adobe.xmp";
 // A longer notice may have come compressed, inside XMP, and would make its file grow.
 constexpr std::size_t kLongestPlainText = 128;
 constexpr std::size_t kLongestKeyword = 79;
+constexpr std::size_t kMasteringDisplayBytes = 24, kLightLevelsBytes = 8;
 constexpr double kFixedPoint = 100000, kInchesPerMetre = 1 / 0.0254;
 
 template <class Numbers>
@@ -27,6 +28,13 @@ PngChunk numbers_chunk(const std::string& type, const Numbers& numbers, double s
     append_big_endian(chunk.data, static_cast<std::uint64_t>(rounded));
   }
   return chunk;
+}
+
+void append_if_given(std::vector<PngChunk>& chunks, const PngChunk& chunk, std::size_t size) {
+  if (chunk.data.empty()) return;
+  if (chunk.data.size() != size)
+    reject("chunk " + chunk.type + " must have " + std::to_string(size) + " bytes");
+  chunks.push_back(chunk);
 }
 
 // A keyword, the bytes between it and the content, and the content.
@@ -74,7 +82,11 @@ PngChunk text_chunk(const Note& note) {
 
 std::vector<PngChunk> png_chunks(const Tags& tags, const std::vector<PngChunk>& others) {
   std::vector<PngChunk> chunks;
-  if (tags.cicp) chunks.push_back({"cICP", {tags.cicp->begin(), tags.cicp->end()}});
+  if (tags.cicp) {
+    chunks.push_back({"cICP", {tags.cicp->begin(), tags.cicp->end()}});
+    append_if_given(chunks, {"mDCV", tags.mastering_display}, kMasteringDisplayBytes);
+    append_if_given(chunks, {"cLLI", tags.light_levels}, kLightLevelsBytes);
+  }
   if (!tags.icc_profile.empty()) {
     chunks.push_back(keyed_chunk("iCCP", "ICC profile", {0, 0}, tags.icc_profile, true));
   } else if (tags.srgb_intent) {

@@ -1,4 +1,5 @@
 import io
+import pickle
 import struct
 
 import numpy as np
@@ -137,3 +138,32 @@ def test_hdr_follows_bt2100_to_within_a_level(curve):
     expected = 255 * np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     shown = to_srgb(Image.fromarray(pixels), Metadata(cicp=bytes([9, curve, 0, 1])), tone_map=True)
     assert np.abs(np.asarray(shown) - expected).max() < 1
+
+
+HDR = {
+    "cICP": bytes([9, 16, 0, 1]),
+    "mDCV": struct.pack(">8H2I", 35400, 14600, 8500, 39850, 6550, 2300, 15635, 16450, 4 * 10**7, 5),
+    "cLLI": struct.pack(">II", 10**7, 4 * 10**6),
+}
+
+
+def hdr_tags(png):
+    return {kind.decode(): data for kind, data in plain_png.chunks(png) if kind.decode() in HDR}
+
+
+def test_the_tags_of_hdr_travel_with_cicp():
+    pixels = np.random.default_rng(0).integers(0, 256, (40, 40, 3))
+    data = plain_png.encode(pixels, **HDR)
+    result = fewhue.quantize(data)
+    assert hdr_tags(result.to_bytes()) == HDR
+    assert hdr_tags(fewhue.quantize(result.to_pil()).to_bytes()) == HDR
+    assert hdr_tags(fewhue.compress(data)) == HDR
+    assert hdr_tags(fewhue.compress(data, max_bytes=10**6)) == HDR
+    cut = plain_png.encode(pixels, **HDR | {"mDCV": b"cut"})
+    assert hdr_tags(fewhue.quantize(cut).to_bytes()).keys() == {"cICP", "cLLI"}
+
+
+def test_metadata_that_0_2_0_pickled_still_loads():
+    fields = pickle.dumps((None, 1.0, None, None, None, (300, 300), ()), 2)[2:-1]
+    old = b"cfewhue._files.color.metadata\nMetadata\n" + fields + pickle.NEWOBJ + pickle.STOP
+    assert pickle.loads(old) == Metadata(gamma=1.0, dpi=(300, 300))

@@ -21,6 +21,7 @@ class Metadata(NamedTuple):
     """Colour tags, print resolution and text; never camera or location data.
 
     The fields after the profile are PNG's gAMA, cHRM, sRGB and cICP chunks, in Pillow's units.
+    The last two are its mDCV and cLLI. Pickles hold the fields by place, so new ones go last.
     """
 
     icc_profile: bytes | None = None
@@ -30,6 +31,8 @@ class Metadata(NamedTuple):
     cicp: bytes | None = None
     dpi: tuple[float, float] | None = None
     text: tuple[Note, ...] = ()
+    mastering_display: bytes | None = None
+    light_levels: bytes | None = None
 
     @property
     def color_tags(self) -> tuple[object, ...]:
@@ -48,8 +51,8 @@ class Metadata(NamedTuple):
 
     def as_info(self) -> dict[str, Any]:
         """Return the tags as a Pillow image has them in its `info`."""
-        keys = ("icc_profile", "gamma", "chromaticity", "srgb", "cicp", "dpi")
-        return {key: tag for key, tag in zip(keys, self, strict=False) if tag is not None}
+        keys = ("icc_profile", "gamma", "chromaticity", "srgb", "cicp", "dpi", "", "mdcv", "clli")
+        return {key: tag for key, tag in zip(keys, self, strict=True) if key and tag is not None}
 
 
 def tags_of(image: Image.Image) -> dict[Any, Any]:
@@ -60,8 +63,8 @@ def tags_of(image: Image.Image) -> dict[Any, Any]:
 def metadata_of(image: Image.Image) -> Metadata:
     """Collect the tags of a Pillow image, leaving out those that viewers ignore as invalid."""
     info = tags_of(image)
-    profile, cicp = info.get("icc_profile") or b"", info.get("cicp", b"")
-    chromaticity = tuple(info.get("chromaticity", ()))
+    profile, chromaticity = info.get("icc_profile") or b"", tuple(info.get("chromaticity", ()))
+    cicp, display, levels = (info.get(key, b"") for key in ("cicp", "mdcv", "clli"))
     return Metadata(
         icc_profile=profile if profile[36:40] == b"acsp" else None,
         gamma=info.get("gamma") or None,
@@ -69,6 +72,8 @@ def metadata_of(image: Image.Image) -> Metadata:
         srgb_intent=info.get("srgb"),
         cicp=cicp if len(cicp) == 4 else None,
         dpi=_stated_dpi(image),
+        mastering_display=display if len(display) == 24 else None,
+        light_levels=levels if len(levels) == 8 else None,
     )
 
 
@@ -90,6 +95,10 @@ def _stated_dpi(image: Image.Image) -> tuple[float, float] | None:
 def exif_value(image: Image.Image, tag: int) -> object:
     """Return an EXIF value, or None. Damaged EXIF data does not make the picture unreadable."""
     try:
-        return image.getexif().get(tag)
+        if image.format == "TIFF":
+            return image.getexif().get(tag)
+        exif = Image.Exif()  # `getexif` would look in XMP and in text too, which browsers do not.
+        exif.load(tags_of(image).get("exif", b""))
+        return exif.get(tag)
     except Exception:  # Pillow's EXIF parser has no error type of its own.
         return None
