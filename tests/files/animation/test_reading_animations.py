@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 import zlib
 
@@ -145,10 +146,14 @@ def test_frames_are_converted_to_srgb():
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_animation_cut_anywhere_is_refused(format):
-    data = three_frames(format).getvalue()
+    data, counts = three_frames(format).getvalue(), []
     for length in range(len(data) - 4):  # PNG's last four bytes are a constant.
-        with pytest.raises(ValueError, match=r"\Aimage: .+\Z"):
-            list(arrays(read_animation(io.BytesIO(data[:length]))))
+        try:
+            counts.append(len(list(arrays(read_animation(io.BytesIO(data[:length]))))))
+        except ValueError as error:
+            assert re.fullmatch("image: .+", str(error))
+    # A GIF that is cut just after a frame is the same as a shorter one without its trailer.
+    assert counts == ([1, 2] if format.lower() == "gif" else [])
 
 
 def test_frames_are_decoded_only_when_asked_for():

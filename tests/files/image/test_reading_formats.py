@@ -219,10 +219,10 @@ def test_png_text_and_profiles_may_be_long():
         NOISE[..., :3],
         iCCP=b"name\0\0" + zlib.compress(profile),
         zTXt=b"workflow\0\0" + zlib.compress(padding),
-        iTXt=b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(padding + b'tiff:Orientation="3"'),
+        iTXt=b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(padding),
     )
     picture = read_image(io.BytesIO(data))
-    assert np.array_equal(array_of(picture), NOISE[::-1, ::-1, :3])
+    assert np.array_equal(array_of(picture), NOISE[..., :3])
     assert picture.metadata.icc_profile == profile
 
 

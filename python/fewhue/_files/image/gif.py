@@ -51,17 +51,24 @@ def stored_frames(file: IO[bytes]) -> Iterator[StoredFrame]:
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Yield the header, each block and the trailer. A file that ends before that is an error."""
+    """Yield the header, each block and the trailer, without zeros between them.
+
+    Some encoders leave the trailer out, so it is supplied unless the file ends in mid-frame.
+    """
     file.seek(0)
     block = _read(file, _SCREEN_END)
     yield block + _read(file, _table_bytes(block[10]))
+    may_end = False
     while block != b";":
-        if (block := _read(file, 1)) == FRAME:
+        block = (file.read(1) or b";") if may_end else _read(file, 1)
+        if block == FRAME:
             block += _read(file, _FRAME_END - 1)
             block += _read(file, _table_bytes(block[-1]) + 1) + _sub_blocks(file)
         elif block == EXTENSION:
             block += _read(file, 1) + _sub_blocks(file)
-        yield block
+        if block != b"\0":
+            may_end = block.startswith(FRAME) or (may_end and not block.startswith(CONTROL))
+            yield block
 
 
 def comment_in(block: bytes) -> bytes:

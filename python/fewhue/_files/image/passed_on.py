@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from itertools import chain
 from typing import IO
 
-from PIL import ExifTags, Image
+from PIL import ExifTags
 
 from ... import _core
 from ..color.metadata import Metadata, Note, exif_value
@@ -86,9 +86,7 @@ def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
 
 def _orientation(file: IO[bytes]) -> int | None:
     """Return the turn that viewers give a PNG's pixels, if there is one."""
-    tagged = Image.new("1", (1, 1))  # A PNG's `getexif` would decode it.
-    tagged.info = png.open_png(file, pixels=False).info
-    turn = exif_value(tagged, ExifTags.Base.Orientation)
+    turn = exif_value(png.open_png(file, pixels=False), ExifTags.Base.Orientation)
     return next((known for known in range(2, 9) if known == turn), None)
 
 

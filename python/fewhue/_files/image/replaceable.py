@@ -4,7 +4,6 @@ Each format lists the parts that a result keeps, and those that only tell how th
 stored. A file with any other part is refused, since that part would be lost.
 """
 
-import os
 import re
 import struct
 from collections.abc import Iterator
@@ -77,9 +76,8 @@ def unheld_part(path: str, format: str) -> str | None:
 
 
 def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
-    end, seen = len(png.SIGNATURE) + 12, set()
+    seen = set()
     for kind, data in png.read_chunks(file):
-        end += len(data) + 12
         seen.add(kind)
         if kind not in _PNG_CHUNKS:
             yield f"its {kind.decode('ascii', 'replace')} chunk"
@@ -89,7 +87,7 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
             yield "the shape of its pixels"  # A ratio of 0 is ffmpeg's "unknown".
         elif kind == b"IDAT" and b"acTL" in seen and b"fcTL" not in seen:
             yield "its default image, which is not one of its frames"
-    yield from _after(end, file)
+    yield from _after(file.tell(), file)
 
 
 def _gif(image: Any, file: IO[bytes]) -> Iterator[str]:
@@ -161,7 +159,8 @@ def _tiff(image: Any, file: IO[bytes]) -> Iterator[str]:
 
 
 def _after(end: int, file: IO[bytes]) -> Iterator[str]:
-    if file.seek(0, os.SEEK_END) > end:
+    file.seek(end)
+    if any(piece.strip(b"\0") for piece in iter(lambda: file.read(1 << 16), b"")):  # not padding
         yield _STRAY_DATA
 
 

@@ -12,9 +12,8 @@ from ..base.source import DecodeError
 from ..color.metadata import Note
 from . import gif, png
 from .opening import opened
-from .png import EXIF, XMP
 
-COPYRIGHT = "Copyright"
+COPYRIGHT, EXIF, XMP = "Copyright", "Raw profile type exif", "XML:com.adobe.xmp"  # PNG keywords
 # The text tags of TIFF and EXIF, by their PNG keywords. Those from Windows are in UTF-16.
 ASCII_TAGS = {
     269: "Document",
