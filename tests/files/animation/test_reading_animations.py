@@ -146,12 +146,13 @@ def test_frames_are_converted_to_srgb():
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_animation_cut_anywhere_is_refused(format):
-    data, counts = three_frames(format).getvalue(), []
+    data, counts, messages = three_frames(format).getvalue(), [], set()
     for length in range(len(data) - 4):  # PNG's last four bytes are a constant.
         try:
             counts.append(len(list(arrays(read_animation(io.BytesIO(data[:length]))))))
         except ValueError as error:
-            assert re.fullmatch("image: .+", str(error))
+            messages.add(str(error))
+    assert all(re.fullmatch("image: .+", message) for message in messages)
     # A GIF that is cut just after a frame is the same as a shorter one without its trailer.
     assert counts == ([1, 2] if format.lower() == "gif" else [])
 

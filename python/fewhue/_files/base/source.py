@@ -23,6 +23,10 @@ class DecodeError(ValueError):
     """A file is damaged, or is not an image of a kind that can be read."""
 
 
+class WouldLoseError(DecodeError):
+    """A file is sound, but a result cannot stand in for all of it."""
+
+
 class TooLargeError(ValueError):
     """A file is over `max_pixels`, or over another limit that its message names."""
 

@@ -9,6 +9,9 @@ from PIL import Image
 # How blocks start.
 FRAME, EXTENSION = b",", b"!"
 CONTROL, COMMENT, XMP = b"!\xf9", b"!\xfe", b"!\xff\x0bXMP DataXMP"
+PLAIN_TEXT, ICC_PROFILE = b"!\x01", b"!\xff\x0bICCRGBG1012"
+LOOPS = (b"!\xff\x0bNETSCAPE2.0", b"!\xff\x0bANIMEXTS1.0")
+PROFILES = (b"!\xff\x0bMGKIPTC", b"!\xff\x0bMGK8BIM")  # IPTC records, as ImageMagick stores them
 _SCREEN_END, _FRAME_END = 13, 10  # of the fields before a colour table
 
 

@@ -26,14 +26,16 @@ MARK_BYTES = len(GIF_MARK) + 2  # A PNG's is shorter.
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
 _KEPT = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *MEANING_CHUNKS, PNG_MARK}
+_KEPT_BLOCKS = (gif.FRAME, gif.CONTROL, gif.PLAIN_TEXT, gif.ICC_PROFILE, *gif.LOOPS, GIF_MARK, b";")
 _ASCII, _SHORT, _AFTER_TWO_TAGS = 2, 3, struct.pack("<I", 38)  # EXIF's types, and an offset
 
 
 def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
     """Return the file with `text` in place of its own, and without camera or location data."""
     if format == "gif":
-        kept = (block for block in gif.blocks(file) if not block.startswith((gif.COMMENT, gif.XMP)))
-        return _tagged(next(kept) + next(kept), text, kept)  # A loop count must stay second.
+        header = next(blocks := gif.blocks(file))
+        kept = (block for block in blocks if block.startswith(_KEPT_BLOCKS))
+        return _tagged(header + next(kept), text, kept)  # A loop count must stay second.
     turn = _orientation(file)
     data = _rewritten(file, _KEPT, text, _exif_chunk(turn))
     grew = len(data) > file.seek(0, io.SEEK_END)

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
 from PIL import ExifTags, Image
 
 from ..base.aliases import Source
-from ..base.source import DecodeError
+from ..base.source import WouldLoseError
 from ..color.metadata import Note
 from . import gif, png
 from .opening import opened
+from .private import is_private, parse_xmp, public_xmp
 
 COPYRIGHT, EXIF, XMP = "Copyright", "Raw profile type exif", "XML:com.adobe.xmp"  # PNG keywords
 # The text tags of TIFF and EXIF, by their PNG keywords. Those from Windows are in UTF-16.
@@ -33,20 +34,7 @@ WINDOWS_TAGS = {
     40095: "Subject",
 }
 
-# ImageMagick and ExifTool store EXIF's fields as PNG text under keywords like these.
-_PRIVATE_KEYWORD = (
-    r"(?i)(exif(ex)?|tiff|dng|aux|xmp):(?!copyright|artist|imagedescription)"
-    r"|\b(gps|camera|lens|location|latitude|longitude)|^(make|model|exif|xmp)$"
-)
-# XMP may hold anything, so only the properties that describe and credit the picture are kept.
-_PUBLIC_PROPERTY = (
-    r"\{http://(purl\.org/dc/elements/1\.1/\}(?!coverage)|creativecommons\.org/ns#\}"
-    r"|ns\.adobe\.com/(xap/1\.0/(rights/\}|\}(CreatorTool|Label|Rating)$)"
-    r"|photoshop/1\.0/\}(AuthorsPosition|CaptionWriter|Credit|Headline|Instructions|Source)$)"
-    r"|iptc\.org/std/Iptc4xmpCore/1\.0/xmlns/\}(AltText|ExtDescr)|ns\.useplus\.org/)"
-)
 _NOTICE = rb"(?i)copyright|\(c\)|(^|[\s\xc2])\xa9"
-_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 # tifffile's record of the array's shape, which a palette image would contradict.
 _ARRAY_SHAPE = rb'\{"shape": \[\d+, \d+(, [1-4])?\]\}'
 
@@ -64,8 +52,8 @@ def _all_text(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, ...]:
         try:
             notes.update(dict.fromkeys(_public_notes(record)))
         except Exception as error:  # Three parsers, of which EXIF's has no error type.
-            raise DecodeError(
-                f'its text "{record.keyword}" is not understood, so replacing it would lose that; '
+            raise WouldLoseError(
+                f'replacing it would lose its text "{record.keyword}", which is not understood; '
                 "use -o or --strip"
             ) from error
     return tuple(notes)
@@ -83,7 +71,7 @@ def copyright_notice(image: Image.Image, file: IO[bytes] | None) -> tuple[Note, 
         notices += [Note(COPYRIGHT, text) for text in comments if re.search(_NOTICE, text)]
     for note in notes:
         if note.keyword == XMP and not notices:
-            rights = _parse_xml(note.value).iterfind(".//{*}rights")
+            rights = parse_xmp(note.value).iterfind(".//{*}rights")
             texts = [text.strip() for element in rights for text in element.itertext()]
             notices = [Note(COPYRIGHT, text.encode()) for text in texts if text]
     return tuple({note.value: note for note in notices}.values())
@@ -103,6 +91,8 @@ def _records(image: Image.Image, file: IO[bytes] | None) -> Iterator[Note]:
                 yield Note("Comment", gif.comment_in(block))
             elif block.startswith(gif.XMP):
                 yield Note(XMP, block[len(gif.XMP) :].partition(b"\x01\xff")[0])
+            elif block.startswith(gif.PROFILES):
+                yield Note(f"Raw profile type {block[6:10].decode().lower()}", block)
     else:
         tags = getattr(image, "tag_v2", {})
         if tags:
@@ -131,10 +121,11 @@ def _public_notes(record: Note) -> Iterator[Note]:
         exif.load(value)
         yield from _exif_notes(exif)
     elif profile == "xmp" or keyword.lower() == XMP.lower():
-        yield from _xmp_notes(value)
+        if packet := public_xmp(value):
+            yield Note(XMP, packet)
     elif profile:
         raise ValueError(profile)
-    elif not re.search(_PRIVATE_KEYWORD, keyword):
+    elif not is_private(keyword):
         yield Note(keyword, value, stored)
 
 
@@ -153,30 +144,6 @@ def _exif_notes(exif: Image.Exif) -> Iterator[Note]:
         if comment.startswith(b"UNICODE"):
             text = text.decode("utf-16-le" if exif.endian == "<" else "utf-16-be").encode()
         yield Note("Comment", text.strip(b"\0"))
-
-
-def _xmp_notes(packet: bytes) -> Iterator[Note]:
-    from xml.etree.ElementTree import Element, SubElement, tostring
-
-    root = Element("{adobe:ns:meta/}xmpmeta")
-    public = SubElement(SubElement(root, _RDF + "RDF"), _RDF + "Description", {_RDF + "about": ""})
-    whole = _parse_xml(packet)
-    for description in (child for rdf in whole.iter(_RDF + "RDF") for child in rdf):
-        for name, value in description.items():
-            if re.match(_PUBLIC_PROPERTY, name):
-                SubElement(public, name).text = value
-        public.extend([child for child in description if re.match(_PUBLIC_PROPERTY, child.tag)])
-    if len(public):
-        xml = tostring(root, "utf-8")
-        # Some readers know the outer element only by its usual prefix.
-        xml = re.sub(rb"(</?|xmlns:)ns0\b", rb"\1x", xml)
-        yield Note(XMP, xml)
-
-
-def _parse_xml(packet: bytes) -> Any:
-    from xml.etree.ElementTree import fromstring  # Most runs never need it.
-
-    return fromstring(packet.strip(b"\0 \r\n"))
 
 
 def text_tags(notes: Sequence[Note]) -> dict[int, bytes]:
