@@ -10,7 +10,6 @@ from cli_support import files, opened, photo, run, save, save_flashes, shown, st
 from PIL import Image, PngImagePlugin
 
 import fewhue
-import plain_png
 
 
 def tags():
@@ -40,8 +39,6 @@ def test_the_tree_comes_out_whole():
         save(f"in/{name}")
     save("in/really-jpeg.png", format="jpeg")
     save_flashes("in/flash.gif", duration=50)
-    Path("in/heights.png").write_bytes(plain_png.encode(photo()[..., 0].astype(int) * 251, 16))
-    Path("in/ids.png").write_bytes(plain_png.encode(photo()[..., 0].astype(int), 16))
     poster, *frames = (Image.fromarray(photo(seed)) for seed in range(3))
     poster.save("in/poster.png", save_all=True, append_images=frames, default_image=True)
     Path("in/.htaccess").write_text("x")
@@ -53,7 +50,7 @@ def test_the_tree_comes_out_whole():
     assert after.keys() == before.keys()
     assert os.path.isdir("out/nothing")
     changed = {name for name in before if after[name] != before[name]}
-    assert changed - {"d.gif", "flash.gif"} == {"a.png", "deep/B.PNG", ".e/f.png"}
+    assert changed - {"d.gif", "flash.gif"} == {"a.png", "deep/B.PNG"}
     assert all(len(after[name]) < len(before[name]) for name in changed)
     assert opened("out/d.gif").format == "GIF"
 

@@ -1,3 +1,4 @@
+import json
 import os
 import struct
 from pathlib import Path
@@ -81,7 +82,7 @@ def test_what_a_result_cannot_hold_is_not_replaced(cause):
     (name,) = before
     for arguments in (". --in-place", f"{name} -o {name} --force"):
         result = run(f"quantize {arguments} -c 4")
-        assert (result.status, files()) == (1, before)
+        assert (result.status, files()) == (0, before)
         assert cause in result.err
 
 
@@ -177,3 +178,38 @@ def test_a_second_run_does_not_wear_an_animation_down(name, flags):
     before = files()
     succeed(f"quantize . --in-place -c 32 {flags}")
     assert files() == before
+
+
+@pytest.mark.parametrize("command", ["compress", "quantize"])
+def test_a_file_that_is_rightly_left_alone_is_no_failure(command):
+    save("jpegs/a.jpg")
+    before = files()
+    result = run(f"{command} jpegs/a.jpg --in-place --json")
+    (report,) = json.loads(result.out)["files"]
+    assert (result.status, report["status"], report["error"]) == (0, "kept", None)
+    assert "cannot hold a palette" in report["left_alone"]
+    assert "a.jpg: left alone" in result.err
+    assert succeed(f"{command} jpegs --in-place") == "0 files written\n"
+    assert files() == before
+
+
+def test_compress_leaves_alone_the_formats_that_it_does_not_write():
+    save("a.bmp")
+    before = files()
+    assert (run("compress a.bmp --in-place").status, files()) == (0, before)
+
+
+def test_a_damaged_file_or_one_over_the_limit_is_still_a_failure():
+    edited("a.png", lambda data: data[:900])
+    save("b.jpg")
+    assert run("compress a.png --in-place").status == 1
+    assert run("compress b.jpg --in-place --max-bytes 100").status == 1
+    assert run("compress b.jpg --in-place --max-bytes 1M").status == 0
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.gif"])
+def test_zeros_after_the_end_are_not_data(name):
+    edited(name, lambda data: data + bytes(5000))
+    size = len(files()[name])
+    succeed(f"compress {name} --in-place")
+    assert len(files()[name]) <= size - 5000

@@ -119,7 +119,7 @@ def test_in_place_says_what_it_cannot_do(arguments, cause):
     save("a.webp", quality=5)
     before = files()
     result = run(f"quantize {arguments} --in-place")
-    assert (result.status, files()) == (1, before)
+    assert (result.status, files()) == (int(cause == "would grow"), before)
     assert cause in result.err
 
 
@@ -146,7 +146,7 @@ def test_a_copy_does_not_overwrite_unasked():
 
 
 @pytest.mark.parametrize(
-    "stage", ["plan.read_header", "quantize.frames_of", "convert.read_image", "deliver.open_output"]
+    "stage", ["job.read_header", "quantize.frames_of", "convert.read_image", "deliver.open_output"]
 )
 def test_an_error_of_any_type_stops_only_its_own_file(stage, monkeypatch):
     module, name = stage.split(".")

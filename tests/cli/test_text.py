@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from cli_support import files, opened, photo, run, save, succeed
@@ -127,7 +128,9 @@ def test_damaged_xmp_stops_only_a_replacement_that_would_lose_it():
     save("a.png", pnginfo=png_text(**{"XML:com.adobe.xmp": "<cut", "Copyright": "Mine"}))
     succeed("quantize a.png -o b.png")
     assert opened("b.png").text == {"Copyright": "Mine"}
-    assert run("quantize a.png --in-place").status == 1
+    before = files()
+    assert "left alone" in run("quantize a.png --in-place").err
+    assert files() == before
     succeed("quantize a.png --in-place --strip")
 
 
@@ -158,3 +161,46 @@ def test_a_new_animation_gets_the_notice_alone(given, output):
     assert b"SECRET" not in Path(output).read_bytes()
     succeed(f"{given} -c 8 -o {output} --force --strip")
     assert NOTICE.encode() not in Path(output).read_bytes()
+
+
+PRIVATE = """EXIF_GPSLatitude GeoLocation photoshop:City photoshop:State gpslatitude GEOLOCATION
+geo.position iptc:2:90 IPTC-Sub-location Province-State CountryCode LocationShownCity lat
+com.apple.quicktime.location.ISO6709 drone-dji:AbsoluteAltitude Exif.Image.Make LensModel"""
+PUBLIC = """Opacity Velocity Geometry Allocation Translation GameState Dungeon parameters workflow
+photoshop:Credit exif:Artist tiff:ImageDescription EXIF_Copyright Auxiliary Title"""
+
+
+def test_location_is_dropped_however_it_is_spelled():
+    texts = dict.fromkeys(PRIVATE.split() + PUBLIC.split(), "text")
+    save("a.png", pnginfo=png_text(**texts))
+    succeed("compress a.png --in-place")
+    assert list(opened("a.png").text) == PUBLIC.split()
+
+
+def test_a_replaced_panorama_is_still_one():
+    pano = "http://ns.google.com/photos/1.0/panorama/"
+    properties = f' xmlns:GPano="{pano}" GPano:ProjectionType="equirectangular" e:GPS'
+    packet = XMP.decode().replace(" e:GPS", properties).replace("An agency", "&lt;ns0:a xmlns:ns0")
+    save("a.png", pnginfo=png_text(**{"XML:com.adobe.xmp": packet}))
+    succeed("compress a.png --in-place")
+    kept = opened("a.png").info["xmp"]
+    assert b"<GPano:ProjectionType>equirectangular<" in kept  # Viewers search for this prefix.
+    assert b"SECRET" not in kept
+    tree = ElementTree.fromstring(kept)
+    assert tree.findtext(f".//{{{pano}}}ProjectionType") == "equirectangular"
+    assert tree.findtext(".//{*}Credit") == "<ns0:a xmlns:ns0"
+
+
+@pytest.mark.parametrize("write", [save, animation])
+@pytest.mark.parametrize("name", [b"MGKIPTC0000", b"MGK8BIM0000", b"ANYTHING1.0"])
+def test_a_gif_passes_on_no_block_that_may_hold_a_location(name, write):
+    write("a.gif")
+    plain = files()["a.gif"]
+    Path("a.gif").write_bytes(plain[:-1] + b"!\xff\x0b" + name + b"\x0b\x1c\2Z\0\6SECRET\0;")
+    assert fewhue.compress("a.gif", max_bytes=10**6) == plain
+    succeed("compress a.gif -o out")
+    assert files()["out/a.gif"] == fewhue.compress(plain)
+    assert "left alone" in run("compress a.gif --in-place").err
+    if name.startswith(b"MGK"):
+        succeed("compress a.gif --in-place --strip")
+        assert b"SECRET" not in files()["a.gif"]

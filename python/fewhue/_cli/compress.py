@@ -8,20 +8,25 @@ from PIL import Image
 
 import fewhue
 
-from .._files.base.source import binary_file
+from .._files.base.names import ANIMATION_FORMATS
+from .._files.base.source import WouldLoseError, binary_file
 from .._files.color.metadata import Metadata, Note
+from .._files.image.opening import Header
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
 from .console import Exit, UsageError, checking_arguments, complain
 from .deliver import Converted
-from .plan import Job
+from .job import Destination, Job
+from .mirror import folders_made
+from .plan import named_output, plan
+from .tree import plan_tree
 
 SUMMARY = "make the smallest PNG or GIF files that look right"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pipeline.add_arguments(parser, compressing=True)
+    pipeline.add_arguments(parser, ANIMATION_FORMATS)
     add = options.group(parser, "size and look")
     scores = "the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium"
     text = f"{scores}. A file that cannot reach MIN is left alone"
@@ -52,21 +57,28 @@ def run(arguments: argparse.Namespace) -> Exit:
     with checking_arguments():
         fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
     keywords |= {"quality": quality} | options.given(arguments, "max_bytes", "max_pixels")
+    asks_for_loss = quality is not None or options.given(arguments, "max_bytes", "colors")
+
+    def keeps_depth(header: Header) -> bool:
+        return _is_deep_grey(header) and not header.animated and not asks_for_loss
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         assert job.header
-        part = job.in_tree and _unheld_part(job)
+        if job.is_mirrored:
+            from .._files.image.replaceable import unheld_part  # Other runs need not import it.
+
+            # A copy of 16-bit colour need only look right, but 16-bit grey is often measurements.
+            any_depth = keeps_depth(job.header) or not _is_deep_grey(job.header)
+            if part := unheld_part(job.name, job.format, any_depth=any_depth):
+                raise WouldLoseError(f"compressing it would lose {part}; use -o FILE")
         given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
-        data = b"" if part else fewhue.compress(job.source, threads=threads, **keywords, **given)
+        data = fewhue.compress(job.source, threads=threads, **keywords, **given)
         with binary_file(job.source) as file:  # only now, when there is memory to spare
             size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
             own = passed_on(file, job.format, text) if is_alike else b""
-        if part and len(own) > (arguments.max_bytes or len(own)):
-            raise ValueError(f"to fit --max-bytes it would lose {part}; use -o FILE for it")
-        data = data or own
         if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
             complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
-            copy = own if job.copy and (arguments.output or job.copy == "-") else b""
+            copy = own if job.copy else b""
             return Converted(io.BytesIO(copy), target_reached=False, is_input=True)
         if job.in_place and len(data) >= size and (data == own or not arguments.background):
             return None
@@ -74,13 +86,17 @@ def run(arguments: argparse.Namespace) -> Exit:
         reached = True if least else None
         return Converted(io.BytesIO(data), colors, reached, prescribed=True, is_input=data == own)
 
-    return pipeline.run_jobs(pipeline.plan_jobs(arguments), convert, arguments)
+    names, to = arguments.inputs, Destination.of(arguments)._replace(keeps_depth=keeps_depth)
+    if named_output(names, to) or not to.output:
+        jobs = plan(names, to, None if to.format else ANIMATION_FORMATS)
+        return pipeline.run_jobs(jobs, convert, arguments)
+    jobs, folders = plan_tree(names, to)
+    with folders_made(folders, to.output, force=to.force):
+        return pipeline.run_jobs(jobs, convert, arguments)
 
 
-def _unheld_part(job: Job) -> str | None:
-    from .._files.image.replaceable import unheld_part  # Other runs need not import it.
-
-    return unheld_part(job.name, job.format)
+def _is_deep_grey(header: Header) -> bool:
+    return header.mode == "I;16"
 
 
 def _palette_size(png: bytes) -> int | None:

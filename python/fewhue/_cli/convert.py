@@ -17,8 +17,8 @@ from .._files.image.opening import opened
 from .._files.image.passed_on import untouched
 from .._files.image.read import Picture, palette_of, read_image
 from .deliver import Converted
+from .job import Job
 from .options import Keywords, flag_for
-from .plan import Job
 
 
 class Settings(NamedTuple):

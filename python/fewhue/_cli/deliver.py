@@ -6,8 +6,9 @@ from typing import IO, NamedTuple
 
 from .._files.base.source import binary_file
 from .._files.image.passed_on import LARGEST_SHARE_OF_ANIMATION
-from .outputs import check_output, make_parent, open_output
-from .plan import Destination, Job
+from .job import Destination, Job
+from .mirror import copy_node, file_like
+from .outputs import check_output, open_output
 from .report import Outcome
 
 _PIECE_BYTES = 1 << 20
@@ -26,34 +27,24 @@ class Converted(NamedTuple):
 def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
     """Write a result, unless there is none or its size rules it out."""
     force = to.force or to.in_place
-    if job.copy and os.path.isdir(job.name):
-        _copy_folder(job.name, job.copy)
-        return Outcome(job.name, job.copy, "kept", 0, 0)
+    if job.is_node:
+        copy_node(job.name, job.output, force=force)
+        return Outcome(job.name, job.output, "kept", 0, 0)
     result = converted.file if converted else io.BytesIO()
     with result, binary_file(job.source) as original:
         before, after = (file.seek(0, os.SEEK_END) for file in (original, result))
         if converted and after and _is_wanted(job, converted.prescribed, before, after, to):
             original.close()  # Windows cannot replace an open file.
-            _write(result, job.output, force)
-            details = before, after, converted.colors, converted.target_reached
             is_kept = converted.is_input and not job.in_place
+            _write(job, result, job.output, force, is_kept)
+            details = before, after, converted.colors, converted.target_reached
             return Outcome(job.name, job.output, "kept" if is_kept else "written", *details)
         if job.copy and (after or not converted):
-            _write(original, job.copy, force)
+            _write(job, original, job.copy, force, True)
             if force and job.copy != job.output and os.path.isfile(job.output):
                 os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.
     reached = converted.target_reached if converted and converted.is_input else None
     return Outcome(job.name, job.copy or job.output, "kept", before, before, None, reached)
-
-
-def _copy_folder(name: str, copy: str) -> None:
-    """Make an empty folder, or a link to a folder, again."""
-    if not os.path.islink(name):
-        os.listdir(name)  # It may only seem empty, because it cannot be read.
-        os.makedirs(copy, exist_ok=True)
-    elif not os.path.lexists(copy):
-        make_parent(copy)
-        os.symlink(os.readlink(name), copy, target_is_directory=True)
 
 
 def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destination) -> bool:
@@ -68,8 +59,9 @@ def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destinat
     return True
 
 
-def _write(source: IO[bytes], name: str, force: bool) -> None:
+def _write(job: Job, source: IO[bytes], name: str, force: bool, is_kept: bool) -> None:
     check_output(name, force=force)  # It may have appeared since the plan.
     source.seek(0)
-    with open_output(name) as file:
+    in_tree = file_like(job.name, name, force=force, same_time=is_kept) if job.in_tree else None
+    with in_tree or open_output(name) as file:
         file.writelines(iter(lambda: source.read(_PIECE_BYTES), b""))

@@ -1,17 +1,17 @@
 """What the commands that turn each input into one output share: options, the run and its report.
 
-A command calls `add_arguments`, gets its jobs from `plan_jobs`, and hands them to `run_jobs` with
-a function that converts one.
+A command calls `add_arguments`, plans its jobs, and hands them to `run_jobs` with a function that
+converts one.
 """
 
 import argparse
 import io
+import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 
-from .._files.base.names import ANIMATION_FORMATS, WRITTEN_FORMATS
-from .._files.base.source import binary_file, name_of
+from .._files.base.source import WouldLoseError, binary_file, name_of
 from .._files.color.metadata import Note
 from .._files.image.passed_on import passed_on
 from .._files.image.text import text_for_output
@@ -20,17 +20,17 @@ from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
 from .deliver import Converted, deliver
 from .inputs import STANDARD_STREAM, is_stream
+from .job import Destination, Job
 from .options import Adder, group
-from .plan import Destination, Job, plan
 from .report import Outcome
 
 Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 """Takes a job, the text for its output and its threads. None lets the input stand in."""
 
 
-def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False) -> None:
+def add_arguments(parser: argparse.ArgumentParser, formats: Mapping[str, str]) -> None:
     """Add the inputs, and the options on where the results go."""
-    parser.set_defaults(compressing=compressing)
+    parser.set_defaults(formats=formats)
     parser.usage = "%(prog)s INPUT... [options]"
     Adder(parser)("inputs INPUT", "an image, a folder, or - for standard input", nargs="+")
     add = group(parser, "output")
@@ -39,7 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False)
     where("--in-place", "replace each input, unless it would not shrink")
     beside = "without -o, write NAME+TEXT beside each input (default: %(default)s)"
     where("--suffix TEXT", beside, default="-fewhue")
-    formats = ANIMATION_FORMATS if compressing else WRITTEN_FORMATS
     add("--format", "default: png, or gif for a GIF", choices=dict.fromkeys(formats.values()))
     add.force()
     add("--skip-if-larger", "use the input where the result is larger")
@@ -47,31 +46,45 @@ def add_arguments(parser: argparse.ArgumentParser, *, compressing: bool = False)
     add.strip_and_quiet()
 
 
-def plan_jobs(arguments: argparse.Namespace) -> list[Job]:
-    """Return a job for each input, or raise UsageError."""
-    jobs = plan(arguments.inputs, Destination.of(arguments))
-    if arguments.json and jobs[0].output == STANDARD_STREAM:
-        raise UsageError("--json and the image cannot share standard output; name a file with -o")
-    return jobs
-
-
 def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -> Exit:
     """Convert on worker threads, write each result as it arrives, and report."""
+    if arguments.json and any(job.output == STANDARD_STREAM for job in jobs):
+        raise UsageError("--json and the image cannot share standard output; name a file with -o")
 
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:
-            raise ValueError(job.problem)
-        return convert(job, text_of(job), threads) if job.header else None
+            raise job.problem
+        return (
+            convert(job, text_of(job), threads)
+            if job.header and not job.is_hidden
+            else stand_in(job)
+        )
 
     def text_of(job: Job) -> tuple[Note, ...]:
         return () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
 
     def stand_in(job: Job) -> Converted | None:
         """None has a damaged file copied whole."""
-        with suppress(Exception), binary_file(job.source) as file:
-            if job.header:
-                return Converted(io.BytesIO(passed_on(file, job.format, text_of(job))))
+        if job.header:
+            with suppress(Exception), binary_file(job.source) as file:
+                return Converted(
+                    io.BytesIO(passed_on(file, job.format, text_of(job))), is_input=True
+                )
         return None
+
+    def finish(job: Job, converted: Callable[[], Converted | None]) -> Outcome:
+        try:
+            return deliver(job, converted(), to)
+        except WouldLoseError as error:
+            if not (job.in_place or job.is_mirrored):
+                raise
+            cause = describe(error).removeprefix(f"{job.name}: ")
+        outcome = deliver(job, None if job.in_place else stand_in(job), to)
+        if (outcome.output_bytes or 0) > (vars(arguments).get("max_bytes") or math.inf):
+            raise ValueError(f"it is over --max-bytes, and {cause}")
+        if job.in_place:
+            complain(f"{job.name}: left alone: {cause}")
+        return outcome._replace(left_alone=cause)
 
     def pixels(job: Job) -> int:
         return job.header.pixels if job.header else 0
@@ -81,17 +94,17 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     with closing(batch), progress(len(jobs), "file", quiet=arguments.quiet) as advance:
         for job, converted in batch:
             try:
-                by_job[job] = deliver(job, converted(), to)
+                by_job[job] = finish(job, converted)
             except BrokenPipeError:
                 raise
             except Exception as error:  # No fault in one file may stop the others.
                 name, cause = name_of(job.source), describe(error)
                 complain(cause if cause.startswith((name, job.output)) else f"{name}: {cause}")
                 by_job[job] = Outcome(job.name, job.output, "failed", error=cause)
-                if job.in_tree:
+                if job.is_mirrored:
                     with suppress(OSError):  # The tree is whole all the same.
                         deliver(job, stand_in(job), to)
-            if by_job[job].target_reached is False and not arguments.compressing:
+            if by_job[job].target_reached is False and by_job[job].status == "written":
                 complain(
                     f"{job.name}: {arguments.target_psnr:g} dB was not reached; "
                     f"wrote the best result, with {by_job[job].colors} colours"
@@ -103,7 +116,7 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     if arguments.json:
         print(report.as_json(outcomes))
     elif not arguments.quiet and not (len(jobs) == 1 and status == Exit.FAILED):
-        piped = any(is_stream(job.output) for job in jobs)
+        piped = any(is_stream(job.output) and not job.in_tree for job in jobs)
         summary = report.summary(outcomes, copied=any(job.in_tree for job in jobs))
         print(summary, file=sys.stderr if piped else sys.stdout)
     return status

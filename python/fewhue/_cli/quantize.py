@@ -9,19 +9,21 @@ import fewhue
 
 from .._files.animation.read import frames_of
 from .._files.base.aliases import Uint8Array
+from .._files.base.names import IMAGE_FORMATS, WRITTEN_FORMATS
 from .._files.color.metadata import Note
 from .._files.image.read import Picture, palette_of, read_image
 from . import options, pipeline
 from .console import Exit, UsageError, describe
 from .convert import Settings, check_alpha_fits
 from .deliver import Converted
-from .plan import Job
+from .job import Destination, Job
+from .plan import plan
 
 SUMMARY = "reduce images, folders of images or animations to a palette"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pipeline.add_arguments(parser)
+    pipeline.add_arguments(parser, WRITTEN_FORMATS)
     add = options.add_palette_options(parser)
     add("--shared-palette", "design one palette for all the inputs")
     add("--equal-weights", "there, let small images count as large ones")
@@ -58,7 +60,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         settings.finish["output_palette"] = colors = options.palette_named(arguments.output_palette)
         if (count := len(colors)) != len(settings.palette.get("palette", ())):
             raise UsageError(f"--output-palette needs a --palette that has {count} colours too")
-    jobs = pipeline.plan_jobs(arguments)
+    to = Destination.of(arguments)
+    jobs = plan(arguments.inputs, to, IMAGE_FORMATS if to.in_place else None)
     if arguments.shared_palette and (sound := [job for job in jobs if not job.problem]):
         settings = _with_shared_palette(sound, settings, arguments)
 

@@ -18,6 +18,7 @@ class Outcome(NamedTuple):
     colors: int | None = None
     target_reached: bool | None = None
     error: str | None = None
+    left_alone: str | None = None  # what a result would have lost
 
 
 def exit_status(outcomes: list[Outcome]) -> Exit:

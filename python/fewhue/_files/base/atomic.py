@@ -37,35 +37,52 @@ def atomic_output(path: Target) -> Iterator[IO[bytes]]:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(path))
 
     target = os.path.realpath(path)
+    with (
+        replacing(target, os.fspath(path)) as temporary,
+        open(temporary, "xb", opener=open_private if existing else None) as file,
+    ):
+        if existing:
+            copy_access(existing, target, temporary)
+            has_list = _attributes(target) & _ACCESS_LISTS
+            group_matters = has_list or (existing.st_mode >> 3 ^ existing.st_mode) & 0o7
+            if group_matters and os.stat(temporary).st_gid != existing.st_gid:
+                raise PermissionError(errno.EPERM, "its group cannot be kept by this user", path)
+        yield file
+        if existing:
+            # Otherwise a power cut could lose both the old contents and the new.
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(target: str, shown_as: str) -> Iterator[str]:
+    """Give a free name, and move what the block makes there to `target`, even over a link."""
     temporary = os.path.join(os.path.dirname(target), f".fewhue-{os.urandom(8).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            if existing:
-                _copy_access(existing, target, temporary)
-            yield file
-            if existing:
-                # Otherwise a power cut could lose both the old contents and the new.
-                file.flush()
-                os.fsync(file.fileno())
+        yield temporary
         os.replace(temporary, target)
     except BaseException as error:
         with suppress(OSError):
             os.unlink(temporary)
-        if isinstance(error, OSError) and error.filename == temporary:
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        if isinstance(error, OSError) and temporary in (error.filename, error.filename2):
+            raise OSError(error.errno, error.strerror, shown_as) from None
         raise
 
 
-def _copy_access(status: os.stat_result, original: str, path: str) -> None:
-    """Give a new file the original's owner where this user may, and nobody any new access."""
-    attributes = _attributes(original)
+def open_private(path: str, flags: int) -> int:
+    """An `opener` for a file that nobody else may open until it has its access rights."""
+    return os.open(path, flags, 0o600)
+
+
+def copy_access(status: os.stat_result, original: str, path: str) -> None:
+    """Give `path` the original's rights, and its owner and group where this user may."""
+    attributes, mode = _attributes(original), stat.S_IMODE(status.st_mode)
     if hasattr(os, "chown"):
         for owner in (-1, status.st_uid):  # The group can often be kept where the owner cannot.
             with suppress(OSError):
                 os.chown(path, owner, status.st_gid)
-        group_matters = attributes & _ACCESS_LISTS or (status.st_mode >> 3 ^ status.st_mode) & 0o7
-        if group_matters and os.stat(path).st_gid != status.st_gid:
-            raise PermissionError(errno.EPERM, "its group cannot be kept by this user", path)
+        if (now := os.stat(path)).st_uid != status.st_uid or now.st_gid != status.st_gid:
+            mode &= ~(stat.S_ISUID | stat.S_ISGID)  # They would lend out someone else's rights.
     for name in (_attributes(path) - attributes) & _ACCESS_LISTS:  # inherited from the folder
         os.removexattr(path, name)
     for name in attributes:
@@ -73,7 +90,7 @@ def _copy_access(status: os.stat_result, original: str, path: str) -> None:
         with nullcontext() if name in _ACCESS_LISTS else suppress(OSError):
             os.setxattr(path, name, os.getxattr(original, name))
     with suppress(OSError):  # Some file systems have no permissions.
-        os.chmod(path, stat.S_IMODE(status.st_mode))
+        os.chmod(path, mode)
 
 
 def _attributes(path: str) -> set[str]:

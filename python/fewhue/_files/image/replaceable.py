@@ -12,18 +12,17 @@ from typing import IO, Any
 from PIL import TiffTags
 
 from ..base.names import ANIMATION_FORMATS, IMAGE_FORMATS, extension_of
-from ..base.source import DecodeError
+from ..base.source import WouldLoseError
 from . import gif, png
 from .opening import opened
+from .padded_samples import has_padded_samples
 from .passed_on import GIF_MARK, PNG_MARK
 from .text import ASCII_TAGS, WINDOWS_TAGS
 
 _PNG_CHUNKS = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *png.TEXT_CHUNKS, b"eXIf", PNG_MARK}
 _PNG_CHUNKS |= {b"bKGD", b"hIST", b"iDOT", b"sBIT", b"sPLT", b"tIME"}  # hints on the old pixels
-# A loop count, and a gamma that no viewer applies.
-_GIF_APPLICATIONS = (b"!\xff\x0bNETSCAPE2.0", b"!\xff\x0bImageMagick")
-_GIF_EXTENSIONS = (gif.CONTROL, gif.COMMENT, gif.XMP, GIF_MARK, *_GIF_APPLICATIONS)
-_STRAY_DATA = "data that is not part of its image"
+_GIF_EXTENSIONS = (gif.CONTROL, gif.COMMENT, gif.XMP, *gif.PROFILES, *gif.LOOPS, GIF_MARK)
+_GIF_GAMMA = b"!\xff\x0bImageMagick"  # No viewer applies it.
 _SQUARE_GIF_PIXELS = (0, 49)
 _WEBP_CHUNKS = {b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ICCP", b"EXIF", b"XMP "}
 _BMP_SRGB = (b"BGRs", b" niW", bytes(4))
@@ -54,25 +53,37 @@ _TIFF_LAYOUT_TEXT = re.compile(r'ImageJ=|<\?xml|<OME|\{"shape":.*:', re.DOTALL)
 _TIFF_SPARE_BYTES, _EXIF_BYTES = 2048, 65536
 
 
-def check_replaceable(path: str) -> None:
-    """Raise ValueError, naming the cause, unless a result can stand in for all of this file."""
+class _Aside(str):
+    """A part that is not of the picture, and which a new file may therefore lack."""
+
+
+def check_replaceable(path: str, *, any_depth: bool) -> None:
+    """Raise WouldLoseError, naming the cause, unless a result can stand in for all of this file."""
     format = (IMAGE_FORMATS | ANIMATION_FORMATS).get(extension_of(path))
     with opened(path) as (image, file):
         assert file is not None
         if format is None:
-            raise DecodeError("it cannot hold a palette, so it cannot be replaced; use -o")
+            raise WouldLoseError("it cannot hold a palette, so it cannot be replaced; use -o")
         if format.upper() != image.format:
-            raise DecodeError(f"it is a {image.format} file under another name; use -o")
-        if unlisted := next(_UNLISTED[format](image, file), None):
-            raise DecodeError(f"replacing it would lose {unlisted}; use -o")
+            raise WouldLoseError(f"it is a {image.format} file under another name; use -o")
+        if part := next(_unlisted(format, image, file, any_depth), None):
+            raise WouldLoseError(f"replacing it would lose {part}; use -o")
 
 
-def unheld_part(path: str, format: str) -> str | None:
-    """Name what a result would lose of the picture. Stray chunks and bytes are no part of that."""
+def unheld_part(path: str, format: str, *, any_depth: bool) -> str | None:
+    """Name what a result would lose of the picture."""
     with opened(path) as (image, file):
         assert file is not None
-        parts = _UNLISTED[format](image, file)
-        return next((p for p in parts if p != _STRAY_DATA and not p.endswith(" chunk")), None)
+        parts = _unlisted(format, image, file, any_depth)
+        return next((part for part in parts if not isinstance(part, _Aside)), None)
+
+
+def _unlisted(format: str, image: Any, file: IO[bytes], any_depth: bool) -> Iterator[str]:
+    yield from _UNLISTED[format](image, file)
+    is_deep = format == "png" and not any_depth and next(png.read_chunks(file))[1][8] > 8
+    # The values of grey are often measurements, which scaling would change.
+    if is_deep and (image.mode == "I;16" or image.is_animated or not has_padded_samples(file)):
+        yield "the depth of its 16-bit samples"
 
 
 def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
@@ -80,9 +91,7 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
     for kind, data in png.read_chunks(file):
         seen.add(kind)
         if kind not in _PNG_CHUNKS:
-            yield f"its {kind.decode('ascii', 'replace')} chunk"
-        elif kind == b"IHDR" and data[8] > 8:
-            yield "the depth of its 16-bit samples"
+            yield _Aside(f"its {kind.decode('ascii', 'replace')} chunk")
         elif kind == b"pHYs" and data[8:] != b"\1" and data[:4] not in (data[4:8], bytes(4)):
             yield "the shape of its pixels"  # A ratio of 0 is ffmpeg's "unknown".
         elif kind == b"IDAT" and b"acTL" in seen and b"fcTL" not in seen:
@@ -92,9 +101,10 @@ def _png(image: Any, file: IO[bytes]) -> Iterator[str]:
 
 def _gif(image: Any, file: IO[bytes]) -> Iterator[str]:
     for block in gif.blocks(file):
-        if block.startswith(gif.EXTENSION) and not block.startswith(_GIF_EXTENSIONS):
+        if block.startswith(gif.EXTENSION) and not block.startswith((*_GIF_EXTENSIONS, _GIF_GAMMA)):
             name = block[3:14].decode("ascii", "replace") if block[1] == 0xFF else hex(block[1])
-            yield f"its extension {name!r}"
+            part = f"its extension {name!r}"
+            yield part if block.startswith((gif.PLAIN_TEXT, gif.ICC_PROFILE)) else _Aside(part)
         elif block.startswith(gif.CONTROL) and block[3] & 2:
             yield "its waits for user input"
     yield from _after(file.tell(), file)
@@ -161,7 +171,7 @@ def _tiff(image: Any, file: IO[bytes]) -> Iterator[str]:
 def _after(end: int, file: IO[bytes]) -> Iterator[str]:
     file.seek(end)
     if any(piece.strip(b"\0") for piece in iter(lambda: file.read(1 << 16), b"")):  # not padding
-        yield _STRAY_DATA
+        yield _Aside("data that is not part of its image")
 
 
 _UNLISTED = {"png": _png, "gif": _gif, "webp": _webp, "bmp": _bmp, "tiff": _tiff}

@@ -1,0 +1,144 @@
+"""One input and its output, and what a look into the input says of the work on it."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import IO, NamedTuple
+
+from PIL import Image
+
+from .._files.base.names import ANIMATION_FORMATS, extension_of, format_for
+from .._files.base.source import WouldLoseError
+from .._files.image.opening import Header, read_header
+from .console import UsageError
+from .inputs import is_stream, source_for
+from .outputs import check_output
+
+
+class Destination(NamedTuple):
+    """Where the user asked for the results to go, and on what terms."""
+
+    output: str | None
+    suffix: str
+    format: str | None
+    in_place: bool
+    force: bool
+    skip_if_larger: bool
+    formats: Mapping[str, str]  # those that the command writes, by their extensions
+    keeps_depth: Callable[[Header], bool] = lambda header: False  # of a PNG's 16 bits
+
+    @classmethod
+    def of(cls, arguments: argparse.Namespace) -> "Destination":
+        return cls(**{name: getattr(arguments, name) for name in cls._fields if name in arguments})
+
+
+class Route(NamedTuple):
+    """An input and its output, each with a key that is equal for two names of one file."""
+
+    input: str
+    output: str
+    input_key: str
+    output_key: str
+
+    @classmethod
+    def of(cls, name: str, output: str) -> "Route":
+        return cls(name, output, identity(name), identity(output))
+
+    @property
+    def in_place(self) -> bool:
+        return self.input_key == self.output_key and not is_stream(self.output)
+
+
+class Job(NamedTuple):
+    """One input and its output. With a `problem`, there is nothing to do but report it.
+
+    With neither a `problem` nor a `header`, the input is only copied.
+    """
+
+    name: str
+    source: str | IO[bytes]
+    output: str
+    in_place: bool = False
+    format: str = ""
+    header: Header | None = None
+    problem: Exception | None = None
+    copy: str | None = None  # where the input goes if it stands in for the result
+    in_tree: bool = False  # Its output gets its access rights.
+    is_hidden: bool = False  # It is in a tree, and keeps its pixels.
+    is_node: bool = False  # It is a link or a FIFO in a tree, which is made again and never read.
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether it goes under its own name into a tree, which must come out whole."""
+        return self.in_tree and self.copy == self.output
+
+
+def identity(path: str) -> str:
+    """Return a key that is equal for two names of one file, whether or not it exists yet."""
+    return folded(os.path.realpath(path))
+
+
+def folded(path: str) -> str:
+    return path.casefold() if sys.platform in ("darwin", "win32") else path
+
+
+def check_collisions(routes: list[Route], jobs: list[Job]) -> None:
+    """Refuse a run whose outputs would write over each other or over an input."""
+    copies = [Route.of(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
+    inputs = {route.input_key for route in routes}
+    writers: dict[str, str] = {}
+    for name, output, own, target in routes + copies:
+        if target in writers:
+            raise UsageError(f"{writers[target]} and {name} would both be written to {output}")
+        if target in inputs and target != own:
+            raise UsageError(f"{name} would be written over {output}, which is also an input")
+        writers[target] = name
+
+
+def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -> Job:
+    """Look into an image. What is wrong with it becomes the problem of its job alone."""
+    name, output = route.input, route.output
+    job = Job(name, name, output, route.in_place)
+    try:
+        check_output(output, force=to.force or to.in_place)
+        job = job._replace(source=source_for(name))
+        header = read_header(job.source)
+        if job.in_place:
+            from .._files.image.replaceable import check_replaceable
+
+            check_replaceable(name, any_depth=to.keeps_depth(header))
+        if is_stream(output):
+            format = to.format or ("gif" if header.format == "GIF" else "png")
+        elif job.in_place and extension_of(name) not in to.formats:
+            raise WouldLoseError(f"{name}: this command does not write its format; use -o")
+        else:
+            format = format_for(name if job.in_place else output, None, to.formats)
+        if header.animated and format not in ANIMATION_FORMATS.values():
+            raise ValueError(f"{name} is an animation, which can be written only as GIF or PNG")
+    except UsageError:
+        raise
+    except Exception as error:  # No fault in one file may stop the others.
+        return job._replace(problem=bare(error))
+
+    copy = None
+    if is_stream(output) or (to.output and header.format == format.upper()):
+        copy = output
+    elif to.output and to.skip_if_larger and not output_is_named:
+        copy = os.path.splitext(output)[0] + _fitting_extension(name, header)
+    if copy and not is_stream(copy) and identity(copy) == identity(name):
+        copy = None
+    return job._replace(format=format, header=header, copy=copy)
+
+
+def bare(error: Exception) -> Exception:
+    """Return an error without the frames that it came through, which hold its file's data."""
+    error.__cause__ = error.__context__ = None
+    return error.with_traceback(None)
+
+
+def _fitting_extension(name: str, header: Header) -> str:
+    """Return the input's own extension, unless its contents are in another format."""
+    format = "JPEG" if header.format == "MPO" else str(header.format)
+    fits = Image.registered_extensions().get(extension_of(name)) == format
+    return os.path.splitext(name)[1] if fits else "." + format.lower()
