@@ -54,11 +54,9 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:
             raise job.problem
-        return (
-            convert(job, text_of(job), threads)
-            if job.header and not job.is_hidden
-            else stand_in(job)
-        )
+        if job.is_hidden or not job.header:
+            return stand_in(job)
+        return convert(job, text_of(job), threads)
 
     def text_of(job: Job) -> tuple[Note, ...]:
         return () if arguments.strip else text_for_output(job.source, replaced=job.in_place)
@@ -67,9 +65,8 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
         """None has a damaged file copied whole."""
         if job.header:
             with suppress(Exception), binary_file(job.source) as file:
-                return Converted(
-                    io.BytesIO(passed_on(file, job.format, text_of(job))), is_input=True
-                )
+                copy = passed_on(file, job.format, text_of(job))
+                return Converted(io.BytesIO(copy), is_input=True)
         return None
 
     def finish(job: Job, converted: Callable[[], Converted | None]) -> Outcome:
