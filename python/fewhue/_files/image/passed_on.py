@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from itertools import chain
 from typing import IO
 
-from PIL import ExifTags, Image
+from PIL import ExifTags
 
 from ... import _core
 from ..color.metadata import Metadata, Note, exif_value
@@ -26,14 +26,16 @@ MARK_BYTES = len(GIF_MARK) + 2  # A PNG's is shorter.
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
 _KEPT = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *MEANING_CHUNKS, PNG_MARK}
+_KEPT_BLOCKS = (gif.FRAME, gif.CONTROL, gif.PLAIN_TEXT, gif.ICC_PROFILE, *gif.LOOPS, GIF_MARK, b";")
 _ASCII, _SHORT, _AFTER_TWO_TAGS = 2, 3, struct.pack("<I", 38)  # EXIF's types, and an offset
 
 
 def passed_on(file: IO[bytes], format: str, text: tuple[Note, ...]) -> bytes:
     """Return the file with `text` in place of its own, and without camera or location data."""
     if format == "gif":
-        kept = (block for block in gif.blocks(file) if not block.startswith((gif.COMMENT, gif.XMP)))
-        return _tagged(next(kept) + next(kept), text, kept)  # A loop count must stay second.
+        header = next(blocks := gif.blocks(file))
+        kept = (block for block in blocks if block.startswith(_KEPT_BLOCKS))
+        return _tagged(header + next(kept), text, kept)  # A loop count must stay second.
     turn = _orientation(file)
     data = _rewritten(file, _KEPT, text, _exif_chunk(turn))
     grew = len(data) > file.seek(0, io.SEEK_END)
@@ -86,9 +88,7 @@ def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
 
 def _orientation(file: IO[bytes]) -> int | None:
     """Return the turn that viewers give a PNG's pixels, if there is one."""
-    tagged = Image.new("1", (1, 1))  # A PNG's `getexif` would decode it.
-    tagged.info = png.open_png(file, pixels=False).info
-    turn = exif_value(tagged, ExifTags.Base.Orientation)
+    turn = exif_value(png.open_png(file, pixels=False), ExifTags.Base.Orientation)
     return next((known for known in range(2, 9) if known == turn), None)
 
 
