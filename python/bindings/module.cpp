@@ -266,6 +266,9 @@ void bind_compress(py::module_& m) {
       .def_readwrite("effort", &Goals::effort)
       .def_readwrite("gif", &Goals::gif)
       .def_readwrite("original", &Goals::original);
+  py::class_<Verdict>(m, "Verdict")
+      .def_readonly("score", &Verdict::score)
+      .def_readonly("lossless", &Verdict::lossless);
   m.def("compress", [](const Pixels& image, const Options& shared, const Goals& goals,
                        const Tags& tags, std::string_view rgba,
                        const std::optional<py::buffer>& rows) {
@@ -282,8 +285,8 @@ void bind_compress(py::module_& m) {
     options.input.palette = to_palette(rgba);
     options.input.indices = indices ? indices->data() : nullptr;
     const Compressed file = without_gil([&] { return compress(image.view, options); });
-    return py::make_tuple(to_bytes(file.bytes), file.score, file.lossless);
-  });
+    return std::pair(to_bytes(file.bytes), Verdict{file.score, file.lossless, file.input_stays});
+  }, py::arg(), py::arg(), py::arg(), py::arg(), py::kw_only(), py::arg("palette"), py::arg("indices"));
 }
 
 void bind_tags(py::module_& m) {

@@ -26,8 +26,8 @@ CompressOptions checked(CompressOptions options, const ImageView& view) {
   if (options.effort != Effort::normal && options.effort != Effort::best)
     reject("effort must be normal or best");
   if (options.input.size > 0 && options.input.bytes == nullptr) reject("the input's bytes are null");
-  if (options.input.indices != nullptr && !is_palette(pack(options.input.palette)))
-    reject("the input's palette must have from 1 to 256 entries");
+  if (options.input.palette.size() > kMaxColors)
+    reject("the input's palette must have at most 256 entries");
   if (options.lossless) {
     if (options.quality.value_or(100) < 100) reject("lossless cannot go with a quality under 100");
     if (view.depth == Depth::float32 || view.depth == Depth::float64)

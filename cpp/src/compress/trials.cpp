@@ -151,8 +151,9 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
 
 PaletteTrial Trials::plain() {
   PaletteTrial trial;
-  trial.picture = {palette_of(request_.colors), Bytes(static_cast<std::size_t>(image_.size()))};
-  map_image({image_, trial.picture.palette, WorkingSpace(request_.space, survey_.alpha.translucent), Options{}, job_,
+  const Colors& palette = palette_of(request_.colors);
+  trial.picture = {palette, Bytes(static_cast<std::size_t>(image_.size()))};
+  map_image({image_, palette, WorkingSpace(request_.space, !std::all_of(palette.begin(), palette.end(), is_opaque)), Options{}, job_,
              trial.picture.indices.data(), /*fitted=*/true},
             Dither::floyd_steinberg);
   return trial;

@@ -46,15 +46,20 @@ std::vector<Bytes> zlib_parts(const ByteSource& source, Effort effort, Job& job)
   std::atomic<std::int64_t> unclaimed{0};
   job.run(static_cast<int>(std::min<std::int64_t>(count, job.thread_limit())), [&](int) {
     Bytes data;
+    std::vector<std::uint16_t> hints;
     for (std::int64_t i = unclaimed++; i < count; i = unclaimed++) {
       const std::int64_t first = std::min(i * step, source.size);
       const auto start = static_cast<int>(std::min<std::int64_t>(first, deflate::kWindow));
       const int end = start + static_cast<int>(std::min(step, source.size - first));
       data.assign(end + deflate::Segment::kPadding, 0);
       source.read(first - start, end, data.data());
+      if (source.copy_distances) {
+        hints.resize(end);
+        source.copy_distances(first - start, end, hints.data());
+      }
       sums[i] = Adler32(&data[start], end - start);
       parts[i] =
-          compress_segment({data.data(), start, end, stride, source.differences}, i == count - 1,
+          compress_segment({data.data(), start, end, stride, source.differences, hints.empty() ? nullptr : hints.data()}, i == count - 1,
                            effort, [&](double done) { job.checkpoint((i + done) / count); });
     }
   });

@@ -28,6 +28,9 @@ struct ByteSource {
   bool differences = false;  // whether the rows are filtered, which calls for a wider search
   // Any thread may call it.
   std::function<void(std::int64_t start, int count, std::uint8_t* out)> read;
+  // Optional, if whoever chose the bytes knows what they copy: the distance from each to its
+  // source, or 0. These are only hints, and are checked.
+  std::function<void(std::int64_t start, int count, std::uint16_t* out)> copy_distances = nullptr;
 };
 
 // The stream in consecutive parts, of about a megabyte at most.

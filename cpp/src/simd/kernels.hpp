@@ -10,6 +10,7 @@
 
 #include "simd/ciede2000_kernels.hpp"
 #include "simd/clustering_kernels.hpp"
+#include "simd/difference_kernels.hpp"
 #include "simd/dither_kernels.hpp"
 #include "simd/learner_kernels.hpp"
 #include "simd/mapping_kernels.hpp"
@@ -37,6 +38,7 @@ struct Kernels {
   MetricKernels metric;
   Ciede2000Kernels ciede2000;
   SearchKernels search;
+  DifferenceKernels differences;
 };
 
 // Chosen at first use, and never changed.

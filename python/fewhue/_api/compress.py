@@ -1,7 +1,6 @@
 """The smallest file that looks right. The core decides; here it is told about the input."""
 
 import io
-import warnings
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -14,9 +13,9 @@ from .._files.image import passed_on
 from .._files.image.modes import samples_of
 from .._files.image.opening import has_animation, opened
 from .._files.image.png import read_chunks
-from .._files.image.read import Picture
+from .._files.image.read import Picture, palette_of
 from .._files.image.text import copyright_notice
-from .arguments import check_metadata, choice, core_goals, core_options
+from .arguments import check_metadata, choice, core_goals, core_options, warn_if_short
 from .images import ImageLike, Reader, is_file
 
 
@@ -48,18 +47,124 @@ def compress(
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
 ) -> Compressed:
-    goals = _core.Goals()
-    goals.quality, goals.max_bytes = core_goals(quality, max_bytes)
-    goals.colors, goals.lossless = colors, lossless
-    goals.effort=choice("effort", effort, _core.Effort)
-    colors = colors or 256
-    options, reader = core_options(locals()), Reader.of(locals())
-    goals.gif = format == "gif"
+    """Return the smallest PNG or GIF that looks right, and no larger than a file in that format.
+
+    A picture with at most 256 colours, or a grey one, keeps its pixels unless `quality`,
+    `max_bytes` or `colors` asks for loss.
+
+    Args:
+        image: as for `quantize`, or an animated file.
+        quality: the SSIMULACRA2 score to reach: 100 is lossless, 90 cannot be told from the
+            original, 70 is high and 50 is medium. With (least, most), a palette will do if it
+            reaches the least. The default looks as good as a plain dithered palette image.
+        max_bytes: give the best picture that fits, or raise ValueError if none does.
+        colors: ask for a palette, of at most so many colours.
+        lossless: keep every sample, at any depth, and the colour under alpha 0.
+        format: the default is "gif" for a GIF, and else "png".
+        effort: "best" takes several times as long, for a smaller file.
+        strip: leave out the copyright notice, which is the only text that is kept.
+        metadata: a `Result.metadata`, whose text the file gets in place of that notice.
+
+    The other arguments are those of `quantize`.
+    """
+    goals = core_goals(quality=quality, max_bytes=max_bytes, colors=colors, lossless=lossless)
+    goals.effort = choice("effort", effort, _core.Effort)
+    options = core_options(
+        {
+            "colors": goals.colors or 256,
+            "keep": keep,
+            "channels": channels,
+            "seed": seed,
+            "threads": threads,
+        }
+    )
+    reader = Reader.of(locals())
+    check_metadata(metadata)
+    job = _Job(
+        rewindable(image) if is_file(image) else image,  # type: ignore[arg-type]
+        format_for(io.BytesIO(), "png" if format is None else format, ANIMATION_FORMATS),
+        () if strip else metadata.text if metadata else None,
+    )
     if is_file(image):
-        with opened(image, reader.max_pixels) as (im, file):
-            if format != "gif": goals.original = passed_on.passed_on(file, "png", ())
-    picture = reader.decode(image)
-    source = reader.borrow(picture)
-    rgba = isinstance(picture, Picture) and picture.own_palette()
-    data, score, exact = _core.compress(source.pixels, options, goals, source.metadata or Metadata(), rgba or b"", samples_of(picture.indexed) if rgba else None)
+        job = _with_input_file(job, reader, own_format=format is None)
+    goals.gif, goals.original = job.format == "gif", job.original
+    if _cannot_be_rewritten(job, goals):
+        if len(job.original) > (goals.max_bytes or len(job.original)):
+            raise ValueError(f"its pixels must stay exact, and do not fit in {max_bytes} bytes")
+        return Compressed(job.original)
+
+    in_srgb = bool(options.keep) or goals.gif
+    file, verdict = (_animation if job.animated else _still)(job, goals, options, reader, in_srgb)
+    data = Compressed(file)
+    data.score, data.lossless = verdict.score, verdict.lossless
+    warn_if_short(goals, data.score)
     return data
+
+
+class _Job(NamedTuple):
+    source: Any
+    format: str
+    text: tuple[Note, ...] | None  # None for the notice that decoding finds
+    # Of a file:
+    animated: Metadata | None = None  # its tags, if it is an animation
+    original: bytes = b""  # itself with that text, if it has the format
+    chunks: Mapping[bytes, bytes] = {}  # by their types, if it has the format and is a PNG
+
+
+def _with_input_file(job: _Job, reader: Reader, *, own_format: bool) -> _Job:
+    with opened(job.source, reader.max_pixels) as (image, file):
+        format = "gif" if own_format and image.format == "GIF" else job.format
+        file = None if image is job.source else file  # The caller may have drawn on it.
+        animated, text = has_animation(image), job.text
+        text = copyright_notice(image, file) if text is None and (file or animated) else text
+        tags = metadata_of(image)._replace(text=text or ()) if animated else None
+        job = job._replace(format=format, text=text, animated=tags)
+        flattens = reader.background and (animated or image.has_transparency_data)
+        if not file or image.format != format.upper() or flattens:
+            return job
+        chunks = dict(read_chunks(file, pixels=False)) if format == "png" else {}
+        return job._replace(original=passed_on.passed_on(file, format, text or ()), chunks=chunks)
+
+
+def _cannot_be_rewritten(job: _Job, goals: _core.Goals) -> bool:
+    """Tell whether a PNG has something to keep that the core is not told of."""
+    if not job.chunks:
+        return False
+    if job.animated:
+        return job.chunks[b"IHDR"][8] > 8 and (goals.lossless or goals.quality == 100)
+    is_nine_patch = name_of(job.source).lower().endswith(".9.png")
+    return is_nine_patch or bool(job.chunks.keys() & passed_on.MEANING_CHUNKS)
+
+
+def _still(
+    job: _Job, goals: _core.Goals, options: _core.Options, reader: Reader, in_srgb: bool
+) -> tuple[bytes, _core.Verdict]:
+    image = reader.decode(job.source, srgb=in_srgb)
+    source = reader.borrow(image)
+    tags = source.metadata or Metadata()
+    tags = tags if job.text is None else tags._replace(text=job.text)
+    palette, indices = b"", None
+    if isinstance(image, Picture) and image.indexed and not source.background:
+        palette, indices = palette_of(image.indexed), samples_of(image.indexed)
+    del image  # Its memory is needed.
+    return _core.compress(source.pixels, options, goals, tags, palette=palette, indices=indices)
+
+
+def _animation(
+    job: _Job, goals: _core.Goals, options: _core.Options, reader: Reader, in_srgb: bool
+) -> tuple[bytes, _core.Verdict]:
+    from .._files.animation.read import read_animation
+
+    assert job.animated
+    in_srgb |= bool(reader.background) or job.animated.profile_space not in (None, b"RGB ")
+    tags = job.animated.untagged if in_srgb else job.animated
+    loop = read_animation(job.source, reader.max_pixels).loop
+    encoder = _core.AnimationEncoder(options, goals, tags, loop=loop, compresses=True)
+    file = io.BytesIO()
+    while not encoder.is_done():
+        for frame, milliseconds in read_animation(job.source, reader.max_pixels, in_srgb).frames:
+            file.write(encoder.add(reader.borrow(frame).pixels, milliseconds))
+            if not encoder.wants_frames():
+                break
+        file.write(encoder.finish_pass())
+    return file.getvalue(), encoder.verdict()

@@ -185,6 +185,8 @@ class Result:
         vars(self).update(state)
         if isinstance(state["metadata"], SimpleNamespace):
             vars(self)["metadata"] = Metadata(**vars(state["metadata"]))
+        else:  # The oldest protocols make a tuple of the length that it had.
+            vars(self)["metadata"] = Metadata(*state["metadata"])
 
     def _with(self, **changes: Any) -> "Result":
         return Result(**vars(self) | changes)

@@ -101,11 +101,26 @@ void MatchFinder<Search>::find(int count, Matches<Search>* out) {
     }
     for (int i = 0; i < found; ++i) search_further(hits[i]);
   }
+  if (segment_.hints != nullptr) take_hints();
   // The probes may have matched some padding.
   for (at = std::max(first_, segment_.end - kWord); at < next_; ++at) {
     for (Token& match : matches_at(at)) {
       match = make_token(std::min<int>(match.length, segment_.end - at), match.distance);
     }
+  }
+}
+
+template <class Search>
+void MatchFinder<Search>::take_hints() {
+  const std::uint8_t* const data = segment_.data;
+  for (int at = first_, end = 0, distance = 0; at < next_; ++at) {
+    if (at >= end || segment_.hints[at] != distance) {
+      distance = segment_.hints[at];
+      if (distance == 0 || distance > std::min(at, kWindow)) { end = 0; continue; }
+      end = match_end(data, at, distance, std::min(at + kHorizon, segment_.end));
+    }
+    const Token match = match_until(end, at, distance);
+    if (match.length >= kWord && match.length > matches_at(at).back().length) add_longest(matches_at(at), match);
   }
 }
 

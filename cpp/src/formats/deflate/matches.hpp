@@ -36,6 +36,7 @@ struct Segment {
   int start, end;
   int stride;        // the distance to the row above; 0 if there are no rows
   bool differences;  // whether the rows are filtered
+  const std::uint16_t* hints = nullptr;  // optional, for each byte: a distance to try, or 0
 };
 
 // The differences of a gradient repeat in short patterns nearly everywhere, so only long keys can
@@ -95,6 +96,7 @@ class MatchFinder {
   void run_probes(int from, int to);
   template <int kSlot>
   void remember(int from, int to);
+  void take_hints();
   void follow_long_match(int from, int to);
   void search_further(int at);
   void extend_backwards(int at);

@@ -11,6 +11,7 @@
 #include "simd/kernels/metric.inl"
 // Uses metric.inl.
 #include "simd/kernels/ciede2000.inl"
+#include "simd/kernels/differences.inl"
 #include "simd/kernels/ordered.inl"
 #include "simd/kernels/search.inl"
 
@@ -26,5 +27,6 @@ constexpr Kernels make_kernels(const char* name) {
   k.metric = make_metric_kernels();
   k.ciede2000 = {to_lab, lab_differences};
   k.search = make_search_kernels();
+  k.differences = make_difference_kernels();
   return k;
 }

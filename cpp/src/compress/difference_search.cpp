@@ -1,0 +1,261 @@
+#include "compress/difference_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <limits>
+
+#include "base/color_set.hpp"
+#include "base/portable_math.hpp"
+#include "base/util.hpp"
+#include "compress/look.hpp"
+#include "compress/search_plan.hpp"
+#include "compress/window.hpp"
+#include "formats/png_rows.hpp"
+
+namespace fewhue {
+namespace {
+
+float knob(const char* name, double usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
+
+// The lattice's steps for each root of lambda. Red comes with less green, so that it is about as
+// light. Finer steps make strings rarer, and coarser ones leave no choice of corners.
+const double kGreyStep = knob("QG", 3.1), kRedStep = knob("QR", 4.7), kGreenStep = knob("QX", 1.5), kBlueStep = knob("QB", 9.3);
+
+Lattice lattice_for(double lambda, bool is_grey) {
+  const auto step = [&](double factor, int least) {
+    return std::clamp(round_to_int(factor * std::sqrt(lambda)), least, 100);
+  };
+  if (getenv("G")) return {(int)knob("G",0), (int)knob("R",0), (int)knob("X",0), (int)knob("B",0), 8};
+  return {step(kGreyStep, 1), step(kRedStep, 1), step(kGreenStep, 0), step(kBlueStep, 1),
+          is_grey ? 2 : kMostCorners};
+}
+
+Beam beam_for(Effort effort, int channels) {
+  Beam beam = {(int)knob("BEAM", 8), (int)(kBit * knob("MARGIN", 4)), {}};
+  for (int length = 1; length < kShortTable; ++length)
+    beam.promise[length] = knob("YOUTH", 8) * kBit * 3 / std::max(length * std::min(channels, 3), 3);
+  return beam;
+}
+
+// A row is searched in stretches, each of which the next can copy from.
+const int kStretch = knob("STRETCH", 256);
+// Bands are searched apart, on any thread. Each ends in an exact row, which the next starts from.
+constexpr std::int64_t kBandPixels = 1 << 21, kLeastBandRows = 256;
+
+Pairs pairs_of(Rgba color) {
+  return {halves(channel(color, 0), channel(color, 2)), halves(channel(color, 1), alpha(color))};
+}
+
+using Error = std::array<int, 4>;
+
+Pairs pairs_of(const Error& e) { return {halves(e[0], e[2]), halves(e[1], e[3])}; }
+
+// Rounded down, as in the kernel.
+int share_of(int error, int share) { return (error * share + (1 << 30)) / 65536 - (1 << 14); }
+
+class BandSearch {
+ public:
+  BandSearch(const Image& image, const DifferencePlan& plan, const Rect& band, TrueColor& out)
+      : image_(image),
+        plan_(plan),
+        band_(band),
+        out_(out),
+        width_(image.width()),
+        channels_(plan.layout.channels()),
+        lattice_(lattice_for(plan.lattice_lambda, channels_ <= 2)),
+        beam_(beam_for(plan.effort, channels_)),
+        weights_(weights_for(plan.lambda, plan.masking_variance)),
+        source_(image, width_),
+        window_(plan.layout),
+        above_(width_),
+        errors_(width_),
+        demands_(kStretch),
+        trail_(kStretch) {
+    for (const Rgba color : plan.fixed) fixed_.add(color);
+    if (band.top > 0) image.read((band.top - 1) * width_, static_cast<int>(width_), above_.data());
+  }
+
+  void search(Job& job) {
+    for (y_ = band_.top; y_ < band_.bottom; ++y_) {
+      source_.move_to(band_, y_);
+      left_ = kClear, left_error_ = {};
+      for (x_ = 0; x_ < width_; x_ += kStretch) {
+        job.checkpoint(y_, image_.height());
+        const auto count = static_cast<int>(std::min<std::int64_t>(kStretch, width_ - x_));
+        set_bounds(count);
+        set_axes(count);
+        kernels().differences.find_paths(
+            demands_.data(), count, {pairs_of(left_), pairs_of(left_error_), difference_, x_ > 0},
+            lattice_, window_.view(), beam_, trail_.data());
+        settle(count);
+      }
+    }
+  }
+
+ private:
+  const Rgba* wanted() { return source_.at(y_, static_cast<int>(x_)); }
+
+  void set_bounds(int count) {
+    const Rgba* pixels = wanted();
+    const std::uint8_t* exact = plan_.exact ? plan_.exact + y_ * width_ + x_ : nullptr;
+    const bool ends_band = y_ + 1 == band_.bottom && band_.bottom < image_.height();
+    for (int i = 0; i < count; ++i) {
+      const Rgba color = pixels[i];
+      const bool is_exact = ends_band || (exact != nullptr && exact[i] != 0 && color != kClear) ||
+                            (color != kClear && fixed_.has(color));
+      const bool is_soft = layer_of(color) == Layer::translucent;
+      const Rgba low = pack(0, 0, 0, is_soft ? 1 : alpha(color)),
+                 high = pack(255, 255, 255, is_soft ? 254 : alpha(color));
+      PixelDemand& demand = demands_[i];
+      demand.freedom = is_exact          ? PixelDemand::kExact
+                       : color == kClear ? PixelDemand::kHidden
+                                         : PixelDemand::kFree;
+      demand.color = pairs_of(color);
+      demand.above = pairs_of(above_[x_ + i]);
+      demand.low = pairs_of(is_exact ? color : low);
+      demand.high = pairs_of(is_exact ? color : high);
+      Error& error = errors_[x_ + i];
+      for (int& part : error) part = share_of(part, kBelowShare);
+      demand.carried = pairs_of(error);
+    }
+  }
+
+  // The look space is as good as flat over the few levels by which a pixel errs.
+  void set_axes(int count) {
+    constexpr int kProbe = 8;
+    const SearchKernels& k = kernels().search;
+    const Rgba* pixels = wanted();
+    RunOf<std::int32_t> weights, xy, zw;
+    std::array<RunOf<std::int32_t>, 3> moved_xy, moved_zw;
+    std::array<std::int32_t, 2 * (kRun + kMaskSide + kPad)> spare;
+    RunOf<Rgba> moved{};
+    k.find_weights(source_.around(y_, static_cast<int>(x_)).data(), count, weights_.data(),
+                   weights.data(), spare.data());
+    k.to_look(pixels, count, xy.data(), zw.data());
+    for (int c = 0; c < 3; ++c) {
+      for (int i = 0; i < count; ++i) moved[i] = pixels[i] ^ kProbe << 8 * c;
+      k.to_look(moved.data(), count, moved_xy[c].data(), moved_zw[c].data());
+    }
+    const float unit = std::sqrt(1 + kOwnErrorWeight) * (kAxisUnit >> kErrorShift) / kUnitWeight;
+    for (int i = 0; i < count; ++i) {
+      PixelDemand& demand = demands_[i];
+      const float weight =
+          demand.freedom == PixelDemand::kFree ? unit * static_cast<float>(low_half(weights[i])) : 0;
+      std::array<Error, 3> axes{};
+      for (int c = 0; c < 3; ++c) {
+        const float slope = weight / (kFinePerLevel * kProbe) *
+                            static_cast<float>((channel(pixels[i], c) & kProbe) != 0 ? -1 : 1);
+        const auto factor = [&](int rise) {
+          return std::clamp(static_cast<int>(slope * static_cast<float>(rise)), -32767, 32767);
+        };
+        axes[0][c] = factor(low_half(moved_xy[c][i]) - low_half(xy[i]));
+        axes[1][c] = factor(high_half(moved_xy[c][i]) - high_half(xy[i]));
+        axes[2][c] = factor(low_half(moved_zw[c][i]) - low_half(zw[i]));
+      }
+      for (int axis = 0; axis < 3; ++axis) demand.axes[axis] = pairs_of(axes[axis]);
+      demand.axes[3] = {0, halves(0, static_cast<int>(weight))};
+    }
+  }
+
+  // Follows the best path back, and takes its pixels as decoded.
+  void settle(int count) {
+    RunOf<Rgba> pixels;
+    RunOf<std::int32_t> differences{};
+    std::uint16_t* const distances = &out_.distances[y_ * width_ + x_];
+    for (int i = count - 1, path = 0; i >= 0; --i) {
+      const std::int32_t link = trail_[i].links[path];
+      pixels[i] = static_cast<Rgba>(trail_[i].pixels[path]);
+      // A string's source is that of its whole length.
+      distances[i] = path == 0 ? static_cast<std::uint16_t>(link >> kLinkShift) : distances[i + 1];
+      path = link % (1 << kLinkShift);
+    }
+    const Rgba* colors = wanted();
+    std::uint8_t* samples = &out_.samples[(y_ * width_ + x_) * channels_];
+    for (int i = 0; i < count; ++i) {
+      const Rgba pixel = pixels[i];
+      Rgba& above = above_[x_ + i];
+      Error& error = errors_[x_ + i];
+      Rgba difference = 0;
+      for (int c = 0; c < 4; ++c) {
+        const int guess = (channel(left_, c) + channel(above, c)) / 2;
+        difference |= static_cast<Rgba>((channel(pixel, c) - guess) & 255) << 8 * c;
+        error[c] += (channel(pixel, c) - channel(colors[i], c)) * (1 << kErrorShift) +
+                    share_of(left_error_[c], kAlongShare);
+      }
+      if (demands_[i].freedom != PixelDemand::kFree) error = {};
+      differences[i] = difference_ = static_cast<std::int32_t>(difference) & window_.view().seen;
+      left_ = above = pixel, left_error_ = error;
+      for (int sample = 0; sample < channels_; ++sample)
+        *samples++ = static_cast<std::uint8_t>(channel(pixel, channel_of_sample(sample, channels_)));
+    }
+    window_.add(differences.data(), distances, count);
+  }
+
+  const Image& image_;
+  const DifferencePlan& plan_;
+  const Rect band_;
+  TrueColor& out_;
+  const std::int64_t width_;
+  const int channels_;
+  const Lattice lattice_;
+  const Beam beam_;
+  const WeightTable weights_;
+  ColorSet fixed_;
+  SourceRows source_;
+  Window window_;
+  Colors above_;               // as decoded
+  std::vector<Error> errors_;  // of those pixels
+  std::vector<PixelDemand> demands_;
+  std::vector<PathStep> trail_;
+  std::int64_t x_ = 0, y_ = 0;  // of the stretch
+  Rgba left_ = kClear;          // these three are of the pixel before it
+  Error left_error_{};
+  std::int32_t difference_ = 0;
+};
+
+}  // namespace
+
+ImageView TrueColor::view() const {
+  constexpr std::array kOrders = {Channels::grey, Channels::grey_alpha, Channels::rgb,
+                                  Channels::rgba};
+  return {samples.data(), layout.width, layout.height, kOrders[layout.channels() - 1]};
+}
+
+TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job& job) {
+  const auto pixels = static_cast<std::size_t>(image.size());
+  TrueColor out = {plan.layout, Bytes(pixels * plan.layout.channels()),
+                     std::vector<std::uint16_t>(pixels)};
+  const std::int64_t bands =
+      std::clamp<std::int64_t>(image.height() / kLeastBandRows, 1, image.size() / kBandPixels + 1);
+  std::atomic<std::int64_t> next{0};
+  job.run(static_cast<int>(std::min<std::int64_t>(job.thread_limit(), bands)), [&](int) {
+    for (std::int64_t band = 0; (band = next++) < bands;) {
+      const Rect rows = {0, image.height() * band / bands, image.width(),
+                         image.height() * (band + 1) / bands};
+      BandSearch(image, plan, rows, out).search(job);
+    }
+  });
+  return out;
+}
+
+std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job& job) {
+  const Image shown = Image(picture.view(), job).with_hidden_colors();
+  ByteSource rows = direct_rows(shown, picture.layout, PngFilter::average);
+  const std::int64_t stride = rows.stride;
+  const int channels = picture.layout.channels();
+  if (!getenv("NOHINT")) rows.copy_distances = [&](std::int64_t start, int count, std::uint16_t* out) {
+    std::int64_t y = start / stride, x = start % stride;
+    for (int i = 0; i < count; ++i) {
+      const std::int64_t width = picture.layout.width, column = (x - 1) / channels;
+      const int back = x == 0 ? 0 : picture.distances[y * width + column];
+      // Each row that a copy reaches over has a byte for its filter.
+      out[i] = static_cast<std::uint16_t>(back * channels + (back > column ? (back - column - 1) / width + 1 : 0));
+      if (++x == stride) x = 0, ++y;
+    }
+  };
+  return zlib_parts(rows, effort, job);
+}
+
+}  // namespace fewhue
