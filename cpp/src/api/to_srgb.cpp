@@ -25,6 +25,12 @@ constexpr double kPaperNits = 203, kKnee = 0.5;
 constexpr double kPqNits = 10000, kHlgNits = 1000;
 // HLG's gain is interpolated among so many steps of the root of luminance. Fewer move dark levels.
 constexpr int kGainSteps = 1024;
+// The light of 16-bit levels is computed once in so many, and interpolated. At 1, that takes longer
+// than converting a frame of video.
+constexpr int kDeepStride = 32;
+// Pixels pass through each stage in blocks of this many, so that the arithmetic is vectorized.
+constexpr int kBlock = 256;
+using Block = std::array<double, kBlock>;
 
 double inner(const Triple& a, const Triple& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
@@ -113,8 +119,12 @@ class ToneMap {
     return gains_[step] + (place - step) * (gains_[step + 1] - gains_[step]);
   }
 
-  static double rolled_off(double light) {
-    return light < kKnee ? light : 1 - (1 - kKnee) * (1 - kKnee) / (light + 1 - 2 * kKnee);
+  // Two loops, as compilers leave a division scalar if it follows a choice.
+  static void roll_off(const Block& gains, int size, Block& light) {
+    Block above;
+    for (int i = 0; i < size; ++i) above[i] = std::max(light[i] *= gains[i], kKnee);
+    for (int i = 0; i < size; ++i)
+      light[i] = std::min(light[i], 1 - (1 - kKnee) * (1 - kKnee) / (above[i] + 1 - 2 * kKnee));
   }
 
  private:
@@ -129,6 +139,26 @@ std::vector<std::uint8_t> levels_by_light() {
   return levels;
 }
 
+std::vector<double> light_by_level(const RgbSpace& space, int bits) {
+  const int levels = 1 << bits, step = levels / 256;
+  const int black = space.narrow_range ? 16 * step : 0;
+  const int white = space.narrow_range ? 235 * step : levels - 1;
+  const auto exact = [&](int level) {
+    const double signal = static_cast<double>(level - black) / (white - black);
+    return space.hdr == Hdr::none ? light_of(signal, space.power) : hdr_light_of(signal, space.hdr);
+  };
+  std::vector<double> light(levels, exact(black));
+  for (int from = black, to = 0; from < white; from = to) {
+    // A power curve bends too sharply for interpolation as it leaves black.
+    to = std::min(from + (bits == 8 || from < black + step ? 1 : kDeepStride), white);
+    light[to] = exact(to);
+    const double slope = (light[to] - light[from]) / (to - from);
+    for (int i = 1; i < to - from; ++i) light[from + i] = light[from] + slope * i;
+  }
+  std::fill(light.begin() + white + 1, light.end(), exact(white));
+  return light;
+}
+
 template <class Sample>
 void convert(const Sample* rgb, std::int64_t count, const RgbSpace& space, std::uint8_t* srgb) {
   if (count < 0 || (count > 0 && (rgb == nullptr || srgb == nullptr)))
@@ -138,25 +168,28 @@ void convert(const Sample* rgb, std::int64_t count, const RgbSpace& space, std::
   if (space.hdr != Hdr::none && space.hdr != Hdr::pq && space.hdr != Hdr::hlg)
     reject("hdr must be none, pq or hlg");
   const bool is_hdr = space.hdr != Hdr::none;
-  constexpr int kLevels = 1 << 8 * sizeof(Sample), kStep = kLevels / 256;
-  std::vector<double> light(kLevels);
-  for (int level = 0; level < kLevels; ++level) {
-    const double signal = space.narrow_range
-                              ? std::clamp(level - 16 * kStep, 0, 219 * kStep) / (219.0 * kStep)
-                              : level / (kLevels - 1.0);
-    light[level] = is_hdr ? hdr_light_of(signal, space.hdr) : light_of(signal, space.power);
-  }
+  const std::vector<double> light = light_by_level(space, 8 * sizeof(Sample));
   const auto [red, green, blue] = primaries_in_srgb(space.chromaticities);
   const ToneMap tones(space.hdr);
   const std::vector<std::uint8_t> levels = levels_by_light();
-  for (const Sample* pixel = rgb; pixel != rgb + 3 * count; pixel += 3, srgb += 3) {
-    const Triple given = {light[pixel[0]], light[pixel[1]], light[pixel[2]]};
-    const double gain = is_hdr ? tones.gain(given) : 1;
-    for (int c = 0; c < 3; ++c) {
-      double mixed = inner(given, {red[c], green[c], blue[c]});
-      if (is_hdr) mixed = ToneMap::rolled_off(gain * mixed);
-      srgb[c] = levels[round_to_int(std::clamp(mixed, 0.0, 1.0) * kLightSteps)];
+  Block r{}, g{}, b{}, gains{}, mixed{};
+  std::array<int, kBlock> steps{};
+  for (; count > 0; count -= kBlock) {
+    const int size = static_cast<int>(std::min<std::int64_t>(count, kBlock));
+    for (int i = 0; i < size; ++i, rgb += 3) {
+      r[i] = light[rgb[0]];
+      g[i] = light[rgb[1]];
+      b[i] = light[rgb[2]];
     }
+    for (int i = 0; is_hdr && i < size; ++i) gains[i] = tones.gain({r[i], g[i], b[i]});
+    for (int c = 0; c < 3; ++c) {
+      for (int i = 0; i < size; ++i) mixed[i] = r[i] * red[c] + g[i] * green[c] + b[i] * blue[c];
+      if (is_hdr) ToneMap::roll_off(gains, size, mixed);
+      for (int i = 0; i < size; ++i) mixed[i] = std::min(std::max(mixed[i], 0.0), 1.0);
+      for (int i = 0; i < size; ++i) steps[i] = static_cast<int>(mixed[i] * kLightSteps + 0.5);
+      for (int i = 0; i < size; ++i) srgb[3 * i + c] = levels[steps[i]];
+    }
+    srgb += 3 * size;
   }
 }
 
