@@ -11,7 +11,7 @@ __version__: str
 _Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, list[float], bool | None]
 
 # For type checkers alone: every option that `methods()` lists.
-class MethodOptionsButWidth(TypedDict, total=False):  # which is an animation's own keyword
+class MethodOptions(TypedDict, total=False):
     effort: Literal["fast", "normal", "best"]
     tolerance: float
     max_iterations: int
@@ -32,15 +32,13 @@ class MethodOptionsButWidth(TypedDict, total=False):  # which is an animation's 
     points: int
     vigilance: float
     rate_decay: float
+    first_width: float
     width_decay: float
     exponent: float
     rate_step: float
     rate_scale: float
     width_step: float
     width_scale: float
-
-class MethodOptions(MethodOptionsButWidth, total=False):
-    width: float
 
 class Channels(Enum):
     grey = ...

@@ -56,7 +56,7 @@ def test_pei_lo_som_follows_its_schedule(thumbnail):
         for x in sweep:
             strength = gaussian(20, nearest(w, x), 0.11 * 20 * 0.6**m)
             w += 0.3 * 0.5**m * strength[:, None] * (x - w)
-    options = {"width": 0.11, "width_decay": 0.6, "rate_decay": 0.5, "max_iterations": 3}
+    options = {"first_width": 0.11, "width_decay": 0.6, "rate_decay": 0.5, "max_iterations": 3}
     assert_palette_is(w, thumbnail, 20, "pei-lo-som", **options)
 
 

@@ -27,7 +27,7 @@ Proposal design(const Problem& problem) {
   Butterfly order(count_of(pixels), problem.width);
   std::vector<double> counts(network.size(), warm ? kOrderingSweeps * kSweep / network.size() : 1);
   const double exponent = settings.number("exponent");
-  double sigma = warm ? 0 : settings.number("width") * network.size();
+  double sigma = warm ? 0 : settings.number("first_width") * network.size();
 
   Training training(problem);
   for (; training.goes_on(network.weights()); sigma *= settings.number("width_decay")) {
@@ -55,7 +55,7 @@ Method fs_som_method() {
            with_stopping(
                {real_option("exponent", "The rate is the winner's count to minus this power", 0.5,
                             0, 1),
-                real_option("width", "The first width, as a fraction of the map", 0.05, 0, 1),
+                real_option("first_width", "The first width, as a fraction of the map", 0.05, 0, 1),
                 real_option("width_decay", "Multiplies the width after each sweep", 0.7, 0, 1)},
                0.1, 100)},
           design};

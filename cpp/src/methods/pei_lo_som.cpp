@@ -19,7 +19,7 @@ Proposal design(const Problem& problem) {
   const std::vector<Pixel> pixels = problem.space.pixels(problem.sample);
   Network network(problem.space, grey_diagonal(problem, 0));
   Butterfly order(count_of(pixels), problem.width);
-  double rate = settings.number("rate"), sigma = settings.number("width") * network.size();
+  double rate = settings.number("rate"), sigma = settings.number("first_width") * network.size();
   if (start_is_close(problem)) {
     sigma = 0;
     for (int sweep = 0; sweep < kOrderingSweeps; ++sweep) rate *= settings.number("rate_decay");
@@ -46,7 +46,7 @@ Method pei_lo_som_method() {
            with_stopping(
                {real_option("rate", "The learning rate in the first sweep", 0.3, 0.001, 1),
                 real_option("rate_decay", "Multiplies the rate after each sweep", 0.92, 0.1, 1),
-                real_option("width", "The first width, as a fraction of the map", 0.05, 0, 1),
+                real_option("first_width", "The first width, as a fraction of the map", 0.05, 0, 1),
                 real_option("width_decay", "Multiplies the width after each sweep", 0.8, 0, 1)},
                0.1, 100)},
           design};
