@@ -74,18 +74,20 @@ def test_width_keeps_the_order_of_channels_and_the_pixel_limit():
         saved(NOISE, width=60000)
 
 
-def test_a_width_up_to_1_is_the_option_of_the_method():
-    method = "pei-lo-som"
-    narrow, wide = (saved(NOISE, method=method, colors=16, width=w) for w in (0.01, 1))
+def test_the_width_and_a_methods_first_width_go_together():
+    options = {"method": "pei-lo-som", "colors": 16, "width": 8}
+    narrow, wide = (saved(NOISE, first_width=w, **options) for w in (0.01, 1))
     assert narrow != wide
-    assert played(wide)[0][0].shape == (12, 16, 4)
-    assert played(saved(NOISE, method=method, width=8))[0][0].shape == (6, 8, 4)
+    assert played(wide)[0][0].shape == (6, 8, 4)
+    assert played(saved(NOISE, width=1))[0][0].shape == (1, 1, 4)
+    with pytest.raises(TypeError, match="width must be an integer"):
+        saved(NOISE, method="pei-lo-som", width=0.1)
 
 
-def test_the_commands_fps_plays_every_frame_of_a_gif_at_that_rate(tmp_path):
-    (tmp_path / "in.gif").write_bytes(saved(in_one_buffer(3), duration=50))
-    main(["animate", str(tmp_path / "in.gif"), "--fps", "5", "-o", str(tmp_path / "out.gif")])
-    assert levels((tmp_path / "out.gif").read_bytes()) == [(0, 200), (1, 200), (2, 200)]
+def test_the_commands_fps_keeps_the_speed_of_a_gif(tmp_path):
+    (tmp_path / "in.gif").write_bytes(saved(in_one_buffer(6), duration=50))
+    main(["animate", str(tmp_path / "in.gif"), "--fps", "10", "-o", str(tmp_path / "out.gif")])
+    assert levels((tmp_path / "out.gif").read_bytes()) == [(0, 100), (2, 100), (4, 100)]
 
 
 @pytest.mark.parametrize("call", [saved, fewhue.compress, fewhue.design_palette])

@@ -50,9 +50,9 @@ def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None
     return path
 
 
-def frames_of(source, fps=None, width=None, clip=None, passes=1):
+def frames_of(source, fps=None, width=None, clip=None, passes=1, threads=None):
     with ExitStack() as stack:
-        frames = Frames(stack, source, None, fps, width, clip, Reader(max_pixels=10**8))
+        frames = Frames(stack, source, None, fps, width, clip, Reader(max_pixels=10**8), threads)
         if passes > 1:
             frames.repeat()
         *_, seen = [[(np.array(f.samples), ms) for f, ms in frames] for _ in range(passes)]
@@ -215,12 +215,154 @@ def test_a_clip_starts_at_the_right_frame_between_key_frames(tmp_path, name):
         frames_of(path, clip=(9, None))
 
 
-def test_a_video_that_is_cut_short_is_refused(tmp_path):
-    noise = np.random.default_rng(0).integers(0, 256, (20, 32, 32, 3), np.uint8)
-    data = write(tmp_path / "in.mkv", noise, rate=2).read_bytes()
-    with pytest.raises(fewhue.DecodeError, match="cut short"):
-        fewhue.save_animation(data[: len(data) // 2], tmp_path / "out.gif")
-    assert not (tmp_path / "out.gif").exists()
+def made_by_ffmpeg(path, options="", source="testsrc2=s=160x96:r=25:d=4", data=None):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
+    given = ["-f", "lavfi", "-i", source] if data is None else []
+    command = ["ffmpeg", "-v", "error", "-y", *given, *options.split(), path]
+    subprocess.run(command, input=data or b"", check=True)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mkv", "-c:v ffv1"),
+        ("a.mp4", "-c:v libx264 -bf 0 -movflags faststart"),
+        ("a.avi", ""),
+        ("a.flv", ""),
+    ],
+)
+@pytest.mark.parametrize("threads", [1, None])
+def test_a_video_that_is_cut_gives_its_whole_frames_and_says_so(tmp_path, name, options, threads):
+    data = made_by_ffmpeg(tmp_path / name, options)
+    with pytest.warns(UserWarning, match="ends early"):
+        pixels, _ = frames_of(data[: len(data) // 2], threads=threads)
+    assert 20 < len(pixels) < 60
+    assert np.array_equal(pixels, frames_of(data)[0][: len(pixels)])
+
+
+def test_an_overstated_length_is_neither_refused_nor_counted(tmp_path):
+    start, duration, rest = write(tmp_path / "in.mkv").read_bytes().partition(b"\x44\x89\x88")
+    with pytest.warns(UserWarning, match="0.8 of the 10000000.0 seconds"):
+        pixels, _ = frames_of(start + duration + np.array(1e10, ">f8").tobytes() + rest[8:])
+    assert steps(pixels) == list(range(20))
+
+
+@pytest.mark.parametrize("name", ["a.wmv", "a.flv"])
+def test_a_slow_video_is_whole(tmp_path, name):
+    data = made_by_ffmpeg(tmp_path / name, source="testsrc2=s=64x48:r=1/2:d=6")
+    assert frames_of(data)[1] == [2000] * 3
+
+
+@pytest.mark.parametrize("threads", [1, None])
+@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.avi", "mpeg4")])
+def test_damage_is_refused_unless_the_clip_avoids_it(tmp_path, name, codec, threads):
+    data = made_by_ffmpeg(tmp_path / name, f"-c:v {codec} -g 25 -bf 0")
+    with av.open(io.BytesIO(data)) as video:
+        packet = bytes(list(video.demux())[25])
+    bad = data.replace(packet, packet[: len(packet) // 2].ljust(len(packet), b"\0"))
+    for clip in (None, (1.5, 1.8)):
+        with pytest.raises(fewhue.DecodeError, match=r"damaged at 1\.\d seconds"):
+            frames_of(bad, clip=clip, threads=threads)
+    for clip in ((0, 0.9), (2.1, 3)):
+        good = frames_of(data, clip=clip)[0]
+        assert np.array_equal(frames_of(bad, clip=clip, threads=threads)[0], good)
+
+
+def test_a_broadcast_may_start_anywhere_but_must_not_lose_frames(tmp_path):
+    data = made_by_ffmpeg(tmp_path / "a.ts", "-c:v libx264 -g 25")
+    with av.open(io.BytesIO(data)) as video:
+        places = [packet.pos for packet in video.demux()]
+    assert np.array_equal(frames_of(data[places[10] :])[0], frames_of(data)[0][25:])
+    with pytest.raises(fewhue.DecodeError, match="damaged"):
+        frames_of(data[: places[35]] + data[places[36] :])
+
+
+@pytest.mark.parametrize("offsets", [(0, 600), (600, 0), (95440, 50)])  # 33 bits last 95,443 s.
+def test_jumps_of_the_clock_are_closed(tmp_path, offsets):
+    parts = [f"-c:v libx264 -output_ts_offset {offset}" for offset in offsets]
+    data = b"".join(made_by_ffmpeg(tmp_path / "a.ts", part) for part in parts)
+    assert frames_of(data)[1] == [40] * 200
+
+
+def test_a_screen_that_stands_still_is_no_jump(tmp_path):
+    path = write(tmp_path / "in.mkv", STEPS[:3], times=[0, 60_000, 60_040])
+    assert frames_of(path)[1][:2] == [60_000, 40]
+
+
+def light_of(levels):
+    return ((np.asarray(levels) / 255 + 0.055) / 1.055) ** 2.4
+
+
+def pq(light):
+    power = (light * 203 / 10000) ** (2610 / 16384)
+    return ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+
+
+def shown_as(tmp_path, signal, primaries, curve, format="yuv444p10le"):
+    """Return what becomes of a row of RGB values from 0 to 1, which ffmpeg gets as exact YUV."""
+    luma = signal @ [0.2126, 0.7152, 0.0722]
+    blue, red = (signal[:, 2] - luma) / 1.8556, (signal[:, 0] - luma) / 1.5748
+    planes = [64 + 876 * luma, 512 + 896 * blue, 512 + 896 * red, np.full(len(luma), 512)]
+    data = np.rint(planes[: 3 + ("yuva" in format)]).astype("<u2").repeat(8, axis=0).tobytes()
+    options = f"-f rawvideo -pix_fmt {format} -s {len(signal)}x8 -i - -c:v ffv1 -colorspace bt709"
+    options += f" -color_range tv -color_primaries {primaries} -color_trc {curve}"
+    return frames_of(made_by_ffmpeg(tmp_path / "a.mkv", options, data=data))[0][0, 4]
+
+
+@pytest.mark.parametrize("format", ["yuv444p10le", "yuva444p10le"])
+@pytest.mark.parametrize(
+    ("curve", "encode"),
+    [("smpte2084", pq), ("linear", np.array), ("gamma28", lambda light: light ** (1 / 2.8))],
+)
+def test_the_tagged_primaries_and_curve_are_obeyed(tmp_path, curve, encode, format):
+    colors = np.repeat([[170, 110, 80], [60, 120, 180], [128, 128, 128]], 5, axis=0)
+    seen = shown_as(tmp_path, encode(light_of(colors)), "bt709", curve, format)
+    np.testing.assert_allclose(seen[:, :3], colors, atol=1)
+    assert "yuva" not in format or (seen[:, 3] == 128).all()
+
+
+def test_white_stays_white_in_a_deep_video(tmp_path):
+    assert (shown_as(tmp_path, np.ones((8, 3)), "smpte432", "bt709")[:, :3] == 255).all()
+
+
+def test_hdr_is_mapped_from_its_full_depth(tmp_path):
+    greys = np.arange(11, 180, 0.25)[:, None].repeat(3, axis=1)
+    seen = shown_as(tmp_path, pq(light_of(greys)), "bt2020", "smpte2084")
+    np.testing.assert_allclose(seen[:, :3], greys, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("tag", "cause"), [("-colorspace ycgco", "YCgCo"), ("-color_trc log100", "curve 9")]
+)
+def test_colors_that_cannot_be_converted_are_named(tmp_path, tag, cause):
+    data = made_by_ffmpeg(tmp_path / "a.mp4", f"-t 0.1 -c:v libx264 {tag}")
+    with pytest.raises(fewhue.DecodeError, match=f"unsupported kind of video.*{cause}"):
+        frames_of(data)
+
+
+def test_a_webm_with_alpha_is_turned(tmp_path):
+    def turn(_, stream):
+        stream.set_display_rotation(90)
+
+    frame = np.dstack([RAMPS, np.uint8(255 * (X < 32))])
+    path = write(tmp_path / "a.webm", [frame] * 2, "libvpx-vp9", pix_fmt="yuva420p", prepare=turn)
+    assert np.array_equal(frames_of(path)[0][1, ..., 3] > 127, np.rot90(X < 32))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_one_thread_is_one_thread(tmp_path):
+    class Counting(io.BytesIO):
+        def write(self, data):
+            seen.update(os.listdir("/proc/self/task"))
+            return super().write(data)
+
+    path, seen = write(tmp_path / "in.mp4", STEPS, "libx264"), set()
+    before = set(os.listdir("/proc/self/task"))
+    fewhue.save_animation(path, Counting(), format="gif", threads=1)
+    assert seen
+    assert seen <= before
 
 
 @pytest.mark.parametrize(
@@ -240,16 +382,16 @@ def test_a_playlist_that_names_another_file_is_refused(tmp_path, text):
 def test_the_limit_counts_the_frames_and_pixels_that_are_asked_for(tmp_path, monkeypatch):
     monkeypatch.setattr(read, "_LARGEST_IMAGES", 10.5 * 64 * 48 / read.MAX_PIXELS)
     path, stream = write(tmp_path / "in.mkv"), write(tmp_path / "in.y4m", STEPS, "rawvideo")
-    for source, count in ((path, 20), (io.BufferedReader(Pipe(stream.read_bytes())), 11)):
-        with pytest.raises(fewhue.TooLargeError, match=f"{count} frames of 64x48"):
+    for source in (path, io.BufferedReader(Pipe(stream.read_bytes()))):
+        with pytest.raises(fewhue.TooLargeError, match="11 frames of 64x48"):
             frames_of(source)
     assert len(frames_of(path, width=32)[1]) == 20
 
 
-def test_without_pyav_the_extra_is_named(tmp_path, monkeypatch):
+def test_without_pyav_its_package_is_named(tmp_path, monkeypatch):
     path = write(tmp_path / "in.mkv")
     monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(ValueError, match=r"in\.mkv.*fewhue\[video\]"):
+    with pytest.raises(ValueError, match=r"in\.mkv.*pip install av$"):
         fewhue.save_animation(path, tmp_path / "out.gif")
 
 

@@ -36,7 +36,7 @@ def save_animation(
     max_bytes: int | None = None,
     duration: float | Iterable[float] | None = None,
     fps: float | None = None,
-    width: float | None = None,
+    width: int | None = None,
     clip: tuple[float, float | None] | None = None,
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     slack: float | None = None,
@@ -58,7 +58,7 @@ def save_animation(
     seed: int = 0,
     threads: int | None = None,
     max_pixels: int = MAX_PIXELS,
-    **method_options: "Unpack[_core.MethodOptionsButWidth]",
+    **method_options: "Unpack[_core.MethodOptions]",
 ) -> None:
     """Write a GIF, or an APNG if `path` ends in .png. A failure leaves no file at a path.
 
@@ -73,7 +73,7 @@ def save_animation(
             Frames too short for browsers are dropped, so that the speed stays right.
         fps: frames a second. Frames with times of their own are dropped to reach it, and the
             running time stays.
-        width: the pixels to scale the frames to. Up to 1, it is the method's option of that name.
+        width: the pixels to scale the frames to.
         clip: the seconds at which to start and end a video.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
@@ -85,8 +85,6 @@ def save_animation(
 
     The other arguments are those of `quantize`.
     """
-    if width is not None and number("width", width) <= 1:  # A fraction is the method's option.
-        method_options["width"], width = width, None  # type: ignore[typeddict-unknown-key]
     options, reader = arguments.core_options(locals()), Reader.of(locals(), frames)
     gif = format_for(path, format, ANIMATION_FORMATS) == "gif"
     rgba = b"" if palette is None else rgba_entries("palette", palette, reader.bgr)[0]
@@ -97,7 +95,7 @@ def save_animation(
     tags = metadata.untagged if metadata else _notice_of(frames)
 
     with ExitStack() as stack:
-        timed = Frames(stack, frames, duration, fps, width, clip, reader)
+        timed = Frames(stack, frames, duration, fps, width, clip, reader, threads)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
         goals = arguments.core_goals(quality, max_bytes)

@@ -12,7 +12,7 @@ from PIL import Image
 
 from .._files.animation.read import read_animation, shown_for
 from .._files.animation.timing import chosen
-from .._files.animation.video import read_video, video_format
+from .._files.animation.video import Wanted, read_video, video_format
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import check_size, decoding, rewindable
 from .._files.color.metadata import tags_of
@@ -45,11 +45,13 @@ class Frames:
         width: Any,
         clip: Any,
         reader: Reader,
+        threads: int | None = None,
     ) -> None:
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
             raise ValueError("fps must be above 0, and cannot go with duration")
         self._stack, self._duration, self._fps, self._reader = stack, duration, fps, reader
         self._width = None if width is None else integer("width", width, 1, 65535)
+        self._threads = threads
         self._replay: _Spool | None = None
         self.loop: int | None = 0
         if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
@@ -92,14 +94,15 @@ class Frames:
         source, fps, limit = self._source, self._fps, self._reader.max_pixels
         timed: Iterable[tuple[Any, float]]
         if self._is_video:
-            timed, fps = read_video(source, fps, self._width, self._clip, limit), None
+            wanted = Wanted(fps, self._width, self._clip, limit, self._threads)
+            timed, fps = read_video(source, wanted), None
             self._stack.callback(timed.close)
         elif is_file(source):
             timed = read_animation(source, limit).frames
         else:
             timed = self._each(source)
         if fps:
-            return chosen(timed, fps, lambda image: _kept(self._scaled(image)))
+            return chosen(timed, fps, lambda image: self._scaled(_kept(image)))
         frames = ((self._scaled(image), ms) for image, ms in timed)
         if self._duration is None:
             return frames
@@ -168,11 +171,13 @@ def _runs_out(source: Any) -> bool:
     return not (is_file(source) or hasattr(source, "shape"))
 
 
-def _kept(frame: Input) -> Input:
+def _kept(image: Any) -> Any:
     """Return a frame that stays as it is when its source draws the next one."""
-    import numpy as np
+    if isinstance(image, Picture):
+        return image._replace(image=image.image.copy())
+    from .arrays import as_array
 
-    return frame._replace(samples=np.array(frame.samples))
+    return as_array(image).copy()
 
 
 def _with_durations(frames: Timed, durations: Iterator[Any]) -> Timed:

@@ -35,8 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.strip_and_quiet()
     add = options.group(parser, "animation")
     timing = options.Adder(add.group.add_mutually_exclusive_group())
-    timing("--fps N", "frames a second (default: the input's, or 25)", _rate)
+    timing(
+        "--fps N", "frames a second; an animation keeps its speed (default: its own, or 25)", _rate
+    )
     timing("--duration MS", "the time of each frame", options.positive_number)
+    add("--width N", "scale the frames to this many pixels", options.positive_integer)
     add("--from S", "start a video at this second", float, dest="begin")
     add("--to S", "end a video at this second", float, dest="end")
     loops = "forever, once, or a number of repeats (default: the input's, or forever)"
@@ -49,8 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_dither_options(parser)
     options.add_run_options(parser)
     options.add_method_options(parser, importance=False)
-    add = options.group(parser, "scaling", conflict_handler="resolve")
-    add("--width N", "in pixels; up to 1, the method's option", float)
 
 
 def _rate(text: str) -> float:
@@ -71,12 +72,11 @@ def run(arguments: argparse.Namespace) -> Exit:
     output = arguments.output
     with checking_arguments():
         format = "gif" if is_stream(output) else format_for(output, None, ANIMATION_FORMATS)
-    scale = {}
-    if (arguments.width or 0) > 1:
-        scale["width"], arguments.width = round(min(arguments.width, 2**31)), None
     keywords = options.palette_keywords(arguments) | options.mapping_keywords(arguments)
     options.check_keywords(keywords)
-    keywords |= options.given(arguments, "slack", "quality", "max_bytes", "fps", "duration") | scale
+    keywords |= options.given(
+        arguments, "slack", "quality", "max_bytes", "fps", "duration", "width"
+    )
     if arguments.begin is not None or arguments.end is not None:
         keywords["clip"] = (arguments.begin or 0, arguments.end)
     if "loop" in arguments:
@@ -90,10 +90,8 @@ def run(arguments: argparse.Namespace) -> Exit:
             sources = [stream] if video_format(stream) else images_of(stream)
         else:
             sources = [source for name in names for source in sources_for(name)]
-        is_video = video_format(sources[0])
-        if arguments.fps and not is_video:  # It sets the speed of an animated image.
-            keywords["duration"] = 1000 / keywords.pop("fps")
-        text = () if arguments.strip or is_video else text_for_output(sources[0])
+        bare = arguments.strip or video_format(sources[0])
+        text = () if bare else text_for_output(sources[0])
         keywords |= {"metadata": Metadata(text=text), "max_pixels": arguments.max_pixels}
         advance = stack.enter_context(progress(len(sources), "frame", quiet=arguments.quiet))
         frames = _stills(sources, arguments.max_pixels, advance) if sources[1:] else sources[0]
