@@ -1,6 +1,5 @@
 """Finding and opening the images that a command is given."""
 
-import itertools
 import os
 import re
 import sys
@@ -12,19 +11,6 @@ from .._files.base.source import in_memory, name_of
 from .console import UsageError, is_terminal
 
 STANDARD_STREAM = "-"
-
-# By how a stream starts, what lies between two of its images, as ffmpeg's image2pipe writes them.
-_JOINTS = {
-    rb"\x89PNG": rb"IEND\xaeB`\x82(?=\x89PNG)",
-    rb"\xff\xd8(?!.{0,200000}MPF\0)": rb"\xff\xd9(?=\xff\xd8\xff)",  # MPF marks a photo's extras.
-    rb"GIF8": rb"\0;(?=GIF8[79]a)",
-    rb"RIFF": rb".(?=RIFF....WEBPVP8)",
-    rb"BM": rb".(?=BM....\0{4}..\0\0[(l|]\0{3}.{8}\x01\0)",
-    rb"II\*\0": rb"\0\0....\0{4}(?=II\*\0)",  # after the last entry of a directory
-    rb"qoif": rb"\0{7}\x01(?=qoif)",
-    rb"\0[\0\x01][\x01-\x0b]": rb"TRUEVISION-XFILE\.\0(?=.)",  # TGA
-    rb"P[4-6]": rb".(?=P[4-6]\n\d+ \d+\n)",
-}
 
 
 def images_in(
@@ -95,11 +81,11 @@ def open_stream(name: str) -> AbstractContextManager[IO[bytes]]:
 
 def images_of(stream: IO[bytes]) -> list[str | IO[bytes]]:
     """Read a stream to its end, and return each of its images."""
+    from .._files.animation.joined import split_images  # Most runs never need it.
+
     data = stream.read()
     name = "standard input" if stream is getattr(sys.stdin, "buffer", None) else name_of(stream)
-    joint = next((found for start, found in _JOINTS.items() if re.match(start, data, re.S)), None)
-    cuts = [match.end() for match in re.finditer(joint, data, re.S)] if joint else []
-    return [in_memory(data[a:b], name) for a, b in itertools.pairwise([0, *cuts, None])]
+    return [in_memory(image, name) for image in split_images(data)]
 
 
 def is_stream(name: str) -> bool:
