@@ -226,6 +226,26 @@ def test_alpha_first_is_read_with_its_header_and_refused_without(load, prefix, c
         load("a.hex", text)
 
 
-@pytest.mark.parametrize("text", ["ff000080\nff800040\n", "#FF000080\n#FF000040", "#ff0000ff"])
-def test_our_own_and_css_codes_have_alpha_last(load, text):
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "ff112233\nffaa0000\nff00bb00\n"),
+        ("a.json", '["#ff112233", "#ffaa0000", "#ff00bb00"]'),
+        (None, "ff112233,ffaa0000,ff00bb00"),
+    ],
+)
+def test_alpha_first_is_refused_in_every_list_of_codes(load, name, text):
+    with pytest.raises(ValueError, match="AARRGGBB or RRGGBBAA"):
+        load(name, text) if name else load_palette(text)
+
+
+@pytest.mark.parametrize("name", ["a.hex", "a.json"])
+def test_translucent_reds_that_we_write_are_read_back(tmp_path, name):
+    colors = [[255, 17, 34, 51], [255, 170, 0, 128]]
+    save_palette(colors, tmp_path / name)
+    assert load_palette(tmp_path / name).tolist() == colors
+
+
+@pytest.mark.parametrize("text", ["#FF000080\n#FF000040", "#ff0000ff"])
+def test_css_codes_have_alpha_last(load, text):
     assert load("a.hex", text)[0][:3] == [255, 0, 0]

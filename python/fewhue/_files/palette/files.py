@@ -80,10 +80,14 @@ def read_palette(palette: Any) -> list[Color]:
     """Do what `load_palette` does, without NumPy."""
     if is_palette_text(palette):
         try:
-            return _uniform(named_palette(palette) or parse_colors(palette))
+            colors = _uniform(named_palette(palette) or parse_colors(palette))
         except ValueError as error:
             if not os.path.exists(palette):
                 raise ValueError(f"{error}. The named palettes are {', '.join(NAMES)}") from None
+        else:
+            if colors[1:]:  # One colour alone is no evidence.
+                formats.check_alpha_is_last(palette.encode(errors="replace"), len(colors))
+            return colors
     if hasattr(palette, "palette_size"):  # a result
         return read_palette(palette._palette_image())
     if isinstance(palette, Image.Image):

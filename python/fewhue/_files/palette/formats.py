@@ -33,18 +33,24 @@ def read_hex(data: bytes) -> list[Color]:
             colors += _colors_on(_COMMENT.split(line.lower(), maxsplit=1)[0])
     if re.search(rb"(?i);[ \t]*paint\.net", data):
         return [(*color[1:], color[0]) if len(color) == 4 else color for color in colors]
-    if _may_have_alpha_first(data, len(colors)):
-        raise ValueError(
-            "these colours could be AARRGGBB or RRGGBBAA; for the first, start the file with the "
-            "line ';paint.net', and for the second, with ';rgba'"
+    if not re.search(rb"(?i);[ \t]*rgba\b", data):
+        advice = (
+            "start the file with the line ';paint.net' for the first, or ';rgba' for the second"
         )
+        check_alpha_is_last(data, len(colors), advice)
     return colors
+
+
+def check_alpha_is_last(
+    data: bytes, count: int, advice: str = "write #RRGGBB, or rgba(R, G, B, A) with A from 0 to 1"
+) -> None:
+    """Refuse the text of `count` colours if its codes may start with their alpha."""
+    if _may_have_alpha_first(data, count):
+        raise ValueError(f"these colours could be AARRGGBB or RRGGBBAA; {advice}")
 
 
 def _may_have_alpha_first(data: bytes, count: int) -> bool:
     """Tell whether codes of eight digits are opaque if read as AARRGGBB, as some programs write."""
-    if re.fullmatch(rb"([0-9a-f]{8}\n)+", data) or re.search(rb"(?i);[ \t]*rgba\b", data):
-        return False  # The first is just what `write_hex` writes.
     codes = re.findall(rb"(?:\b|0x)([0-9a-f]{8})\b", data.lower())
     first = [code for code in codes if code.startswith(b"ff") and code != b"ffffffff"]
     last = [code for code in codes if code.endswith(b"ff") and code != b"ffffffff"]
@@ -87,8 +93,9 @@ def _colors_on(line: str) -> list[Color]:
 
 
 def write_hex(colors: list[Color]) -> bytes:
-    """Write one RRGGBB or RRGGBBAA to a line."""
-    return _text([bytes(color).hex() for color in colors])
+    """Write one RRGGBB or RRGGBBAA to a line. Not all programs take a comment, so few get one."""
+    data = _text([bytes(color).hex() for color in colors])
+    return b";rgba\n" + data if _may_have_alpha_first(data, len(colors)) else data
 
 
 def read_gpl(data: bytes) -> list[Color]:
@@ -160,12 +167,14 @@ def read_json(data: bytes) -> list[Color]:
             colors.append(as_color(own))
         except (TypeError, ValueError) as error:
             raise ValueError(f"colour {number}: {error}") from None
+    check_alpha_is_last(data, len(colors))
     return colors
 
 
 def write_json(colors: list[Color]) -> bytes:
-    """Write a list of "#rrggbb" or "#rrggbbaa"."""
-    return _text([json.dumps([f"#{bytes(color).hex()}" for color in colors], indent=2)])
+    """Write a list of "#rrggbb" or "#rrggbbaa", or numbers where that would be ambiguous."""
+    data = _text([json.dumps([f"#{bytes(color).hex()}" for color in colors], indent=2)])
+    return _text([json.dumps(colors)]) if _may_have_alpha_first(data, len(colors)) else data
 
 
 def read_act(data: bytes) -> list[Color]:
