@@ -1,19 +1,26 @@
 """Pillow's TIFF reader, made to read each layout rightly or to name it as unsupported."""
 
 import re
+import warnings
 from typing import Any
 
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
-from ..base.source import DecodeError
+from ..base.source import DecodeError, name_of
 
 _RAW, _LZW, _SIGNED, _SEPARATE_PLANES = 1, 5, 2, 2
+_IMAGE_DEPTH = 32997
+_METAMORPH_PLANES = 33629  # a tag that has one value for each
+# How ImageJ and tifffile say that further slices follow the first, without directories.
+_STACK = r'(?s)ImageJ=.*\nimages=(?!1\b)\d|\{"shape":.*"truncated": true'
 
 
 class TiffFile(TiffImageFile):
     def _setup(self) -> None:
         tags = self.tag_v2
+        if (depth := tags.get(_IMAGE_DEPTH, 1)) > 1:  # Pillow would draw one slice over another.
+            raise DecodeError(f"unsupported kind of TIFF file (a volume of {depth} slices)")
         planar = tags.get(Tag.PlanarConfiguration) == _SEPARATE_PLANES
         compression = tags.get(Tag.Compression, _RAW)
         try:
@@ -32,6 +39,14 @@ class TiffFile(TiffImageFile):
         if self.use_load_libtiff:  # It gives signed and floating-point samples in native order.
             layout = re.sub(r"(?<=\d\d)B?(?=[SF]$)", "N", first.args[0])
             self.tile = [first._replace(args=(layout, *first.args[1:]))]
+
+    def load_prepare(self) -> None:
+        tag = self.tag_v2.get
+        described = re.match(_STACK, str(tag(Tag.ImageDescription)))
+        if not self.is_animated and (described or len(tag(_METAMORPH_PLANES, ())) > 1):
+            message = f"{name_of(self.fp or self)} is a stack of slices; only the first is used"
+            warnings.warn(message, stacklevel=2)
+        super().load_prepare()
 
     def _load_libtiff(self) -> Any:
         try:
