@@ -1,6 +1,7 @@
 """A writer for matplotlib's `Animation.save`. Importing it registers the name "fewhue"."""
 
 import sys
+from collections.abc import Mapping
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -8,15 +9,34 @@ from matplotlib.animation import AbstractMovieWriter, writers
 from PIL import Image
 
 from ._api.animation import save_animation
+from ._files.color.metadata import Metadata, Note
+
+_PNG_KEYWORDS = {"Artist": "Author", "Subject": "Description"}  # for matplotlib's names
 
 
 @writers.register("fewhue")
 class Writer(AbstractMovieWriter):
-    """Writes a GIF or APNG. `options` are those of `save_animation`."""
+    """Writes a GIF or APNG. `options` are those of `save_animation`.
 
-    def __init__(self, fps: Any = 5, **options: Any) -> None:
-        super().__init__(fps)
-        self._options = options
+    `metadata` becomes the file's text. `codec` and `bitrate` mean nothing for these formats.
+    """
+
+    def __init__(
+        self,
+        fps: Any = 5,
+        metadata: Mapping[str, object] | Metadata | None = None,
+        codec: str | None = None,
+        bitrate: int | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(fps, codec=codec, bitrate=bitrate)
+        if isinstance(metadata, Mapping):
+            texts = {name.capitalize(): str(text).encode() for name, text in metadata.items()}
+            metadata = Metadata(text=tuple(Note(_PNG_KEYWORDS.get(k, k), texts[k]) for k in texts))
+        self._options: dict[str, Any] = options | {"metadata": metadata}
+
+    def _supports_transparency(self) -> bool:
+        return True  # Otherwise matplotlib lays each frame over white.
 
     @classmethod
     def isAvailable(cls) -> bool:

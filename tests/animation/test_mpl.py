@@ -27,6 +27,23 @@ def test_the_writer_keeps_colors_and_times(tmp_path, name, options):
     np.testing.assert_allclose(middles, [(255, 0, 0), (0, 0, 255)], atol=2)
 
 
+@pytest.mark.parametrize("name", ["a.gif", "a.png"])
+def test_matplotlibs_own_keywords_are_taken(tmp_path, name):
+    keywords = {"metadata": {"artist": "Zoë"}, "bitrate": 1800, "codec": "gif"}
+    animation(["red", "blue"]).save(tmp_path / name, writer="fewhue", **keywords)
+    with Image.open(tmp_path / name) as image:
+        assert image.n_frames == 2
+        assert (image.info.get("Author") or image.info["comment"].decode()) == "Zoë"
+
+
+@pytest.mark.parametrize(("name", "alpha"), [("a.gif", 0), ("a.png", 0), ("a.png", 102)])
+def test_transparency_is_kept(tmp_path, name, alpha):
+    colors = [(1, 0, 0, alpha / 255), (0, 0, 1, alpha / 255)]
+    animation(colors).save(tmp_path / name, writer="fewhue", savefig_kwargs={"facecolor": "none"})
+    with Image.open(tmp_path / name) as image:
+        assert image.convert("RGBA").getpixel((20, 14))[3] == alpha
+
+
 def test_a_failure_while_drawing_leaves_no_file(tmp_path):
     with pytest.raises(ValueError, match="no such"):
         animation(["red", "no such"]).save(tmp_path / "a.gif", writer="fewhue")
