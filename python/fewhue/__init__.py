@@ -3,10 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._api.arguments import Alpha, Dither, Space
+from ._api.arguments import Alpha, Dither, Space, TargetNotReachedWarning
 from ._api.result import Result
 from ._api.stills import (
-    TargetNotReachedWarning,
     importance,
     methods,
     quantize,

@@ -112,23 +112,37 @@ class ColorTally:
     def add(self, image: Pixels, /) -> None: ...
     def dominant_colors(self) -> list[tuple[tuple[int, int, int], float]]: ...
 
-class AnimationOptions:
+class Goals:
+    quality: float | None
+    least_quality: float | None
+    max_bytes: int | None
+    colors: int | None
+    lossless: bool
+    effort: Effort
+    gif: bool
+    original: bytes
+
+class Verdict:
+    score: float
+    lossless: bool
+
+class AnimationEncoder:
     def __init__(
         self,
         options: Options,
-        slack: float | None,
-        loop: int | None,
-        palette: bytes,
-        gif: bool,
-        quality: float | None,
-        max_bytes: int | None,
-        exact: bool,
+        goals: Goals,
         tags: Metadata,
         /,
+        *,
+        loop: int | None,
+        slack: float | None = None,
+        palette: bytes = b"",
+        exact: bool = True,
+        merge_frames: bool = False,
+        compresses: bool = False,
     ) -> None: ...
-
-class AnimationEncoder:
-    def __init__(self, options: AnimationOptions, /) -> None: ...
+    def wants_frames(self) -> bool: ...
+    def verdict(self) -> Verdict: ...
     def takes_passes(self) -> bool: ...
     def is_done(self) -> bool: ...
     def add(self, frame: Pixels, milliseconds: float, /) -> bytes: ...
@@ -139,13 +153,13 @@ def remap(image: Pixels, palette: bytes, options: Options, /) -> _Mapped: ...
 def compress(
     image: Pixels,
     options: Options,
-    quality: float | None,
-    max_bytes: int | None,
-    effort: Effort,
-    gif: bool,
+    goals: Goals,
     tags: Metadata,
     /,
-) -> tuple[bytes, int, bool]: ...
+    *,
+    palette: bytes,
+    indices: memoryview | None,
+) -> tuple[bytes, Verdict]: ...
 def encode_png(
     palette: bytes, indices: memoryview, tags: Metadata, threads: int, effort: Effort, /
 ) -> bytes: ...
@@ -161,8 +175,6 @@ def sort_palette(
     palette: bytes, indices: memoryview, order: PaletteOrder, /
 ) -> tuple[bytes, bytearray, bytes]: ...
 def expand_indices(palette: bytes, indices: memoryview, alpha: bool, /) -> bytearray: ...
-def is_mask(palette: bytes, values: memoryview, quality_given: bool, /) -> bool: ...
-def mask_labels(values: Any, /) -> list[int]: ...
 def with_tags(file: bytes, tags: Metadata, /) -> bytes: ...
 def rgb_space(tags: Metadata, /, tone_map: bool = False) -> RgbSpace | None: ...
 def difference(a: Pixels, b: Pixels, /) -> tuple[float, float, float]: ...

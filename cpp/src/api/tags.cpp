@@ -13,18 +13,22 @@ namespace {
 
 // cICP has the numbers of ITU-T H.273.
 constexpr int kUnspecified = 2, kPq = 16, kHlg = 18;
-// Browsers show the curves of standard-range video (1, 6, 14, 15) as they show sRGB's (13).
-constexpr std::array<int, 5> kSrgbCurves = {1, 6, 13, 14, 15};
+// Browsers show the curves of standard-range video as they show sRGB's (13).
+constexpr std::array<int, 8> kSrgbCurves = {1, 6, 7, 11, 12, 13, 14, 15};
 
 std::optional<std::array<double, 8>> primaries_numbered(int number) {
   constexpr double kX = 0.3127, kY = 0.3290;  // D65
   switch (number) {
     case 1: return RgbSpace().chromaticities;
-    case 5: return {{kX, kY, 0.640, 0.330, 0.290, 0.600, 0.150, 0.060}};  // BT.601, 625 lines
-    case 6: return {{kX, kY, 0.630, 0.340, 0.310, 0.595, 0.155, 0.070}};  // BT.601, 525 lines
-    case 9: return {{kX, kY, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046}};  // BT.2020
+    case 4: return {{0.310, 0.316, 0.670, 0.330, 0.210, 0.710, 0.140, 0.080}};  // BT.470 M
+    case 5: return {{kX, kY, 0.640, 0.330, 0.290, 0.600, 0.150, 0.060}};        // BT.601, 625 lines
+    case 7:                                                                     // SMPTE 240M
+    case 6: return {{kX, kY, 0.630, 0.340, 0.310, 0.595, 0.155, 0.070}};        // BT.601, 525 lines
+    case 8: return {{0.310, 0.316, 0.681, 0.319, 0.243, 0.692, 0.145, 0.049}};  // film
+    case 9: return {{kX, kY, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046}};        // BT.2020
     case 11: return {{0.314, 0.351, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060}};  // DCI-P3
     case 12: return {{kX, kY, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060}};        // Display P3
+    case 22: return {{kX, kY, 0.630, 0.340, 0.295, 0.605, 0.155, 0.077}};        // EBU 3213
     default: return std::nullopt;
   }
 }

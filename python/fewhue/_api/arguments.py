@@ -3,6 +3,7 @@
 import math
 import numbers
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, Literal, TypeAlias, TypeVar
@@ -21,6 +22,10 @@ Dither: TypeAlias = Literal["floyd-steinberg", "atkinson", "bayer", "blue-noise"
 _Choice = TypeVar("_Choice", bound=Enum)
 
 _METHOD_OPTIONS = {name for method in _core.methods().values() for name in method["options"]}
+
+
+class TargetNotReachedWarning(UserWarning):
+    """`target_psnr`, or the `quality` of a GIF, was out of reach with the colours allowed."""
 
 
 def is_bgr(channels: str | None) -> bool:
@@ -47,10 +52,37 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
-def core_goals(quality: Any, max_bytes: Any) -> tuple[float | None, int | None]:
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool) and getattr(value, "dtype", None) != "bool":
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def core_goals(
+    *, quality: Any, max_bytes: Any, colors: Any = None, lossless: Any = False
+) -> _core.Goals:
+    goals = _core.Goals()
+    if isinstance(quality, tuple | list) and len(quality) == 2:
+        goals.least_quality, quality = number("quality", quality[0]), quality[1]
     if quality is not None and not 0 <= (quality := number("quality", quality)) <= 100:
         raise ValueError(f"quality must be from 0 to 100, not {quality:g}")
-    return quality, None if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
+    goals.quality, goals.lossless = quality, flag("lossless", lossless)
+    goals.max_bytes = None if max_bytes is None else integer("max_bytes", max_bytes, 1, 2**63 - 1)
+    goals.colors = None if colors is None else integer("colors", colors, 1, 256)
+    return goals
+
+
+def shortfall(goals: _core.Goals, score: float) -> str | None:
+    """Say so if a GIF misses a quality that neither its size nor its colours were to limit."""
+    is_free = (goals.least_quality, goals.max_bytes, goals.colors) == (None, None, None)
+    if goals.gif and is_free and score < (goals.quality or -math.inf) - 1:
+        return f"as a GIF it reaches a quality of {score:.1f}, not {goals.quality:g}; a PNG would"
+    return None
+
+
+def warn_if_short(goals: _core.Goals, score: float) -> None:
+    if message := shortfall(goals, score):
+        warnings.warn(message, TargetNotReachedWarning, stacklevel=3)
 
 
 def check_metadata(metadata: object) -> None:
@@ -69,10 +101,7 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
         raise TypeError(f"method must be a name from fewhue.methods(), not {method!r}")
     options.method = method
     for name in ("linear_light", "history"):
-        flag = arguments.get(name, False)
-        if not isinstance(flag, bool) and getattr(flag, "dtype", None) != "bool":
-            raise TypeError(f"{name} must be True or False, not {flag!r}")
-        setattr(options, name, bool(flag))
+        setattr(options, name, flag(name, arguments.get(name, False)))
     if isinstance(dither := given.get("dither"), bool) or getattr(dither, "dtype", 0) == "bool":
         given["dither"] = "floyd-steinberg" if dither else "none"
     for name, kind in (("space", _core.Space), ("dither", _core.Dither), ("alpha", _core.Alpha)):

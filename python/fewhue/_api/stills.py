@@ -12,16 +12,21 @@ from .._files.base.source import MAX_PIXELS
 from .._files.color.metadata import Metadata
 from .._files.image.modes import samples_of
 from .._files.image.read import Picture
-from .arguments import Alpha, Bits, Dither, Space, caller_palette, core_options, rgba_entries
+from .arguments import (
+    Alpha,
+    Bits,
+    Dither,
+    Space,
+    TargetNotReachedWarning,
+    caller_palette,
+    core_options,
+    rgba_entries,
+)
 from .images import ImageLike, Input, Reader
 from .result import Result, counts_view
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class TargetNotReachedWarning(UserWarning):
-    """`target_psnr` was out of reach with the colours allowed."""
 
 
 def quantize(

@@ -8,6 +8,7 @@ from PIL import Image
 
 import fewhue
 
+from .._api.arguments import core_goals, shortfall
 from .._files.base.names import ANIMATION_FORMATS
 from .._files.base.source import WouldLoseError, binary_file
 from .._files.color.metadata import Metadata, Note
@@ -15,7 +16,7 @@ from .._files.image.opening import Header
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
-from .console import Exit, UsageError, checking_arguments, complain
+from .console import Exit, checking_arguments, complain
 from .deliver import Converted
 from .job import Destination, Job
 from .mirror import folders_made
@@ -29,38 +30,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.add_arguments(parser, ANIMATION_FORMATS)
     add = options.group(parser, "size and look")
     scores = "the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium"
-    text = f"{scores}. A file that cannot reach MIN is left alone"
-    add("--quality Q|MIN-MAX", text, _quality, default=(0, None))
+    add("--quality Q|MIN-MAX", f"{scores}. A palette will do if it reaches MIN", _quality)
+    add("--lossless", "keep every sample, at any depth")
     add("--max-bytes N", "a limit for each file, as in 200k", options.byte_count)
-    add("-c --colors N", "at most N colours", options.color_count)
-    add("--effort", "best is slower and a little smaller", choices=("normal", "best"))
+    add("-c --colors N", "a palette of at most N colours", options.color_count)
+    add("--effort", "best is slower and smaller", choices=("normal", "best"))
     add.keep()
     add.background()
     options.add_run_options(parser)
 
 
-def _quality(text: str) -> tuple[float, float]:
-    """Return the least score, and the one to aim at."""
+def _quality(text: str) -> float | tuple[float, float]:
     least, dash, most = text.rpartition("-")
     if re.fullmatch(r"(\d+(\.\d+)?)?-?(\d+(\.\d+)?)?", text) and (least or most):
         low, high = float(least or 0), float(most or 100)
-        if low <= high <= 100:  # A score is met to within 1, which must not count as a miss.
-            return low, min(max(high, low + 1), 100) if dash else high
+        if low <= high <= 100:
+            return (low, high) if dash else high
     raise options.expected("0 to 100, or a range such as 65-80", text)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    least, quality = arguments.quality
-    keywords = options.given(arguments, "colors", "effort", "keep", "seed", "background")
-    if least and arguments.background:
-        raise UsageError("MIN is scored against the input, so it cannot go with --background")
+    quality = arguments.quality
+    least = quality[0] if isinstance(quality, tuple) else None
+    names = "quality", "lossless", "colors", "effort", "keep", "seed", "background"
+    keywords = options.given(arguments, *names)
     with checking_arguments():
         fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
-    keywords |= {"quality": quality} | options.given(arguments, "max_bytes", "max_pixels")
-    asks_for_loss = quality is not None or options.given(arguments, "max_bytes", "colors")
+    keywords |= options.given(arguments, "max_bytes", "max_pixels")
+    is_lossless = arguments.lossless or (quality == 100 and not arguments.max_bytes)
+    may_round = keywords.keys() & {"quality", "max_bytes", "colors", "keep", "background"}
 
     def keeps_depth(header: Header) -> bool:
-        return _is_deep_grey(header) and not header.animated and not asks_for_loss
+        return is_lossless or (_is_deep_grey(header) and not header.animated and not may_round)
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         assert job.header
@@ -76,21 +77,32 @@ def run(arguments: argparse.Namespace) -> Exit:
         with binary_file(job.source) as file:  # only now, when there is memory to spare
             size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
             own = passed_on(file, job.format, text) if is_alike else b""
-        if least and data != own and (score := _score(job, data, arguments.max_pixels)) < least:
-            complain(f"{job.name}: left alone, as it would score {score:.1f}, under {least:g}")
+        if least and data.score < least:
+            complain(f"{job.name}: left alone: it would score {data.score:.1f}, under {least:g}")
             copy = own if job.copy else b""
             return Converted(io.BytesIO(copy), target_reached=False, is_input=True)
         if job.in_place and len(data) >= size and (data == own or not arguments.background):
             return None
         colors = _palette_size(data) if job.format == "png" and data != own else None
-        reached = True if least else None
-        return Converted(io.BytesIO(data), colors, reached, prescribed=True, is_input=data == own)
+        goals = core_goals(quality=quality, max_bytes=arguments.max_bytes, colors=arguments.colors)
+        goals.gif = job.format == "gif"
+        if message := shortfall(goals, data.score):
+            complain(f"{job.name}: {message}")
+        return Converted(
+            io.BytesIO(data),
+            colors,
+            target_reached=True if least else None,
+            prescribed=True,
+            is_input=data == own,
+            score=round(data.score, 2),
+            lossless=data.lossless,
+        )
 
-    names, to = arguments.inputs, Destination.of(arguments)._replace(keeps_depth=keeps_depth)
-    if named_output(names, to) or not to.output:
-        jobs = plan(names, to, None if to.format else ANIMATION_FORMATS)
+    inputs, to = arguments.inputs, Destination.of(arguments)._replace(keeps_depth=keeps_depth)
+    if named_output(inputs, to) or not to.output:
+        jobs = plan(inputs, to, None if to.format else ANIMATION_FORMATS)
         return pipeline.run_jobs(jobs, convert, arguments)
-    jobs, folders = plan_tree(names, to)
+    jobs, folders = plan_tree(inputs, to)
     with folders_made(folders, to.output, force=to.force):
         return pipeline.run_jobs(jobs, convert, arguments)
 
@@ -101,17 +113,3 @@ def _is_deep_grey(header: Header) -> bool:
 
 def _palette_size(png: bytes) -> int | None:
     return len(dict(read_chunks(io.BytesIO(png), pixels=False)).get(b"PLTE", b"")) // 3 or None
-
-
-def _score(job: Job, data: bytes, max_pixels: int) -> float:
-    """Score a still, or else the frames that are on screen with each of the input's, on average."""
-    from .._files.animation.read import read_animation
-
-    shown = read_animation(data, max_pixels).frames
-    scores, now, until = [], 0.0, 0.0
-    for original, milliseconds in read_animation(job.source, max_pixels).frames:
-        while until <= now + milliseconds / 2 and (following := next(shown, None)):
-            frame, until = following[0], until + following[1]
-        scores.append(fewhue.metrics.ssimulacra2(original, frame))
-        now += milliseconds
-    return sum(scores) / len(scores)

@@ -5,13 +5,15 @@ import os
 from typing import IO, NamedTuple
 
 from .._files.base.source import binary_file
-from .._files.image.passed_on import LARGEST_SHARE_OF_ANIMATION
 from .job import Destination, Job
 from .mirror import copy_node, file_like
 from .outputs import check_output, open_output
 from .report import Outcome
 
 _PIECE_BYTES = 1 << 20
+# `quantize` changes an animation on every run, so that stays unless a new one has under this share
+# of its bytes. It stops repeated runs from wearing a file down.
+_LARGEST_SHARE_OF_ANIMATION = 0.9
 
 
 class Converted(NamedTuple):
@@ -22,6 +24,8 @@ class Converted(NamedTuple):
     target_reached: bool | None = None
     prescribed: bool = False  # It has colours that the user named, and the original does not.
     is_input: bool = False  # It is the input, but for its text and camera data.
+    score: float | None = None
+    lossless: bool | None = None
 
 
 def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
@@ -38,13 +42,15 @@ def deliver(job: Job, converted: Converted | None, to: Destination) -> Outcome:
             is_kept = converted.is_input and not job.in_place
             _write(job, result, job.output, force, is_kept)
             details = before, after, converted.colors, converted.target_reached
-            return Outcome(job.name, job.output, "kept" if is_kept else "written", *details)
+            outcome = Outcome(job.name, job.output, "kept" if is_kept else "written", *details)
+            return outcome._replace(score=converted.score, lossless=converted.lossless)
         if job.copy and (after or not converted):
             _write(job, original, job.copy, force, True)
             if force and job.copy != job.output and os.path.isfile(job.output):
                 os.remove(job.output)  # It was to be overwritten, and shows an earlier picture.
     reached = converted.target_reached if converted and converted.is_input else None
-    return Outcome(job.name, job.copy or job.output, "kept", before, before, None, reached)
+    outcome = Outcome(job.name, job.copy or job.output, "kept", before, before, None, reached)
+    return outcome._replace(score=100.0, lossless=True) if job.header else outcome
 
 
 def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destination) -> bool:
@@ -52,7 +58,7 @@ def _is_wanted(job: Job, prescribed: bool, before: int, after: int, to: Destinat
     if not job.in_place:
         return after < before or not to.skip_if_larger
     if not prescribed:
-        return after < before * (LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1)
+        return after < before * (_LARGEST_SHARE_OF_ANIMATION if job.header.animated else 1)
     # An indexed file only swaps one palette for another, which may be longer.
     if after > before and (job.header.mode != "P" or to.skip_if_larger):
         raise ValueError(f"{job.name} would grow from {before} to {after} bytes; use -o")

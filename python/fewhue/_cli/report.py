@@ -19,6 +19,8 @@ class Outcome(NamedTuple):
     target_reached: bool | None = None
     error: str | None = None
     left_alone: str | None = None  # what a result would have lost
+    score: float | None = None
+    lossless: bool | None = None
 
 
 def exit_status(outcomes: list[Outcome]) -> Exit:

@@ -17,12 +17,8 @@ from .read import Picture, palette_of
 from .text import COPYRIGHT
 from .write import encode_image
 
-# An animation loses a little on every pass, so it stays unless a new one has under this share of
-# its bytes. That stops repeated runs from wearing a file down.
-LARGEST_SHARE_OF_ANIMATION = 0.9
-# An animation from `compress` says so, with the quality that was asked for. Files carry these.
-PNG_MARK, GIF_MARK = b"fwHU", b"!\xff\x0bFEWHUE  1.0\x01"
-MARK_BYTES = len(GIF_MARK) + 2  # A PNG's is shorter.
+# By these the core knows an animation that it has compressed.
+PNG_MARK, GIF_MARK = b"fwHU", b"!\xff\x0bFEWHUE  1.0"
 # These make the pixels a nine-patch, a placed sprite, measurements or a stereo pair.
 MEANING_CHUNKS = {b"npTc", b"npLb", b"npOl", b"grAb", b"pCAL", b"sCAL", b"sTER"}
 _KEPT = {*png.IMAGE_CHUNKS, *png.ANIMATION_CHUNKS, *MEANING_CHUNKS, PNG_MARK}
@@ -90,18 +86,3 @@ def _orientation(file: IO[bytes]) -> int | None:
     """Return the turn that viewers give a PNG's pixels, if there is one."""
     turn = exif_value(png.open_png(file, pixels=False), ExifTags.Base.Orientation)
     return next((known for known in range(2, 9) if known == turn), None)
-
-
-def marked(data: bytes, quality: int) -> bytes:
-    """Return an animation with our mark."""
-    if data.startswith(png.SIGNATURE):
-        mark = png.chunk(PNG_MARK, bytes([quality]))
-        return data[: png.HEADER_END] + mark + data[png.HEADER_END :]
-    return data[:-1] + GIF_MARK + bytes([quality, 0]) + b";"
-
-
-def marked_quality(data: bytes) -> int | None:
-    if data.startswith(png.SIGNATURE):
-        mark = dict(png.read_chunks(io.BytesIO(data), pixels=False)).get(PNG_MARK)
-        return mark[0] if mark else None
-    return data[-3] if data[:-3].endswith(GIF_MARK) else None
