@@ -311,21 +311,27 @@ void bind_tags(py::module_& m) {
 }
 
 void bind_animation(py::module_& m) {
-  py::class_<AnimationFileOptions>(m, "AnimationOptions")
-      .def(py::init([](const Options& options, std::optional<double> slack, std::optional<int> loop,
-                       std::string_view rgba, bool gif, std::optional<double> quality,
-                       std::optional<std::int64_t> max_bytes, bool exact, const Tags& tags) {
-        return AnimationFileOptions{{options, slack, to_palette(rgba), loop},
-                                    gif ? Format::gif : Format::png,
-                                    quality,
-                                    max_bytes,
-                                    !exact,
-                                    {},
-                                    tags};
-      }));
+  using py::literals::operator""_a;
   using Encoder = Exclusive<AnimationEncoder>;
   py::class_<Encoder>(m, "AnimationEncoder")
-      .def(py::init<const AnimationFileOptions&>())
+      .def(py::init([](const Options& shared, const Goals& goals, const Tags& tags,
+                       std::optional<int> loop, std::optional<double> slack, std::string_view rgba,
+                       bool exact, bool merges_frames, bool compresses) {
+             AnimationFileOptions options;
+             static_cast<AnimationOptions&>(options) = {shared, slack, to_palette(rgba), loop};
+             goals.copy_to(options);
+             options.needs_palette = goals.colors.has_value();
+             options.tags = tags;
+             options.trade_exact_frames = !exact;
+             options.merges_frames = merges_frames;
+             options.compresses = compresses;
+             return std::make_unique<Encoder>(options);
+           }),
+           py::arg(), py::arg(), py::arg(), py::kw_only(), "loop"_a, "slack"_a = py::none(),
+           "palette"_a = py::bytes(), "exact"_a = true, "merges_frames"_a = false,
+           "compresses"_a = false, py::keep_alive<1, 3>())
+      .def("wants_frames", [](Encoder& self) { return self.call(&AnimationEncoder::wants_frames); })
+      .def("verdict", [](Encoder& self) { return self.call(&AnimationEncoder::verdict); })
       .def("takes_passes", [](Encoder& self) { return self.call(&AnimationEncoder::takes_passes); })
       .def("is_done", [](Encoder& self) { return self.call(&AnimationEncoder::is_done); })
       .def("add",

@@ -465,9 +465,9 @@ struct AnimationOptions : Options {
   // source does not change on screen. A flat background, which is one colour over at least 1% of
   // the frame, gets no slack.
   //
-  // With Dither::floyd_steinberg, entries are also chosen for their bytes, as by compress(). That
-  // is off with a slack of 0, `palette`, `dither_strength`, `linear_light`, Space::rgb or at most
-  // 32 colours: a pixel that is repainted then gets the entry that the dither gives it.
+  // Entries are also chosen for their bytes, as by compress(), and the dither sets how much error
+  // they pass on. That is off with an ordered dither, a slack of 0, `palette`, `linear_light` or
+  // Space::rgb: a pixel that is repainted then gets the entry that the dither gives it.
   std::optional<double> slack;
   // One palette for all frames, with the alpha rules of remap(); a GIF cuts its alpha at 128.
   // Empty: each frame has its own, which goes on from the one before.
@@ -478,9 +478,9 @@ struct AnimationOptions : Options {
 
 struct AnimationFileOptions : AnimationOptions {
   Format format = Format::gif;  // png is APNG
-  // As in CompressOptions; the score is the mean of the frames'. Either has entries chosen for
-  // their bytes, and cannot go with `slack`. If no file fits, the exception suggests a width and a
-  // rate.
+  // As in CompressOptions; the score is the mean of the frames', and no frame falls far below it.
+  // Either has entries chosen for their bytes, and cannot go with `slack`. If no file fits,
+  // OverBudget suggests a width and a rate.
   std::optional<double> quality;
   std::optional<std::int64_t> max_bytes;
   // Without those two, whether frames that could be shown exactly may lose as others do, as when a
@@ -488,6 +488,17 @@ struct AnimationFileOptions : AnimationOptions {
   bool trade_exact_frames = false;
   std::vector<PngChunk> chunks;  // for an APNG; they count toward max_bytes
   Tags tags;                     // So do these.
+  std::optional<double> least_quality;  // these three are as in CompressOptions
+  bool lossless = false;
+  InputFile input;
+  // An APNG has no palette where a goal is then better met, unless this is set or an option of
+  // palette design is.
+  bool needs_palette = false;
+  // A frame that changes nothing on screen gives its time to the one before.
+  bool merges_frames = false;
+  // Follow compress(): trade exact frames, merge frames, check every frame's score, keep the pixels
+  // where loss would save next to nothing, and mark a lossy file so that a second run leaves it.
+  bool compresses = false;
 };
 
 // Writes a GIF or an APNG as the two classes below do, in as many passes over the frames as a
@@ -508,9 +519,13 @@ class FEWHUE_API AnimationEncoder {
   // Whether the same frames may be needed more than once.
   bool takes_passes() const;
   bool is_done() const;
+  // Once it is false, the rest of this pass's frames may be left out.
+  bool wants_frames() const;
   // Both return the next bytes of the file, if there are any yet.
   std::vector<std::uint8_t> add(const ImageView& frame, double milliseconds);
   std::vector<std::uint8_t> finish_pass();
+  // Once it is done, if the options have a goal or `compresses`.
+  std::optional<Verdict> verdict() const;
 
  private:
   struct State;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "animation/frame_mending.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
 #include "compress/row_search.hpp"
@@ -30,25 +31,39 @@ Patch PatchStream::add(const ImageView& frame) {
   job.begin_stage(1);
   Rect rect = screen_.has_clear() ? screen_.erase_vanishing() : Rect{};
   if (screen_.has_stale()) {
-    const Rect stale = screen_.stale_bounds();
-    const Orders orders = screen_.orders(stale, palette, options_.dither, false, job);
-    std::vector<std::uint8_t> indices(orders.entries.begin(), orders.entries.end());
-    if (screen_.is_searched()) {
-      Colors fixed = pack(options_.keep);
-      for (const Rgba color : screen_.stale_backgrounds()) fixed.push_back(color);
-      const double diffusion = options_.dither == Dither::none ? 0 : 1;
-      const SearchPlan plan = {
-          palette,       fixed,     screen_.trade().lambda(pass_.palette_error.value_or(0)),
-          kPhotoMasking, diffusion, orders.entries.data()};
-      choose_indices(Image(screen_.source_view(stale), job), plan, kNormalSearch, job,
-                     indices.data());
-    }
-    rect.include(screen_.show(stale, palette, indices.data()));
+    paint_until_good([&](double levels, bool is_last) {
+      const std::optional<Rect> painted = try_to_paint(palette, levels, is_last, job);
+      rect.include(painted.value_or(Rect{}));
+      return painted.has_value();
+    });
   }
-  if (pass_.on_frame) pass_.on_frame(screen_, job);
+  if (pass_.scores != nullptr) pass_.scores->add(screen_.showing(), job);
   if (screen_.frames_read() == 1) rect = screen_.whole();
+  changes_ = !rect.empty();
   if (rect.empty()) rect = {0, 0, 1, 1};
   return {rect.left, rect.top, rect.width(), rect.height(), screen_.picture(rect, palette)};
+}
+
+// Returns the bounds of what has changed, or nothing if the frame's score is too low.
+std::optional<Rect> PatchStream::try_to_paint(Colors palette, double levels, bool is_last_try,
+                                              Job& job) {
+  const Rect stale = screen_.stale_bounds();
+  const Orders orders = screen_.orders(stale, palette, options_.dither, false, job);
+  std::vector<std::uint8_t> indices(orders.entries.begin(), orders.entries.end());
+  if (screen_.is_searched()) {
+    Colors fixed = pack(options_.keep);
+    append(fixed, screen_.stale_backgrounds());
+    const Trade trade = screen_.trade().finer(levels);
+    const SearchPlan plan = {palette,       fixed,           trade.lambda(pass_.palette_error.value_or(0)),
+                             kPhotoMasking, trade.diffusion, orders.entries.data()};
+    choose_indices(screen_.source_image(stale), plan, kNormalSearch, job, indices.data());
+    // A given palette may be far from the picture, and then its dither is all that it has.
+    if (pass_.palette_error) {
+      mend_frame(screen_, {stale, orders, palette, 0, indices.data(), /*can_stay=*/false}, pass_,
+                 *pass_.palette_error, job);
+    }
+  }
+  return screen_.show_if_good(stale, palette, indices.data(), false, pass_.scores, is_last_try, job);
 }
 
 }  // namespace fewhue

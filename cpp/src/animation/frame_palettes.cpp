@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "base/util.hpp"
-#include "compress/look.hpp"
+#include "compress/palette_error.hpp"
 
 namespace fewhue {
 namespace {
@@ -12,6 +14,7 @@ namespace {
 // What an entry costs in every frame, in bits, over the weight that an error usually has.
 constexpr double kEntryCost = 12;
 constexpr int kMostDesigns = 3;
+constexpr int kLargestFall = 3;  // of the size, from one design to the next
 
 }  // namespace
 
@@ -34,32 +37,42 @@ void FramePalettes::keep_up_to(int most, const Colors& colors) {
   }
 }
 
-// The size goes on from the last frame's, so more designs are needed only after a cut.
+// The size goes on from the last frame's, so more designs are needed only after a cut. A palette that
+// holds nearly every colour does not tell what a smaller one would lose, so the size falls by steps,
+// and one that proves too small is never the result.
 DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trade& trade,
                                       Job& job) {
-  const Colors sample = error_sample(survey);
-  const int kept = count_of(request_.keep), least = std::min(kept + kFewestEntries, most);
+  const PaletteError palette_error(survey);
+  const int kept = count_of(request_.keep);
+  int least = std::min(kept + kFewestEntries, most);
+  std::optional<DesignedPalette> large_enough;
   for (int designs = 1;; ++designs) {
-    const int colors = std::clamp(kept + wanted_, least, most);
+    const int colors = designs > kMostDesigns ? most : std::clamp(kept + wanted_, least, most);
     DesignedPalette designed = design(survey, request_, colors, job);
-    const double error = look_error(sample, designed.palette);
+    const double error = palette_error.of(designed.palette);
     const int size = count_of(designed.palette) - kept;
-    finest_error_ = error * size / kMaxColors;
-    const double lambda = trade.lambda(finest_error_);
+    const double finest = error * size / kMaxColors, lambda = trade.lambda(finest);
     const double repaid = std::sqrt(survey.visible_pixels * error * size / (kEntryCost * lambda));
-    wanted_ = round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid));
-    // A palette that holds every colour does not tell what a smaller one would lose.
-    if (designed.lossless) wanted_ = size / 3;
-    if (designed.lossless && designs > 1) return designed;
+    wanted_ = std::max(round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid)),
+                       size / kLargestFall);
     const int better = std::clamp(kept + wanted_, least, most);
-    if (designs == kMostDesigns || (2 * better < 3 * colors && 2 * better > colors))
-      return designed;
+    const bool is_too_small = 2 * better >= 3 * colors;
+    if (is_too_small) {
+      least = colors + 1;
+    } else {
+      finest_error_ = finest;
+      least_error_ = error * size / std::max(most - kept, 1);
+      large_enough = std::move(designed);
+      if (2 * better > colors) return *large_enough;
+      most = colors;
+    }
+    if (designs >= kMostDesigns && large_enough) return *large_enough;
   }
 }
 
-DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored, Job& job) {
+DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored, const Trade& trade, Job& job) {
   Survey survey(request_.sampling(), request_.seed);
-  survey.add(Image(screen.stale_view(), job), job);
+  survey.add(screen.stale_image(), job);
   survey.alpha.clear = true;  // for the pixels that are left alone
   survey.distinct.add(kClear);
 
@@ -77,7 +90,7 @@ DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored
   }
   DesignedPalette designed;
   if (screen.is_searched()) {
-    designed = fitted(survey, colors, screen.trade(), job);
+    designed = fitted(survey, colors, trade, job);
   } else {
     designed = design(survey, request_, colors, job);
   }

@@ -19,11 +19,14 @@ class FramePalettes {
   bool may_move() const { return request_.method.policy.polish && !request_.grid.is_coarse(); }
   // About the squared error that 256 colours would leave in the last searched frame.
   double finest_error() const { return finest_error_; }
+  // The same for as many as it could have had.
+  double least_error() const { return least_error_; }
+  int most_entries() const { return request_.colors; }
   int most_colors() const { return full_ ? kMaxColors : visible_; }
 
   // A palette for the screen's stale pixels, with a clear entry for those left alone. `restored`
   // are colours that wiped pixels need back.
-  DesignedPalette next(const Screen& screen, const Colors& restored, Job& job);
+  DesignedPalette next(const Screen& screen, const Colors& restored, const Trade& trade, Job& job);
 
  private:
   DesignedPalette fitted(const Survey& survey, int most, const Trade& trade, Job& job);
@@ -33,7 +36,7 @@ class FramePalettes {
   const Palette own_keep_;
   const int visible_;  // entries besides the clear one
   const bool full_;
-  double finest_error_ = 0;
+  double finest_error_ = 0, least_error_ = 0;
   int wanted_ = kMaxColors;  // the entries that would have suited the last searched frame
 };
 

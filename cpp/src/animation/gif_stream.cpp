@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "animation/frame_mending.hpp"
 #include "animation/stress.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
@@ -85,17 +86,17 @@ std::optional<GifFrame> GifStream::paint_all_256() {
   return frame;
 }
 
-GifFrame GifStream::paint(const Colors& restored, const Rect& to_wipe, const Rgba* next, Job& job) {
-  if (std::optional<GifFrame> full = paint_all_256()) return std::move(*full);
-
+// Nothing if the frame's score is too low.
+std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, const Trade& trade,
+                                                bool is_last_try, Job& job) {
   // 1. The palette, and what each pixel may become.
   job.begin_stage(0.6);
   DesignedPalette designed = {shared_.empty() ? Colors{kClear} : shared_};
-  if (shared_.empty() && screen_.has_stale()) designed = palettes_.next(screen_, restored, job);
+  if (shared_.empty() && screen_.has_stale()) designed = palettes_.next(screen_, around.restored, trade, job);
   GifFrame frame;
   frame.palette = designed.palette;
   frame.transparent = transparent_index(frame.palette);
-  Rect needed = global_.empty() ? screen_.whole() : to_wipe;
+  Rect needed = global_.empty() ? screen_.whole() : around.to_wipe;
   frame.rect = needed;
   frame.rect.include(screen_.stale_bounds());
   if (frame.rect.empty()) frame.rect = {0, 0, 1, 1};
@@ -107,28 +108,40 @@ GifFrame GifStream::paint(const Colors& restored, const Rect& to_wipe, const Rgb
   // 2. The indices and their strings.
   Colors fixed = pack(options_.keep);
   for (const Rgba color : screen_.stale_backgrounds()) fixed.push_back(color);
-  const double lambda = screen_.trade().lambda(palettes_.finest_error());
+  const double lambda = trade.lambda(palettes_.finest_error());
   const Bytes stress =
-      screen_.is_searched() ? stress_of(screen_, frame.rect, next, lambda) : Bytes{};
+      screen_.is_searched() ? stress_of(screen_, frame.rect, around.next, lambda) : Bytes{};
   const SearchPlan plan = {frame.palette,
                            fixed,
                            lambda,
                            kMasking,
-                           options_.dither == Dither::none ? 0 : kDiffusion,
+                           kDiffusion * trade.diffusion,
                            orders.entries.data(),
                            stress.data()};
   const Underlay underlay = {screen_.shown_at(frame.rect), width_, orders.stay_costs.data()};
   frame.indices.resize(orders.entries.size());
-  Strings strings = choose_strings(Image(screen_.source_view(frame.rect), job), plan, &underlay,
+  Strings strings = choose_strings(screen_.source_image(frame.rect), plan, &underlay,
                                    job, frame.indices.data());
   frame.strings = std::move(strings.lengths);
-  if (screen_.is_searched() && shared_.empty() && palettes_.may_move()) {
-    frame.palette =
-        refitted(frame.palette, with_ordered_entries(fixed, frame, orders), strings.pulls);
+  if (screen_.is_searched()) {
+    const bool may_move = shared_.empty() && palettes_.may_move();
+    if (may_move) {
+      frame.palette =
+          refitted(frame.palette, with_ordered_entries(fixed, frame, orders), strings.pulls);
+    }
+    // A given palette may be far from the picture, and then its dither is all that it has.
+    if (shared_.empty()) mend_frame(screen_,
+               {frame.rect, orders, frame.palette, may_move ? palettes_.most_entries() : 0,
+                frame.indices.data(), /*can_stay=*/true},
+               pass_, palettes_.least_error(), job);
   }
 
   // 3. Less may have changed than was stale. Cropping loses the strings, so it must be much less.
-  needed.include(screen_.show(frame.rect, frame.palette, frame.indices.data()));
+  const std::optional<Rect> painted = screen_.show_if_good(
+      frame.rect, frame.palette, frame.indices.data(), true, pass_.scores, is_last_try, job);
+  if (!painted) return std::nullopt;
+  needed.include(*painted);
+  changes_ = !needed.empty();
   if (needed.empty()) {
     frame.crop({frame.rect.left, frame.rect.top, frame.rect.left + 1, frame.rect.top + 1});
   } else if (needed.width() * needed.height() < count_of(frame.strings)) {
@@ -146,8 +159,16 @@ Bytes GifStream::encode_held(const Rgba* next, Job& job) {
   const Rect to_wipe = next != nullptr                     ? vanishing(screen_, next)
                        : first_has_clear_ && options_.loop ? screen_.whole()
                                                            : Rect{};
-  GifFrame frame = paint(restored, to_wipe, next, job);
-  if (pass_.on_frame) pass_.on_frame(screen_, job);
+  changes_ = true;
+  std::optional<GifFrame> painted = paint_all_256();
+  if (!painted) {
+    paint_until_good([&](double levels, bool is_last) {
+      painted = try_to_paint({restored, to_wipe, next}, screen_.trade().finer(levels), is_last, job);
+      return painted.has_value();
+    });
+  }
+  GifFrame& frame = *painted;
+  if (pass_.scores != nullptr) pass_.scores->add(screen_.showing(), job);
   if (!to_wipe.empty()) frame.wipe_with(to_wipe);
   wiped_ = frame.wipe_after ? frame.rect : Rect{};
   frame.centiseconds = held_centiseconds_;
@@ -158,7 +179,15 @@ Bytes GifStream::encode_held(const Rgba* next, Job& job) {
     write_gif_header(out, screen_.whole(), frame, options_.loop);
     global_ = frame.palette;
   }
-  write_gif_frame(out, frame, global_);
+  if (!pass_.merges_frames) {
+    write_gif_frame(out, frame, global_);
+  } else if (unwritten_ && !changes_ && !unwritten_->wipe_after &&
+             unwritten_->centiseconds + frame.centiseconds <= kLongestDuration / 10) {
+    unwritten_->centiseconds += frame.centiseconds;
+  } else {
+    if (unwritten_) write_gif_frame(out, *unwritten_, global_);
+    unwritten_ = std::move(frame);
+  }
   return out;
 }
 
@@ -181,7 +210,7 @@ void GifStream::read(const ImageView& frame, Job& job) {
 // Writes the screen's frame, if there is one, and gives the screen the incoming one.
 Bytes GifStream::advance(int centiseconds, Job& job) {
   const Bytes out = screen_.frames_read() > 0 ? encode_held(incoming_.data(), job) : Bytes{};
-  screen_.read(Image(view_of_words(incoming_.data(), width_, height_), job), true, job);
+  screen_.read(Image(incoming_.data(), width_, height_, width_), true, job);
   centiseconds_used_ += held_centiseconds_ = centiseconds;
   return out;
 }
@@ -210,6 +239,7 @@ Bytes GifStream::finish() {
   Bytes out = skipped_ ? advance(kShortestDelay, job) : Bytes{};  // the last picture must show
   const Bytes last = encode_held(nullptr, job);
   append(out, last);
+  if (unwritten_) write_gif_frame(out, *unwritten_, global_);
   out.push_back(kGifTrailer);
   return out;
 }

@@ -3,10 +3,10 @@
 
 #include <fewhue/fewhue.hpp>
 
-#include <functional>
 #include <optional>
 
 #include "animation/frame_palettes.hpp"
+#include "animation/pass.hpp"
 #include "animation/screen.hpp"
 #include "formats/gif_format.hpp"
 
@@ -22,11 +22,19 @@ class GifStream {
   Bytes finish();
 
  private:
+  // What the frames before and after ask of one.
+  struct Surroundings {
+    const Colors& restored;  // the colours that wiped pixels need back
+    Rect to_wipe;
+    const Rgba* next;  // null after the last
+  };
+
   void read(const ImageView& frame, Job& job);
   Bytes advance(int centiseconds, Job& job);
   Bytes encode_held(const Rgba* next, Job& job);
   std::optional<GifFrame> paint_all_256();
-  GifFrame paint(const Colors& restored, const Rect& to_wipe, const Rgba* next, Job& job);
+  std::optional<GifFrame> try_to_paint(const Surroundings& around, const Trade& trade,
+                                       bool is_last_try, Job& job);
 
   const AnimationOptions options_;
   const Pass pass_;
@@ -36,6 +44,8 @@ class GifStream {
   Colors global_;        // the table in the file's header, once that is written
   Colors incoming_;      // the frame last read; the screen holds the one before
   std::int64_t width_ = 0, height_ = 0, frames_ = 0;
+  std::optional<GifFrame> unwritten_;  // while later frames may add to its time
+  bool changes_ = false;  // whether the frame last painted does anything
   Rect wiped_;  // by the frame last written
   bool first_has_clear_ = false, finished_ = false;
   bool skipped_ = false;                // whether `incoming_` was too short to show

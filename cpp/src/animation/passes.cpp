@@ -2,73 +2,153 @@
 
 #include <algorithm>
 
+#include "compress/difference_search.hpp"
 #include "compress/goals.hpp"
 
 namespace fewhue {
 namespace {
 
-// What kUsualAnimationLevel gives on video, and what a level takes from the straightened score.
-constexpr double kUsualScore = 83, kFrameScoreSlope = 0.22;
-// A pass is dear, so the window is this much wider on each side than a still's.
-constexpr double kWiderWindow = 0.4;
+// A pass is dear, so a quality may be passed by more than a still's.
+constexpr double kAnimationReach = 2 * kQualityReach;
+// No frame may fall further than this under a quality. Less would paint most cuts twice.
+constexpr double kFrameAllowance = 7;
+// Without a quality, no frame of compress() may score under the first figure. Its blots are those
+// of the second, since its frames mostly came from a palette, and so have none of their own.
+constexpr double kLeastUsualFrameScore = 77;
+constexpr double kUsualBlotScore = 87.5;
+// An APNG whose palette fails that check gets this score without one.
+constexpr double kUsualTrueColorScore = 85;
 // Past this, motion breaks up, and a smaller picture or fewer frames look better.
 constexpr double kMostBudgetLevel = 9;
-
-double least_score(double quality) { return quality - kQualityUnder - kWiderWindow; }
-double size_measure(const Outcome& outcome) {
-  return portable_log2(static_cast<double>(outcome.size));
-}
+// Under this level a palette is near the end of what it can do.
+constexpr double kStrainedLevel = -0.5;
 
 }  // namespace
 
-Passes::Passes(std::optional<double> quality, std::optional<std::int64_t> max_bytes)
-    : quality_(quality), max_bytes_(max_bytes), seeks_score_(quality.has_value()) {
-  if (quality) {
-    const Dial::Goal goal = {straightened(least_score(*quality)),
-                             straightened(*quality + kQualityOver + kWiderWindow),
-                             kFinestLevel,
-                             kCoarsestLevel,
-                             kFrameScoreSlope,
-                             kMostTries};
-    dial_.emplace(goal,
-                  kUsualAnimationLevel +
-                      (straightened(kUsualScore) - straightened(*quality)) / kFrameScoreSlope);
-  } else {
-    dial_.emplace(budget_goal(*max_bytes, kMostBudgetLevel), kUsualAnimationLevel);
+Passes::Passes(const AnimationFileOptions& options, bool may_be_true_color, bool keeps_pixels)
+    : options_(options), keeps_pixels_(keeps_pixels) {
+  std::vector<Aim> aims = {options.quality ? Aim::score : Aim::usual, Aim::budget, Aim::exact};
+  if (options.max_bytes && !options.quality) aims = {Aim::exact, Aim::budget};
+  if (options.lossless) aims = {Aim::exact};
+  // No picture is better than an input that fits the budget.
+  const bool wants_only_size = options.max_bytes && !options.quality && !options.needs_palette;
+  if ((keeps_pixels || wants_only_size) && input_stays()) aims = {};
+  for (auto aim = aims.rbegin(); aim != aims.rend(); ++aim) {
+    if (may_be_true_color) stages_.push_back({*aim, true});
+    stages_.push_back({*aim, false});
   }
-  next_ =
-      Tuning{dial_->next(), kMaxColors};  // The first pass finds out if the frames can be exact.
+  advance();
 }
 
-bool Passes::is_better(const Outcome& outcome) const {
+Outcome Passes::input() const {
+  return {{}, static_cast<std::int64_t>(options_.input.size), 100, true, /*lossless=*/true};
+}
+
+bool Passes::input_stays() const {
+  if (options_.input.size == 0 || !fits(input().size)) return false;
   if (!best_) return true;
-  if (!seeks_score_) return is_better_size(outcome.size, best_->size, *max_bytes_);
-  const double low = least_score(*quality_);
-  const bool costs_more_than_exact = best_->lossless && outcome.size >= best_->size;
-  return !costs_more_than_exact && is_better_score(outcome.score, best_->score, low);
+  // Unless it is known to keep within `colors`, it wins only by its size.
+  return options_.needs_palette && !keeps_pixels_ ? input().size <= best_->size
+                                                  : !beats(*best_, input());
 }
 
-void Passes::seek_budget() {
-  seeks_score_ = false;
-  const double level = *best_->tuning.level;
-  Dial::Goal goal = budget_goal(*max_bytes_, std::max(kMostBudgetLevel, level));
-  if (!best_->some_exact) goal.least = level;
-  dial_.emplace(goal, level);
-  if (!best_->some_exact) dial_->record(size_measure(*best_));
+bool Passes::meets_goal(const Outcome& outcome) const {
+  if (outcome.lossless) return true;
+  if (options_.quality) return outcome.score >= options_.least_quality.value_or(*options_.quality);
+  return !options_.max_bytes && outcome.all_frames_good;
+}
+
+bool Passes::beats(const Outcome& a, const Outcome& b) const {
+  if (!fits(a.size) || !fits(b.size)) return a.size < b.size;
+  if (!meets_goal(a) || !meets_goal(b)) return meets_goal(a) || (!meets_goal(b) && a.score > b.score);
+  // Within a range of qualities, the aim is still its top.
+  const double top = options_.quality.value_or(0);
+  if (!a.lossless && !b.lossless && std::min(a.score, b.score) < top) return a.score > b.score;
+  const bool asks_for_loss = options_.quality || options_.max_bytes || options_.needs_palette;
+  const auto weight = [&](const Outcome& outcome) {
+    return outcome.lossless || asks_for_loss ? outcome.size : worth_keeping_within(outcome.size);
+  };
+  return weight(a) < weight(b) || (weight(a) == weight(b) && a.lossless && !b.lossless);
+}
+
+bool Passes::has_lost(const Outcome& so_far) const {
+  if (!so_far.tuning.must_be_exact) return false;
+  const bool input_counts = options_.input.size > 0 && !options_.needs_palette;
+  return !so_far.lossless || (!fits(so_far.size) && !options_.lossless) ||
+         (best_ && !beats(so_far, *best_)) || (input_counts && so_far.size >= input().size);
+}
+
+bool Passes::is_needed(const Stage& stage) const {
+  if (stage.aim == Aim::exact) return !best_ || !best_->lossless || stage.true_color;
+  if (!best_) return true;
+  const bool is_strained = !best_->tuning.true_color &&
+                           best_->tuning.level.value_or(kUsualAnimationLevel) < kStrainedLevel;
+  if (stage.aim != Aim::budget)
+    return !meets_goal(*best_) || (is_strained && !options_.least_quality);
+  if (fits(best_->size) && meets_goal(*best_)) return false;
+  return options_.max_bytes && (stage.true_color ? fits(best_->size) && is_strained
+                                                 : !options_.quality || has_overrun_);
+}
+
+void Passes::begin(const Stage& stage) {
+  dial_.reset();
+  if (stage.aim == Aim::exact) {
+    next_ = Tuning{std::nullopt, kMaxColors, stage.true_color, /*must_be_exact=*/true};
+    return;
+  }
+  if (stage.aim == Aim::usual && !stage.true_color) {
+    next_ = Tuning{std::nullopt, kMostArtFrameColors};
+    return;
+  }
+  if (stage.aim == Aim::budget) {
+    dial_.emplace(budget_goal(*options_.max_bytes, kMostBudgetLevel),
+                  stage.true_color ? kLevelFor90 : kUsualAnimationLevel);
+  } else {
+    const double least = options_.quality.value_or(kUsualTrueColorScore);
+    const double middle = least + kAnimationReach / 2;
+    Dial::Goal goal = score_goal(least, least + kAnimationReach,
+                                 stage.true_color ? kTrueColorSlope : kFrameScoreSlope);
+    if (stage.true_color) goal.most = kCoarsestTrueColorLevel;
+    dial_.emplace(goal, stage.true_color ? true_color_level_for(middle) : frame_level_for(middle));
+  }
+  next_ = Tuning{dial_->next(), 0, stage.true_color};
+  next_->seeks_budget = stage.aim == Aim::budget;
+}
+
+// Goes on to the next stage that is needed.
+void Passes::advance() {
+  next_.reset();
+  for (; !stages_.empty() && !next_; stages_.pop_back()) {
+    stage_ = stages_.back();
+    if (is_needed(stage_)) begin(stage_);
+  }
+}
+
+std::optional<double> Passes::least_frame_score(const Tuning& tuning) const {
+  if (tuning.must_be_exact || tuning.seeks_budget) return std::nullopt;
+  if (options_.quality) return *options_.quality - kFrameAllowance;
+  return options_.colors == kMaxColors ? std::optional(kLeastUsualFrameScore) : std::nullopt;
+}
+
+std::optional<double> Passes::aim(const Tuning& tuning) const {
+  if (tuning.seeks_budget) return std::nullopt;
+  return options_.quality.value_or(kUsualBlotScore);
 }
 
 bool Passes::record(const Outcome& outcome) {
-  const bool better = is_better(outcome);
-  if (better) best_ = outcome;
-  if (!outcome.some_exact) {
-    dial_->record(seeks_score_ ? straightened(outcome.score) : size_measure(outcome));
-  } else if (!seeks_score_ && outcome.lossless && fits(outcome.size)) {
-    next_.reset();
-    return better;
+  const bool is_better = !has_lost(outcome) && (!best_ || beats(outcome, *best_));
+  if (is_better) best_ = outcome;
+  has_overrun_ |= !outcome.tuning.must_be_exact && !fits(outcome.size);
+  if (dial_) {
+    dial_->record(stage_.aim == Aim::budget ? portable_log2(static_cast<double>(outcome.size))
+                                            : straightened(outcome.score));
   }
-  if (!dial_->next() && seeks_score_ && !fits(best_->size)) seek_budget();
-  next_ = dial_->next() ? std::optional(Tuning{dial_->next(), 0}) : std::nullopt;
-  return better;
+  if (dial_ && dial_->next()) {
+    next_->level = dial_->next();
+  } else {
+    advance();
+  }
+  return is_better;
 }
 
 }  // namespace fewhue

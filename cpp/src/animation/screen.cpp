@@ -35,16 +35,6 @@ bool breaks_alpha(Rgba wanted, Rgba shown) {
 
 }  // namespace
 
-ImageView view_of_words(const Rgba* first, std::int64_t width, std::int64_t height) {
-  // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
-  const Rgba one = 1;
-  const bool little = *reinterpret_cast<const unsigned char*>(&one) == 1;
-  ImageView view(reinterpret_cast<const unsigned char*>(first) + (little ? 0 : 3), width, height,
-                 Channels::rgba);
-  view.channel_stride = little ? 1 : -1;
-  return view;
-}
-
 void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first) {
   if (frames_before == 0 || (frame.width == first.width() && frame.height == first.height()))
     return;
@@ -185,11 +175,9 @@ void Screen::find_stale(int exact_colors, Job& job) {
   erase_where(stale_backgrounds_, [&](Rgba color) { return !wanted_backgrounds.has(color); });
 }
 
-ImageView Screen::view_of(const Colors& pixels, const Rect& rect) const {
+Image Screen::image_of(const Colors& pixels, const Rect& rect) const {
   assert(!rect.empty());
-  ImageView view = view_of_words(&pixels[offset_of(rect)], rect.width(), rect.height());
-  view.row_stride = static_cast<std::ptrdiff_t>(width_ * 4);
-  return view;
+  return {&pixels[offset_of(rect)], rect.width(), rect.height(), width_};
 }
 
 Rect Screen::erase_vanishing() {
@@ -265,7 +253,7 @@ void Screen::order_mapped(const Rect& rect, const Colors& palette, Dither dither
     mapped.top -= mapped.top % kTileSide;
   }
   // Without a clear entry, the pixels left alone would be mapped to colours and spread their error.
-  const Image stale(view_of(contains(palette, kClear) ? stale_ : source_, mapped), job);
+  const Image stale = image_of(contains(palette, kClear) ? stale_ : source_, mapped);
   std::vector<std::uint8_t> indices(static_cast<std::size_t>(stale.size()));
   map_image({stale, palette, WorkingSpace(space_, true), options_, job, indices.data(),
              /*fitted=*/options_.palette.empty()},
@@ -300,7 +288,7 @@ void Screen::order_mapped(const Rect& rect, const Colors& palette, Dither dither
   });
 }
 
-Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* indices) {
+Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* indices, bool can_stay) {
   Rect bounds;
   RunOf<Rgba> fresh;
   for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
@@ -308,12 +296,29 @@ Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* i
     const Rgba *source = &source_[at], *wanted = &stale_[at];
     Rgba *shown = &shown_[at], *judged = &judged_[at];
     for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
-    for (int i = 0; i < count; ++i) fresh[i] = fresh[i] == kClear ? shown[i] : fresh[i];
+    for (int i = 0; i < count && can_stay; ++i) fresh[i] = fresh[i] == kClear ? shown[i] : fresh[i];
     bounds.include_marked(x, y, count, [&](int i) { return fresh[i] != shown[i]; });
     std::copy_n(fresh.data(), count, shown);
     for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];
   });
   return bounds;
+}
+
+// Showing again leaves `judged_` as it is, so only `shown_` need be taken back.
+std::optional<Rect> Screen::show_if_good(const Rect& rect, const Colors& palette,
+                                         const std::uint8_t* indices, bool can_stay,
+                                         FrameScores* scores, bool is_last_try, Job& job) {
+  if (scores == nullptr) return show(rect, palette, indices, can_stay);
+  Colors before;
+  for_each_run(rect, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
+    before.insert(before.end(), &shown_[at], &shown_[at] + count);
+  });
+  const Rect bounds = show(rect, palette, indices, can_stay);
+  if (scores->is_good(showing(), job) || is_last_try || !is_searched()) return bounds;
+  for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
+    std::copy_n(&before[(y - rect.top) * rect.width() + x - rect.left], count, &shown_[at]);
+  });
+  return std::nullopt;
 }
 
 Colors Screen::full_palette(const Rect& rect) const {

@@ -4,9 +4,11 @@
 #include <fewhue/fewhue.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "animation/backgrounds.hpp"
+#include "animation/frame_scores.hpp"
 #include "animation/trade.hpp"
 #include "base/rect.hpp"
 #include "image/image.hpp"
@@ -31,7 +33,6 @@ class Screen {
   // that no pixel is clear.
   void read(const Image& frame, bool allow_clear, Job& job);
   bool has_clear() const { return clear_pixels_ > 0; }
-  bool is_opaque_frame() const { return !has_clear() && !translucent_; }
 
   // Finds the pixels that may need repainting. A frame that `exact_colors` colours can show exactly
   // gets no slack by default, and a flat background never gets any.
@@ -39,17 +40,17 @@ class Screen {
   // The background colours that stale pixels have, the largest background first.
   const Colors& stale_backgrounds() const { return stale_backgrounds_; }
   // The stale pixels within their bounds, with all others clear; there must be some.
-  ImageView stale_view() const { return view_of(stale_, stale_bounds_); }
-  ImageView source_view(const Rect& rect) const { return view_of(source_, rect); }
-  ImageView shown_view() const { return view_of(shown_, whole()); }
+  Image stale_image() const { return image_of(stale_, stale_bounds_); }
+  Image source_image(const Rect& rect) const { return image_of(source_, rect); }
+  Showing showing() const {
+    return {source_at(whole()), shown_at(whole()), whole(), changed_, !has_clear() && !translucent_};
+  }
   // Rows are as wide as the screen.
   const Rgba* source_at(const Rect& rect) const { return &source_[offset_of(rect)]; }
   const Rgba* shown_at(const Rect& rect) const { return &shown_[offset_of(rect)]; }
-  // Whether this frame is to be shown exactly, and whether its entries are the search's to choose.
-  bool is_exact() const { return was_exact_; }
+  // Whether this frame's entries are the search's to choose.
   bool is_searched() const { return trade_.searches && !was_exact_; }
   const Rect& stale_bounds() const { return stale_bounds_; }
-  bool has_changed() const { return !changed_.empty(); }
   bool has_stale() const { return !stale_bounds_.empty(); }
 
   // Clears the visible pixels that are clear in this frame, and returns their bounds.
@@ -61,8 +62,13 @@ class Screen {
   // `rect` holds the stale pixels. Unless the frame is searched, they are mapped with `dither`.
   // Without `can_stay` there is no transparent index, and the palette holds all that is shown.
   Orders orders(const Rect& rect, const Colors& palette, Dither dither, bool can_stay, Job& job);
-  // Paints the indices of `rect`, but for the clear ones. Returns the bounds of what has changed.
-  Rect show(const Rect& rect, const Colors& palette, const std::uint8_t* indices);
+  // Paints the indices of `rect`; with `can_stay`, not the clear ones. Returns the bounds of what
+  // has changed.
+  Rect show(const Rect& rect, const Colors& palette, const std::uint8_t* indices, bool can_stay);
+  // The same, unless the scores then find the frame wanting.
+  std::optional<Rect> show_if_good(const Rect& rect, const Colors& palette,
+                                   const std::uint8_t* indices, bool can_stay, FrameScores* scores,
+                                   bool is_last_try, Job& job);
 
   // The colours of `rect`, if the frame has no slack, they are exactly 256 and opaque, and the
   // stale pixels need every one of them. Else none.
@@ -80,7 +86,7 @@ class Screen {
   template <class Visit>
   void for_each_run(const Rect& rect, Visit visit) const;
   std::int64_t offset_of(const Rect& rect) const { return kPad + rect.top * width_ + rect.left; }
-  ImageView view_of(const Colors& pixels, const Rect& rect) const;
+  Image image_of(const Colors& pixels, const Rect& rect) const;
   void order_mapped(const Rect& rect, const Colors& palette, Dither dither, bool can_stay,
                     Orders& orders, Job& job);
   bool can_be_exact(int colors) const;
@@ -109,17 +115,6 @@ class Screen {
   Colors stale_;                        // the colour wanted, or clear to leave the pixel alone
   std::vector<std::uint8_t> restored_;  // whether it is stale only because it was wiped
 };
-
-// One run through the frames.
-struct Pass {
-  Tuning tuning;
-  // If AnimationOptions::palette was designed and not given, the squared error that it leaves.
-  std::optional<double> palette_error;
-  std::function<void(const Screen&, Job&)> on_frame;  // when it has been painted
-};
-
-// Packed rows of the core's own pixels.
-ImageView view_of_words(const Rgba* first, std::int64_t width, std::int64_t height);
 
 void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first);
 

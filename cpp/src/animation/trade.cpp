@@ -7,7 +7,7 @@
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "compress/search_plan.hpp"
+#include "compress/goals.hpp"
 
 namespace fewhue {
 namespace {
@@ -21,19 +21,23 @@ constexpr double kUsualError = 2.5;
 constexpr double kSlackPerLambda = 3.3;
 // The palette may leave this share of lambda as squared error. More bands smooth areas.
 constexpr double kPaletteShare = 0.15;
-// With fewer colours a picture needs all of its dither.
-constexpr int kLeastSearchedColors = 33;
-
+// A search takes the place of error diffusion, or of none, and passes on the error as that would.
 bool leaves_mapping_open(const AnimationOptions& options) {
-  return options.dither == Dither::floyd_steinberg && !options.dither_strength &&
-         !options.linear_light && options.space != Space::rgb && options.slack != 0.0 &&
-         options.colors >= kLeastSearchedColors;
+  const bool is_ordered = options.dither == Dither::bayer || options.dither == Dither::blue_noise;
+  return !is_ordered && !options.linear_light && options.space != Space::rgb &&
+         options.slack != 0.0;
+}
+
+double diffusion_of(const AnimationOptions& options) {
+  if (options.dither == Dither::none) return 0;
+  return options.dither_strength.value_or(1) * (options.dither == Dither::atkinson ? 0.75 : 1);
 }
 
 }  // namespace
 
 Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning, bool owns_palette)
     : searches(tuning.level || (owns_palette && leaves_mapping_open(options))),
+      diffusion(diffusion_of(options)),
       level(tuning.level.value_or(kUsualAnimationLevel)),
       follows_error(!tuning.level),
       slack(options.slack.value_or(space == Space::rgb ? kRgbSlack : kPerceptualSlack)),
@@ -45,6 +49,21 @@ Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning,
   if (options.slack && !tuning.level)
     level = std::max(level + portable_log2(std::max(slack, 1.0) / kPerceptualSlack), kFinestLevel);
   slack = std::min(kSlackPerLambda * portable_exp2(level), kMostSlack);
+}
+
+Trade Trade::finer(double levels) const {
+  Trade other = *this;
+  other.level -= levels;
+  return other;
+}
+
+double frame_score_at(double level) {
+  return curved(straightened(kUsualFrameScore) - kFrameScoreSlope * (level - kUsualAnimationLevel));
+}
+
+double frame_level_for(double score) {
+  return kUsualAnimationLevel +
+         (straightened(kUsualFrameScore) - straightened(score)) / kFrameScoreSlope;
 }
 
 double Trade::lambda(double finest_error) const {

@@ -12,10 +12,21 @@ namespace fewhue {
 // What the default slack stands for. See compress/search_plan.hpp for levels.
 constexpr double kUsualAnimationLevel = 0.55;
 
+// What that gives on video, and what a level takes from the straightened score.
+constexpr double kUsualFrameScore = 83, kFrameScoreSlope = 0.22;
+double frame_score_at(double level);
+double frame_level_for(double score);
+
+// With no more colours, frames are pixel art or a diagram, whose every colour counts.
+constexpr int kMostArtFrameColors = 64;
+
 // What a pass sets, over what the options ask for.
 struct Tuning {
   std::optional<double> level;
   int exact_colors = kMaxColors;  // a frame with more is not kept exact
+  bool true_color = false;        // for an APNG
+  bool must_be_exact = false;     // whether the pass is of no use otherwise
+  bool seeks_budget = false;
 };
 
 struct Trade {
@@ -24,9 +35,13 @@ struct Trade {
   // For a frame in which 256 colours would leave this squared error.
   double lambda(double finest_error) const;
 
+  // The same with so many levels off lambda.
+  Trade finer(double levels) const;
+
   // Whether entries are chosen for their bytes too. If not, a pixel that is repainted gets the
   // entry that the dither gives it.
   bool searches;
+  double diffusion;  // see SearchPlan
   double level;
   bool follows_error;
   // A change within this squared error is not looked at.

@@ -10,6 +10,7 @@
 #include "compress/lossless.hpp"
 #include "compress/own_work.hpp"
 #include "compress/palette_route.hpp"
+#include "compress/true_color_route.hpp"
 #include "formats/gif_format.hpp"
 #include "formats/tags.hpp"
 
@@ -25,14 +26,11 @@ CompressOptions checked(CompressOptions options, const ImageView& view) {
     reject("keep must be opaque for a GIF");
   if (options.effort != Effort::normal && options.effort != Effort::best)
     reject("effort must be normal or best");
-  if (options.input.size > 0 && options.input.bytes == nullptr) reject("the input's bytes are null");
   if (options.input.palette.size() > kMaxColors)
     reject("the input's palette must have at most 256 entries");
-  if (options.lossless) {
-    if (options.quality.value_or(100) < 100) reject("lossless cannot go with a quality under 100");
-    if (view.depth == Depth::float32 || view.depth == Depth::float64)
-      reject("lossless cannot keep floats: give samples of 8 or 16 bits");
-  }
+  check_lossless(options.lossless, options.quality, options.input);
+  if (options.lossless && (view.depth == Depth::float32 || view.depth == Depth::float64))
+    reject("lossless cannot keep floats: give samples of 8 or 16 bits");
   options.lossless |= means_lossless(options.quality, options.least_quality, options.max_bytes) &&
                       !is_gif && !options.colors;
   return options;
@@ -62,6 +60,7 @@ class Compressor {
 
   Compressed run() {
     if (options_.lossless) return without_loss();
+    if (!lossless_.may_have_palette() && options_.colors) reject("a grey profile does not fit a palette");
     if (lossless_.exists() && should_keep_pixels()) {
       if (std::optional<Compressed> exact = exact_within(budget_)) return std::move(*exact);
     }
@@ -117,12 +116,46 @@ class Compressor {
     survey.add(image_, job_);
     const Kind kind = kind_of(image_, survey);
     PaletteRoute palette(image_, survey, kind, request_, options_, chunks_, job_);
-    if (!options_.quality && !options_.max_bytes) return palette.by_default();
+    TrueColorRoute true_color(image_, lossless_.direct_layout(), survey, options_, chunks_, job_);
+    if (!options_.quality && !options_.max_bytes) {
+      Lossy lossy = palette.by_default();
+      if (lossy.passes || needs_palette()) return lossy;
+      return true_color.for_score(lossy.least_score, Judge::both);
+    }
     if (options_.quality) {
-      Lossy lossy = palette.for_quality(*options_.quality);
+      Lossy lossy = for_quality(palette, true_color, judge_for(kind));
       if (size_of(lossy.file) <= budget_) return lossy;
     }
-    return palette.for_budget(budget_);
+    return for_budget(palette, true_color);
+  }
+
+  bool needs_palette() const { return options_.format == Format::gif || options_.colors; }
+
+  // Grey takes one byte a pixel either way, and its differences are the more alike.
+  bool may_be_beaten(const Lossy& with_palette) const {
+    return !needs_palette() &&
+           (!with_palette.passes || with_palette.is_strained || lossless_.is_grey());
+  }
+
+  Lossy for_quality(PaletteRoute& palette, TrueColorRoute& true_color, Judge judge) {
+    const double quality = *options_.quality;
+    const bool is_hopeless = !lossless_.may_have_palette() ||
+                             palette.is_out_of_reach(options_.least_quality.value_or(quality));
+    if (is_hopeless && !needs_palette()) return true_color.for_score(quality, judge);
+    Lossy first = palette.for_quality(quality);
+    if (!may_be_beaten(first) || (first.passes && options_.least_quality)) return first;
+    Lossy second = true_color.for_score(quality, judge);
+    const bool wins = first.passes == second.passes ? size_of(second.file) < size_of(first.file)
+                                                    : second.passes;
+    return wins ? std::move(second) : std::move(first);
+  }
+
+  Lossy for_budget(PaletteRoute& palette, TrueColorRoute& true_color) {
+    if (!lossless_.may_have_palette()) return true_color.for_budget(budget_);
+    Lossy first = palette.for_budget(budget_);
+    if (!first.passes || !may_be_beaten(first)) return first;
+    Lossy second = true_color.for_budget(budget_);
+    return second.passes && second.score > first.score ? std::move(second) : std::move(first);
   }
 
   [[noreturn]] void refuse_budget(std::int64_t smallest) const {

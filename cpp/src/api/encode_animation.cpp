@@ -10,9 +10,9 @@
 #include "animation/passes.hpp"
 #include "base/util.hpp"
 #include "compress/goals.hpp"
-#include "compress/look.hpp"
+#include "compress/own_work.hpp"
+#include "compress/palette_error.hpp"
 #include "formats/tags.hpp"
-#include "image/ssimulacra2.hpp"
 #include "palette/design.hpp"
 
 namespace fewhue {
@@ -20,25 +20,54 @@ namespace {
 
 // A larger GIF is not held while it is on trial, and takes one more pass if it wins.
 constexpr std::int64_t kMostHeldBytes = 16 << 20;
-// With no more colours, frames are pixel art or a diagram, whose every colour counts.
-constexpr int kMostArtFrameColors = 64;
 // The size falls more slowly than the pixels or the frames do. These powers of the share that the
 // budget allows, and the margin, are on the safe side for video.
 constexpr double kWidthPower = 0.75, kRatePower = 1.6, kAdviceMargin = 0.9;
 
+// With what other options imply.
+AnimationFileOptions resolved(AnimationFileOptions options) {
+  check_goals(options.quality, options.least_quality, options.max_bytes, options.format);
+  check_lossless(options.lossless, options.quality, options.input);
+  if (options.slack && (options.quality || options.max_bytes || options.lossless))
+    reject("slack cannot go with quality or max_bytes, which choose it");
+  const Options plain;
+  options.needs_palette |= options.colors != plain.colors || !options.palette.empty() ||
+                           options.bits != plain.bits || options.method != plain.method ||
+                           !options.start.empty();
+  options.lossless |= means_lossless(options.quality, options.least_quality, options.max_bytes) &&
+                      options.format == Format::png && !options.needs_palette;
+  options.merges_frames |= options.compresses;
+  return options;
+}
+
+bool has_hidden_colors(const Image& image, Job& job) {
+  bool found = false;
+  RunOf<Rgba> run;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    image.with_hidden_colors().read(start, count, run.data());
+    for (int i = 0; i < count; ++i) found |= run[i] != without_hidden_color(run[i]);
+  });
+  return found;
+}
+
 class Animator {
  public:
   explicit Animator(const AnimationFileOptions& options)
-      : options_(options), request_(animation_request(options_)) {
-    check_goals(options.quality, std::nullopt, options.max_bytes, options.format);
-    if (options.quality || options.max_bytes) {
-      if (options.slack) reject("slack cannot go with quality or max_bytes, which choose it");
-      passes_.emplace(options.quality, options.max_bytes);
+      : options_(resolved(options)),
+        request_(animation_request(options_)),
+        mark_(mark_for(options_.quality,
+                       options_.needs_palette ? std::optional(options_.colors) : std::nullopt)) {
+    const bool is_png = options_.format == Format::png;
+    if (options_.quality || options_.max_bytes || options_.lossless || options_.compresses) {
+      passes_.emplace(options_, is_png && !options_.needs_palette,
+                      is_finished(mark_of_animation(options_.input), mark_));
     }
-    if (options.format == Format::png) chunks_ = png_chunks(options.tags, options.chunks);
-    if (options.format == Format::gif) gif_text_ = gif_text_blocks(options.tags);
+    if (is_png) chunks_ = png_chunks(options.tags, options.chunks);
+    if (!is_png) gif_text_ = gif_text_blocks(options.tags);
     request_.for_remap = true;
-    if (options.format == Format::png && options.palette.empty()) {
+    if (passes_ && !passes_->next()) {
+      wants_frames_ = false;
+    } else if (is_png && options.palette.empty()) {
       AnimationOptions unpainted = options_;
       unpainted.palette = {Color{}};
       const ApngStream early(unpainted, request_.space, {});  // refuses bad options at once
@@ -50,37 +79,39 @@ class Animator {
 
   bool takes_passes() const { return passes_ || survey_; }
   bool is_done() const { return done_; }
+  bool wants_frames() const { return wants_frames_; }
+  std::optional<Verdict> verdict() const { return done_ ? verdict_ : std::nullopt; }
 
   Bytes add(const ImageView& frame, double milliseconds) {
     if (done_) reject("the animation is finished, and takes no more frames");
+    if (!wants_frames_) return {};
+    if (!first_frames_) look_at(frame);
     Bytes out;
-    if (gif_) {
-      out = deliver(gif_->add(frame, milliseconds));
-    } else if (apng_) {
-      apng_->add(frame, milliseconds);
-    } else {
-      Job job(options_);
-      survey_->add(Image(frame, job), job);
-    }
+    if (gif_) out = deliver(gif_->add(frame, milliseconds));
+    if (apng_) apng_->add(frame, milliseconds);
     ++frames_;
     width_ = frame.width;
     milliseconds_ += milliseconds;
+    if (on_trial_) wants_frames_ = !passes_->has_lost(outcome());
     return out;
   }
 
   Bytes finish_pass() {
     if (done_) reject("the animation is finished already");
-    if (frames_ == 0) reject("there are no frames");
-    if (first_frames_.value_or(frames_) != frames_) reject("each pass must have the same frames");
-    first_frames_ = frames_;
-    if (gif_ || apng_) {
-      Bytes out = deliver(gif_ ? gif_->finish() : apng_->finish(chunks_));
+    if (wants_frames_) {
+      if (frames_ == 0) reject("there are no frames");
+      if (first_frames_.value_or(frames_) != frames_) reject("each pass must have the same frames");
+      first_frames_ = frames_;
+    }
+    if (wants_frames_ && (gif_ || apng_)) {
+      Bytes out = deliver(last_bytes());
       done_ = !on_trial_;
       if (done_) return out;
-      outcome_.score /= static_cast<double>(shown_frames_);
-      if (passes_->record(outcome_)) best_file_ = std::move(file_);
-      if (!passes_->next() && !passes_->fits(passes_->best().size)) refuse_budget();
-      done_ = !passes_->next() && !best_file_.empty();
+    }
+    if (on_trial_ && passes_->record(outcome())) best_file_ = std::move(file_);
+    if (passes_ && !passes_->next()) {
+      conclude();
+      done_ = !best_file_.empty();
       if (done_) return std::move(best_file_);
     }
     begin_pass();
@@ -88,17 +119,47 @@ class Animator {
   }
 
  private:
+  // What is learnt of the frames before they are painted.
+  void look_at(const ImageView& frame) {
+    if (!passes_ && !survey_) return;
+    Job job(options_);
+    const Image image(frame, job);
+    if (survey_) survey_->add(image, job);
+    if (options_.format == Format::gif) changes_samples_ |= image.alpha_kinds(job).translucent;
+    changes_samples_ |= frame.depth == Depth::uint16;
+    if (!options_.lossless) return;
+    if (changes_samples_) reject("lossless cannot keep 16-bit frames, or soft alpha in a GIF");
+    if (options_.format == Format::png) has_hidden_colors_ |= has_hidden_colors(image, job);
+  }
+
+  Outcome outcome() const {
+    const bool loses_hidden = has_hidden_colors_ && !tuning_.true_color;
+    return {tuning_, size_ > 0 || !apng_ ? size_ : apng_->size(), scores_->mean(),
+            scores_->are_all_good(), scores_->are_all_exact() && !loses_hidden};
+  }
+
   void begin_pass() {
     on_trial_ = passes_ && passes_->next();
+    tuning_ = on_trial_ ? *passes_->next() : passes_ ? passes_->best()->tuning : Tuning{};
+    if (!passes_ && options_.trade_exact_frames) tuning_.exact_colors = kMostArtFrameColors;
     Pass pass;
-    pass.tuning = on_trial_ ? *passes_->next() : passes_ ? passes_->best().tuning : Tuning{};
-    if (!passes_ && options_.trade_exact_frames) pass.tuning.exact_colors = kMostArtFrameColors;
-    if (on_trial_) pass.on_frame = [this](const Screen& screen, Job& job) { judge(screen, job); };
-    outcome_ = {pass.tuning};
+    pass.tuning = tuning_;
+    pass.merges_frames = options_.merges_frames;
+    if (passes_) {
+      pass.aim = passes_->aim(tuning_);
+      pass.scores = &scores_.emplace(passes_->least_frame_score(tuning_));
+    }
     file_ = {};
-    frames_ = shown_frames_ = 0;
+    frames_ = size_ = 0;
     milliseconds_ = 0;
+    wants_frames_ = true;
     if (options_.format == Format::gif) return void(gif_.emplace(options_, pass));
+    if (tuning_.true_color) {
+      const bool is_opaque = !survey_->alpha.clear && !survey_->alpha.translucent;
+      apng_.emplace(options_, request_.space, pass,
+                    is_opaque ? PngColorType::rgb : PngColorType::rgba);
+      return;
+    }
     AnimationOptions shared = options_;
     if (survey_) shared.palette = shared_palette(pass);
     apng_.emplace(shared, request_.space, pass);
@@ -106,13 +167,12 @@ class Animator {
 
   Palette shared_palette(Pass& pass) {
     Job job(options_);
-    if (finest_palette_.empty()) {
+    const PaletteError error(*survey_);
+    if (finest_palette_.empty())
       finest_palette_ = design(*survey_, request_, request_.colors, job).palette;
-      finest_error_ = look_error(error_sample(*survey_), finest_palette_);
-    }
     Colors palette = finest_palette_;
-    pass.palette_error = finest_error_;
-    if (pass.tuning.level && pass.tuning.exact_colors == 0) {
+    pass.palette_error = error.of(palette);
+    if (pass.tuning.level) {
       const int least =
           std::min(fewest_colors(*survey_, request_) + kFewestEntries, request_.colors);
       const int wanted = suitable_entries(count_of(palette), *pass.palette_error,
@@ -122,28 +182,26 @@ class Animator {
     return public_palette(palette, request_);
   }
 
-  void judge(const Screen& screen, Job& job) {
-    const Rect whole = screen.whole();
-    const Rgba* source = screen.source_at(whole);
-    const bool same =
-        std::equal(source, source + whole.width() * whole.height(), screen.shown_at(whole));
-    outcome_.lossless &= same;
-    outcome_.some_exact |= screen.is_exact();
-    if (passes_->needs_score() && (screen.has_changed() || shown_frames_ == 0)) {
-      ImageView original = screen.source_view(whole), shown = screen.shown_view();
-      if (screen.is_opaque_frame()) original.channels = shown.channels = Channels::rgb;
-      score_ = same ? 100 : measure_ssimulacra2(Image(original, job), Image(shown, job), job).whole;
+  // A file that has lost nothing needs no mark, unless the input had one.
+  Bytes last_bytes() {
+    Bytes bytes = gif_ ? gif_->finish() : apng_->finish(chunks_);
+    if (!options_.compresses) return bytes;
+    const std::optional<Mark> mark =
+        scores_->are_all_exact() ? mark_of_animation(options_.input) : mark_;
+    if (mark && apng_) insert_png_chunks(bytes, {png_mark(*mark)});
+    if (mark && gif_) {
+      const Bytes block = gif_mark(*mark);
+      bytes.insert(bytes.end() - 1, block.begin(), block.end());
     }
-    outcome_.score += score_;
-    ++shown_frames_;
+    return bytes;
   }
 
   // What the caller gets of the file's next bytes: nothing while they are on trial.
   Bytes deliver(Bytes bytes) {
     if (starts_with(bytes, "GIF8")) insert_gif_blocks(bytes, gif_text_);
     if (!on_trial_) return bytes;
-    outcome_.size += static_cast<std::int64_t>(bytes.size());
-    if (passes_->fits(outcome_.size) && (apng_ || outcome_.size <= kMostHeldBytes)) {
+    size_ += size_of(bytes);
+    if (passes_->fits(size_) && (apng_ || size_ <= kMostHeldBytes)) {
       append(file_, bytes);
     } else {
       file_ = Bytes();
@@ -151,9 +209,20 @@ class Animator {
     return {};
   }
 
-  [[noreturn]] void refuse_budget() {
-    done_ = true;
-    const std::int64_t size = passes_->best().size;
+  void conclude() {
+    if (passes_->input_stays()) {
+      best_file_.assign(options_.input.bytes, options_.input.bytes + options_.input.size);
+      verdict_ = {100, /*lossless=*/true, /*input_stays=*/true};
+      return;
+    }
+    const std::optional<Outcome>& best = passes_->best();
+    done_ = !best || !passes_->fits(best->size);
+    if (!best) reject("lossless cannot keep these frames in a palette");
+    if (done_) refuse_budget(best->size);
+    verdict_ = {best->score, best->lossless && !changes_samples_};
+  }
+
+  [[noreturn]] void refuse_budget(std::int64_t size) const {
     const double log_share =
         portable_log2(static_cast<double>(*options_.max_bytes) / static_cast<double>(size));
     const auto scaled = [&](double value, double power) {
@@ -162,34 +231,38 @@ class Animator {
     const std::int64_t width = scaled(static_cast<double>(width_), kWidthPower);
     const std::int64_t rate =
         milliseconds_ > 0 && frames_ > 1
-            ? scaled(1000 * static_cast<double>(shown_frames_) / milliseconds_, kRatePower)
+            ? scaled(1000 * static_cast<double>(scores_->frames()) / milliseconds_, kRatePower)
             : 0;
-    reject("max_bytes is too small: at the lowest quality the file has " + std::to_string(size) +
+    throw OverBudget("max_bytes is too small: at the lowest quality the file has " + std::to_string(size) +
            " bytes. Try a width of " + std::to_string(std::max<std::int64_t>(width, 1)) +
            (rate > 0 ? ", " + std::to_string(rate) + " frames a second" : ", a lower frame rate") +
-           ", or a shorter clip");
+           ", or a shorter clip", size);
   }
 
   const AnimationFileOptions options_;
   Request request_;
+  const Mark mark_;
   std::vector<PngChunk> chunks_;
   Bytes gif_text_;
   std::optional<Survey> survey_;  // of all frames, for an APNG's palette
   Colors finest_palette_;         // of that survey, and so the same in every pass
-  double finest_error_ = 0;
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
   std::optional<ApngStream> apng_;
   std::optional<std::int64_t> first_frames_;
   Bytes best_file_;  // empty if it was not held
+  std::optional<Verdict> verdict_;
+  bool changes_samples_ = false;    // whether the format cannot hold those of the frames
+  bool has_hidden_colors_ = false;  // where they must be kept
   bool done_ = false;
 
   // Of this pass.
-  bool on_trial_ = false;
-  Outcome outcome_;
+  bool on_trial_ = false, wants_frames_ = true;
+  Tuning tuning_;
+  std::optional<FrameScores> scores_;
   Bytes file_;
-  std::int64_t frames_ = 0, shown_frames_ = 0, width_ = 0;
-  double milliseconds_ = 0, score_ = 0;
+  std::int64_t frames_ = 0, size_ = 0, width_ = 0;
+  double milliseconds_ = 0;
 };
 
 }  // namespace
@@ -207,6 +280,8 @@ AnimationEncoder::~AnimationEncoder() = default;
 
 bool AnimationEncoder::takes_passes() const { return state_->animator.takes_passes(); }
 bool AnimationEncoder::is_done() const { return state_->animator.is_done(); }
+bool AnimationEncoder::wants_frames() const { return state_->animator.wants_frames(); }
+std::optional<Verdict> AnimationEncoder::verdict() const { return state_->animator.verdict(); }
 std::vector<std::uint8_t> AnimationEncoder::add(const ImageView& frame, double milliseconds) {
   return state_->animator.add(frame, milliseconds);
 }

@@ -16,6 +16,9 @@ namespace {
 constexpr double kLeastBlotLimit = 5.85;
 // Below a flawless score the limit rises, about as the blots of a plain dithered palette do.
 constexpr double kBlotPerPoint = 0.6;
+// The usual worst blot, over the root of the error and the sixth root of the pixels: the worst of
+// more squares is worse. It is the least that pngquant's files have, on real files of all kinds.
+constexpr double kBlotPerError = 0.62;
 // Less has most photos searched twice.
 constexpr double kHardOverSoft = 1.5;
 
@@ -251,7 +254,13 @@ BlotLimits blot_limits(double usual) {
   return {std::max(usual, kLeastBlotLimit), std::max(kHardOverSoft * usual, kLeastBlotLimit)};
 }
 
-BlotLimits blot_limits_at(double score) { return blot_limits(kBlotPerPoint * (100 - score)); }
+double usual_blot(double palette_error, double pixels) {
+  return kBlotPerError * std::sqrt(palette_error) * portable_exp2(portable_log2(pixels + 1) / 6);
+}
+
+BlotLimits blot_limits_at(double score, double usual) {
+  return blot_limits(std::max(kBlotPerPoint * (100 - score), usual));
+}
 
 Appearance appearance_of(Rgba color) {
   const int cover = kBlotPixels * alpha(color);

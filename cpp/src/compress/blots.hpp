@@ -22,6 +22,12 @@ constexpr int kBlotOverhang = kBlotSide / 2;
 struct Blot {
   std::int64_t x, y;  // of the square's first pixel
   float difference;
+
+  // The number of its `i`th pixel in an image.
+  std::int64_t pixel(int i, const Image& image) const {
+    return mirrored(y + i / kBlotSide, image.height()) * image.width() +
+           mirrored(x + i % kBlotSide, image.width());
+  }
 };
 
 struct BlotLimits {
@@ -30,8 +36,10 @@ struct BlotLimits {
 };
 // For a picture in which blots of this difference are to be expected.
 BlotLimits blot_limits(double usual);
-// For one that is meant to reach this score.
-BlotLimits blot_limits_at(double score);
+// The usual worst blot of a plain dithered palette image whose palette leaves this squared error.
+double usual_blot(double palette_error, double pixels);
+// For one that is meant to reach this score, as far as its palette allows.
+BlotLimits blot_limits_at(double score, double usual = 0);
 
 // The worst blot of each part of kBlotSide x kBlotSide, in raster order of the parts.
 std::vector<Blot> find_blots(const Image& original, const Image& shown, double limit, Job& job);

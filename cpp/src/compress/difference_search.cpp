@@ -9,10 +9,10 @@
 #include "base/color_set.hpp"
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
+#include "compress/goals.hpp"
 #include "compress/look.hpp"
 #include "compress/search_plan.hpp"
 #include "compress/window.hpp"
-#include "formats/png_rows.hpp"
 
 namespace fewhue {
 namespace {
@@ -33,11 +33,13 @@ Lattice lattice_for(double lambda, bool is_grey) {
 }
 
 Beam beam_for(Effort effort, int channels) {
-  Beam beam = {(int)knob("BEAM", 8), (int)(kBit * knob("MARGIN", 4)), {}};
+  Beam beam = {(int)knob("BEAM", effort == Effort::best ? 32 : 8), (int)(kBit * knob("MARGIN", 7)), {}};
   for (int length = 1; length < kShortTable; ++length)
     beam.promise[length] = knob("YOUTH", 8) * kBit * 3 / std::max(length * std::min(channels, 3), 3);
   return beam;
 }
+
+const double kMasking = knob("M", 1000);
 
 // A row is searched in stretches, each of which the next can copy from.
 const int kStretch = knob("STRETCH", 256);
@@ -64,9 +66,9 @@ class BandSearch {
         out_(out),
         width_(image.width()),
         channels_(plan.layout.channels()),
-        lattice_(lattice_for(plan.lattice_lambda, channels_ <= 2)),
+        lattice_(lattice_for(portable_exp2(plan.lattice_level), channels_ <= 2)),
         beam_(beam_for(plan.effort, channels_)),
-        weights_(weights_for(plan.lambda, plan.masking_variance)),
+        weights_(weights_for(portable_exp2(plan.level), kMasking)),
         source_(image, width_),
         window_(plan.layout),
         above_(width_),
@@ -217,10 +219,12 @@ class BandSearch {
 
 }  // namespace
 
-ImageView TrueColor::view() const {
-  constexpr std::array kOrders = {Channels::grey, Channels::grey_alpha, Channels::rgb,
-                                  Channels::rgba};
-  return {samples.data(), layout.width, layout.height, kOrders[layout.channels() - 1]};
+double true_color_level_for(double score) {
+  return kLevelFor90 + (straightened(90) - straightened(score + kQualityReach / 2)) / kTrueColorSlope;
+}
+
+double true_color_score_at(double level) {
+  return curved(straightened(90) - kTrueColorSlope * (level - kLevelFor90));
 }
 
 TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job& job) {
@@ -238,24 +242,6 @@ TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job
     }
   });
   return out;
-}
-
-std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job& job) {
-  const Image shown = Image(picture.view(), job).with_hidden_colors();
-  ByteSource rows = direct_rows(shown, picture.layout, PngFilter::average);
-  const std::int64_t stride = rows.stride;
-  const int channels = picture.layout.channels();
-  if (!getenv("NOHINT")) rows.copy_distances = [&](std::int64_t start, int count, std::uint16_t* out) {
-    std::int64_t y = start / stride, x = start % stride;
-    for (int i = 0; i < count; ++i) {
-      const std::int64_t width = picture.layout.width, column = (x - 1) / channels;
-      const int back = x == 0 ? 0 : picture.distances[y * width + column];
-      // Each row that a copy reaches over has a byte for its filter.
-      out[i] = static_cast<std::uint16_t>(back * channels + (back > column ? (back - column - 1) / width + 1 : 0));
-      if (++x == stride) x = 0, ++y;
-    }
-  };
-  return zlib_parts(rows, effort, job);
 }
 
 }  // namespace fewhue

@@ -11,33 +11,27 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
-#include "formats/png_chunks.hpp"
-#include "image/image.hpp"
+#include "compress/true_color.hpp"
 
 namespace fewhue {
 
 struct DifferencePlan {
-  PngLayout layout;     // of 8 bits, without a palette
-  const Colors& fixed;  // pixels of these colours stay exact, as do alpha 0 and 255
-  double lambda, masking_variance;  // see weights_for()
-  double lattice_lambda;            // the one that the lattice's steps suit
+  PngLayout layout;
+  const Colors& fixed;   // pixels of these colours stay exact, as do alpha 0 and 255
+  double level;          // see compress/search_plan.hpp
+  double lattice_level;  // the one that the lattice's steps suit
   Effort effort;
   const std::uint8_t* exact = nullptr;  // optional, in packed rows: whether a pixel must stay exact
 };
 
-struct TrueColor {
-  PngLayout layout;
-  Bytes samples;                         // in packed rows
-  std::vector<std::uint16_t> distances;  // for each pixel: how many pixels back it is copied from
-
-  ImageView view() const;
-};
-
 TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job& job);
 
-// The zlib stream of the filtered rows, in parts.
-std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job& job);
+// What photos score: 90 at this level, and less by this slope of goals.hpp's straight scale.
+constexpr double kLevelFor90 = 0.8, kTrueColorSlope = 0.4;
+// The lattice's steps end here.
+constexpr double kCoarsestTrueColorLevel = 10;
+double true_color_level_for(double score);
+double true_color_score_at(double level);
 
 }  // namespace fewhue

@@ -9,15 +9,16 @@
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "compress/blots.hpp"
 #include "compress/dial.hpp"
 #include "compress/search_plan.hpp"
 #include "formats/bytes.hpp"
 
 namespace fewhue {
 
-// A quality is met from this far under to this far over, and a budget used from this share on.
-constexpr double kQualityUnder = 0.3, kQualityOver = 0.7, kLeastBudgetShare = 0.93;
+// A quality may be passed by this much, and a budget is used from this share on. Narrower windows
+// take more tries.
+constexpr double kQualityReach = 0.9;
+constexpr double kLeastBudgetShare = 0.93;
 constexpr int kMostTries = 8;
 
 constexpr std::int64_t kAnySize = std::numeric_limits<std::int64_t>::max();
@@ -35,8 +36,8 @@ struct Lossy {
   int colors = 0;
   double score = 0;
   bool passes = false;
-  double least_score = 0;  // these two are what it was held to
-  BlotLimits blots{};
+  double least_score = 0;    // that it was held to
+  bool is_strained = false;  // whether its palette is near the end of what it can do
 };
 
 // On this scale a score is nearly a straight line of the level.
@@ -56,10 +57,20 @@ inline void check_goals(std::optional<double> quality, std::optional<double> lea
   if (format != Format::png && format != Format::gif) reject("format must be png or gif");
 }
 
+inline void check_lossless(bool lossless, std::optional<double> quality, const InputFile& input) {
+  if (lossless && quality.value_or(100) < 100) reject("lossless cannot go with a quality under 100");
+  if (input.size > 0 && input.bytes == nullptr) reject("the input's bytes are null");
+}
+
 // A quality of 100 does, unless less is allowed or the size may rule that out.
 inline bool means_lossless(std::optional<double> quality, std::optional<double> least_quality,
                            std::optional<std::int64_t> max_bytes) {
   return quality == 100 && least_quality.value_or(100) == 100 && !max_bytes;
+}
+
+// Its measure is the straightened score.
+inline Dial::Goal score_goal(double low, double high, double slope) {
+  return {straightened(low), straightened(high), kFinestLevel, kCoarsestLevel, slope, kMostTries};
 }
 
 // Its measure is log2 of the size.

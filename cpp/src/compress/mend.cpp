@@ -58,13 +58,11 @@ class Mender {
   // Gives each pixel the nearest of the entries from `first_entry` on, if that is nearer than its
   // own. Returns the colour that is then shown worst, if any is far off.
   std::optional<Rgba> paint(const Blot& blot, int first_entry) {
-    const std::int64_t width = canvas_.original.width(), height = canvas_.original.height();
     const float tolerated = kPaintedFrom * limit_ * kPaintedFrom * limit_;
     std::optional<Rgba> worst;
     float largest = tolerated;
     for (int i = 0; i < kBlotPixels; ++i) {
-      const std::int64_t pixel = mirrored(blot.y + i / kBlotSide, height) * width +
-                                 mirrored(blot.x + i % kBlotSide, width);
+      const std::int64_t pixel = blot.pixel(i, canvas_.original);
       const Rgba color = original_[i];
       if (color == shown_[i] || color == kClear || !canvas_.may_change(pixel)) continue;
       const Appearance wanted = weighted_appearance(color);

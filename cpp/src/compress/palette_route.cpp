@@ -39,9 +39,6 @@ constexpr double kUnderPlain = 3;
 // enough to do without it, unless the score is further than this under the usual one.
 constexpr double kSteadyPixels = 200'000;
 constexpr double kUnderUsual = 1.5;
-// The usual worst blot of such an image, over the root of the error and the sixth root of the
-// pixels: the worst of more squares is worse.
-constexpr double kBlotPerError = 0.62;
 // A blot that is left at this many times its limit is worth a file without a palette.
 constexpr double kRuinousBlot = 2;
 
@@ -62,6 +59,11 @@ constexpr double kMostFlawlessLevel = 1.5;
 // A result that had to be tried again may pass the least score by this much.
 constexpr double kRetryReach = 1.5;
 
+// So far under the usual level, each point of score costs so much that a file without a palette may
+// be the smaller. So far over the usual score, it always is for a photo.
+constexpr double kStrainLevels = 0.7;
+constexpr double kOutOfReach = 5;
+
 // The best effort aims at the normal one's score, which it reaches at a level about this much
 // higher.
 constexpr double kBestEffortLevels = 0.4;
@@ -79,26 +81,6 @@ struct PaletteRoute::Window {
   int tries = kMostTries;
   bool insist = true;
 };
-
-namespace {
-
-// Calls measure(level, palette level) until it is within the goal. One entry more or less can make
-// it jump the window. To `insist` is then to keep the palette of either side, and move lambda
-// alone.
-template <class Measure>
-void turn(Dial::Goal goal, double first_level, bool insist, Measure measure) {
-  Dial dial(goal, first_level);
-  while (const std::optional<double> level = dial.next()) dial.record(measure(*level, *level));
-  if (!insist || !dial.is_stuck()) return;
-  for (const auto& [side, step] : {std::pair{dial.above(), 1}, std::pair{dial.below(), -1}}) {
-    Dial fine(goal, side.setting + step);
-    while (const std::optional<double> level = fine.next())
-      fine.record(measure(*level, side.setting));
-    if (fine.is_met()) return;
-  }
-}
-
-}  // namespace
 
 PaletteRoute::PaletteRoute(const Image& image, const Survey& survey, Kind kind,
                            const Request& request, const CompressOptions& options,
@@ -134,10 +116,8 @@ double PaletteRoute::least_default_score(double reached) {
   return std::min(score_of(trials_.plain(), Judge::both).judged - kUnderPlain, kCleanScore);
 }
 
-BlotLimits PaletteRoute::default_blot_limits() {
-  const double usual = kBlotPerError * std::sqrt(trials_.finest_error()) *
-                       portable_exp2(portable_log2(trials_.detailed_pixels()) / 6);
-  return blot_limits(usual);
+double PaletteRoute::usual_blot() {
+  return fewhue::usual_blot(trials_.finest_error(), trials_.detailed_pixels());
 }
 
 Score PaletteRoute::score_of(const PaletteTrial& trial, Judge judge) {
@@ -159,9 +139,8 @@ PaletteRoute::Scored PaletteRoute::attempt(const TrialSettings& settings, Judge 
 PaletteRoute::Scored PaletteRoute::for_score(const Window& window, double first_level,
                                              std::optional<Scored> first) {
   std::optional<Scored> best;
-  const Dial::Goal goal = {straightened(window.low), straightened(window.high),
-                           window.least_level,       kCoarsestLevel,
-                           kScoreSlope,              window.tries};
+  Dial::Goal goal = score_goal(window.low, window.high, kScoreSlope);
+  goal.least = window.least_level, goal.tries = window.tries;
   turn(goal, first_level, window.insist, [&](double level, double palette_level) {
     Scored scored = first ? *std::exchange(first, std::nullopt)
                           : attempt({std::min(level, window.most_search_level), palette_level,
@@ -193,7 +172,7 @@ Bytes PaletteRoute::file_of(const PaletteTrial& trial) {
 Lossy PaletteRoute::finished(const Scored& scored, double least_score, const BlotLimits& blots) {
   const bool passes = scored.score.judged >= least_score && scored.trial.worst_blot <= kRuinousBlot * blots.hard;
   return {file_of(scored.trial), count_of(scored.trial.picture.palette), scored.score.whole,
-          passes, least_score, blots};
+          passes, least_score, scored.level < usual_level() - kStrainLevels};
 }
 
 Lossy PaletteRoute::by_default() {
@@ -201,7 +180,7 @@ Lossy PaletteRoute::by_default() {
                         : kind_ == Kind::soft_alpha ? kForSoftAlpha
                                                     : kForDrawing;
   const double level = usual_level() + kind.added_level;
-  const BlotLimits limit = default_blot_limits();
+  const BlotLimits limit = blot_limits(usual_blot());
   Scored best = attempt({level, level, limit, Effort::normal}, Judge::both);
   const double least = least_default_score(best.score.judged);
   const bool is_short = best.score.judged < least;
@@ -222,14 +201,18 @@ Lossy PaletteRoute::by_default() {
   return finished(best, least, limit);
 }
 
+bool PaletteRoute::is_out_of_reach(double quality) {
+  return kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && trials_.finest_error() >= kCleanError && quality > usual_score() + kOutOfReach;
+}
+
 Lossy PaletteRoute::for_quality(double quality) {
   const double first =
-      usual_level() + (straightened(usual_score()) - straightened(quality)) / kScoreSlope;
-  const BlotLimits blots = blot_limits_at(quality);
-  const Scored best = for_score({quality - kQualityUnder, quality + kQualityOver, judge_for(kind_),
+      usual_level() + (straightened(usual_score()) - straightened(quality + kQualityReach / 2)) / kScoreSlope;
+  const BlotLimits blots = blot_limits_at(quality, usual_blot());
+  const Scored best = for_score({quality, quality + kQualityReach, judge_for(kind_),
                                  blots, options_.effort},
                                 first, std::nullopt);
-  return finished(best, options_.least_quality.value_or(quality - kQualityUnder), blots);
+  return finished(best, options_.least_quality.value_or(quality), blots);
 }
 
 Lossy PaletteRoute::for_budget(std::int64_t budget) {
@@ -239,20 +222,21 @@ Lossy PaletteRoute::for_budget(std::int64_t budget) {
                                                   -kMostGuessedLevels, kMostGuessedLevels);
   PaletteTrial best;
   Bytes best_file;
+  double best_level = 0;
   turn(goal, first, /*insist=*/true, [&](double level, double palette_level) {
     const double likely_score =
         curved(straightened(usual_score()) - kScoreSlope * (level - usual_level()));
     job_.begin_step();
     PaletteTrial trial =
-        trials_.at({level, palette_level, blot_limits_at(likely_score), options_.effort});
+        trials_.at({level, palette_level, blot_limits_at(likely_score, usual_blot()), options_.effort});
     Bytes file = file_of(trial);
     const std::int64_t size = size_of(file);
     if (best_file.empty() || is_better_size(size, size_of(best_file), budget))
-      best = std::move(trial), best_file = std::move(file);
+      best = std::move(trial), best_file = std::move(file), best_level = level;
     return portable_log2(static_cast<double>(size));
   });
   const bool fits = size_of(best_file) <= budget;
-  return {std::move(best_file), count_of(best.picture.palette), score_of(best, Judge::both).whole, fits};
+  return {std::move(best_file), count_of(best.picture.palette), score_of(best, Judge::both).whole, fits, 0, best_level < usual_level() - kStrainLevels};
 }
 
 }  // namespace fewhue

@@ -18,8 +18,8 @@ class PaletteRoute {
   PaletteRoute(const Image& image, const Survey& survey, Kind kind, const Request& request,
                const CompressOptions& options, const std::vector<PngChunk>& chunks, Job& job);
 
-  // About what a plain dithered palette image scores.
-  double usual_score();
+  // Whether trying for a quality would be a waste of time.
+  bool is_out_of_reach(double quality);
 
   Lossy by_default();
   Lossy for_quality(double quality);
@@ -36,8 +36,9 @@ class PaletteRoute {
 
   double error_doublings();
   double usual_level();
+  double usual_score();
   double least_default_score(double reached);
-  BlotLimits default_blot_limits();
+  double usual_blot();
   Scored attempt(const TrialSettings& settings, Judge judge);
   Score score_of(const PaletteTrial& trial, Judge judge);
   Scored for_score(const Window& window, double first_level, std::optional<Scored> first);

@@ -6,7 +6,7 @@
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
-#include "image/image.hpp"
+#include "compress/true_color.hpp"
 
 namespace fewhue {
 namespace {

@@ -36,9 +36,4 @@ class Window {
   int unpriced_ = 0, pricing_interval_;  // in pixels
 };
 
-// Which channel of an Rgba each sample of a file is.
-constexpr int channel_of_sample(int sample, int samples) {
-  return samples == 2 ? 3 * sample : sample;
-}
-
 }  // namespace fewhue

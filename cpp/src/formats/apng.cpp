@@ -30,32 +30,28 @@ void append_delay(Bytes& out, double seconds) {
 
 }  // namespace
 
-Bytes ApngWriter::add(const Patch& patch, double milliseconds, Job& job) {
-  if (!(milliseconds >= 0 && milliseconds <= 1000.0 * kLargestField)) {
-    reject("duration must be from 0 to 65535000 ms, not " + std::to_string(milliseconds));
-  }
-  check_png_size(patch.width, patch.height);
-  if (static_cast<std::int64_t>(patch.indices.size()) != patch.width * patch.height) {
-    reject("a frame must have one index for each pixel");
-  }
-  const bool first = sequence_ == 0;
-  if (first) width_ = patch.width, height_ = patch.height;
-  if (patch.x < 0 || patch.y < 0 || patch.x > width_ - patch.width ||
-      patch.y > height_ - patch.height) {
-    reject("a frame must lie within the first, which must be the whole picture");
-  }
+ApngFrame indexed_frame(const Patch& patch, Job& job) {
   const PngLayout layout = {patch.width, patch.height, PngColorType::indexed, kDepth};
-  const std::vector<Bytes> parts =
-      zlib_parts(indexed_rows(patch.indices.data(), layout), effort_, job);
+  return {{patch.x, patch.y, patch.x + patch.width, patch.y + patch.height},
+          zlib_parts(indexed_rows(patch.indices.data(), layout), Effort::normal, job)};
+}
+
+Bytes ApngWriter::add(const ApngFrame& frame, double milliseconds) {
+  assert(milliseconds >= 0 && milliseconds <= 1000.0 * kLargestField);
+  const Rect& rect = frame.rect;
+  check_png_size(rect.width(), rect.height());
+  const bool first = sequence_ == 0;
+  if (first) width_ = rect.right, height_ = rect.bottom;
+  assert(rect.left >= 0 && rect.top >= 0 && rect.right <= width_ && rect.bottom <= height_);
 
   Bytes out, fields;
   append_big_endian(fields, sequence_++);
-  for (const std::int64_t field : {patch.width, patch.height, patch.x, patch.y})
+  for (const std::int64_t field : {rect.width(), rect.height(), rect.left, rect.top})
     append_big_endian(fields, field);
   append_delay(fields, milliseconds / 1000);
   append_big_endian(fields, 0, 2);  // stays on screen, and replaces what is there
   append_png_chunk(out, "fcTL", fields);
-  for (const Bytes& part : parts) {
+  for (const Bytes& part : frame.parts) {
     fields.clear();
     if (!first) append_big_endian(fields, sequence_++);
     append(fields, part);
@@ -70,7 +66,7 @@ Bytes ApngWriter::head(const Palette& palette, std::int64_t frames, std::optiona
   if (loop && (*loop < 0 || *loop > kLargestField)) {
     reject("loop must be from 0 to 65535, not " + std::to_string(*loop));
   }
-  Bytes out = png_head({width_, height_, PngColorType::indexed, kDepth}, palette, chunks), fields;
+  Bytes out = png_head({width_, height_, type_, kDepth}, palette, chunks), fields;
   append_big_endian(fields, frames);
   append_big_endian(fields, loop == 0 ? 0 : loop.value_or(0) + 1);
   append_png_chunk(out, "acTL", fields);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/job.hpp"
+#include "base/rect.hpp"
 #include "formats/bytes.hpp"
 #include "formats/png_rows.hpp"
 #include "formats/zlib_stream.hpp"
@@ -58,14 +59,22 @@ class DirectPng {
   std::int64_t estimated_size_ = 0;
 };
 
-// The pieces of an animated PNG with one palette: head(), each add() in turn, and end(). The head
-// may be made last, when the palette and the number of frames are known.
+// A rectangle that replaces the same part of the frame before, as a zlib stream in parts.
+struct ApngFrame {
+  Rect rect;
+  std::vector<Bytes> parts;
+  bool changes = true;  // whether it differs from what it replaces
+};
+ApngFrame indexed_frame(const Patch& patch, Job& job);
+
+// The pieces of an animated PNG of 8 bits: head(), each add() in turn, and end(). The head may be
+// made last, when the palette and the number of frames are known.
 class ApngWriter {
  public:
-  explicit ApngWriter(Effort effort) : effort_(effort) {}
+  explicit ApngWriter(PngColorType type = PngColorType::indexed) : type_(type) {}
 
-  // A patch replaces its rectangle of the frame before. The first is the whole picture.
-  Bytes add(const Patch& patch, double milliseconds, Job& job);
+  // The first is the whole picture.
+  Bytes add(const ApngFrame& frame, double milliseconds);
   // Needs the first frame. `loop` counts repeats as a GIF does: 0 is for ever, and unset plays
   // once.
   Bytes head(const Palette& palette, std::int64_t frames, std::optional<int> loop,
@@ -73,7 +82,7 @@ class ApngWriter {
   static Bytes end();
 
  private:
-  Effort effort_;
+  PngColorType type_;
   std::int64_t width_ = 0, height_ = 0;
   std::uint32_t sequence_ = 0;
 };

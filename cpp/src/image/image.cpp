@@ -255,9 +255,10 @@ Image::Image(const Colors& palette, const std::uint8_t* indices, std::int64_t wi
     : view_(indices, width, height, Channels::grey), palette_(&palette) {}
 
 // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
-Image::Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride)
+Image::Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride, bool has_alpha)
     : view_(reinterpret_cast<const unsigned char*>(pixels) + (is_little_endian() ? 0 : 3), width,
             height, Channels::rgba) {
+  view_.channels = has_alpha ? Channels::rgba : Channels::rgb;
   view_.channel_stride = is_little_endian() ? 1 : -1;
   view_.row_stride = static_cast<std::ptrdiff_t>(stride * view_.pixel_stride);
 }

@@ -18,6 +18,7 @@ from . import arguments
 from .arguments import Bits, Dither, Space, integer, number, rgba_entries
 from .frames import Frames
 from .images import ImageLike, Reader
+from .passes import run_passes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -32,7 +33,7 @@ def save_animation(
     path: Target,
     *,
     format: str | None = None,
-    quality: float | None = None,
+    quality: float | tuple[float, float] | None = None,
     max_bytes: int | None = None,
     duration: float | Iterable[float] | None = None,
     fps: float | None = None,
@@ -43,7 +44,7 @@ def save_animation(
     exact: bool = True,
     palette: PaletteLike | None = None,
     metadata: Metadata | None = None,
-    colors: int = 256,
+    colors: int | None = None,
     method: str = "auto",
     space: Space | None = None,
     dither: Dither | bool | None = "floyd-steinberg",
@@ -79,14 +80,17 @@ def save_animation(
             source's, or 0.
         slack: about the squared error that repainting a pixel must gain. More gives smaller files.
         exact: False lets frames of 65 to 256 colours lose as others do, for a smaller file.
+        colors: at most so many in a frame. An APNG then has a palette, whatever `quality` needs.
         palette: one for all frames.
         metadata: a `Result.metadata`, whose resolution and text the file gets. The default is the
             copyright notice of a source that is one file.
 
     The other arguments are those of `quantize`.
     """
+    goals = arguments.core_goals(quality=quality, max_bytes=max_bytes, colors=colors)
+    colors = goals.colors or 256
     options, reader = arguments.core_options(locals()), Reader.of(locals(), frames)
-    gif = format_for(path, format, ANIMATION_FORMATS) == "gif"
+    goals.gif = format_for(path, format, ANIMATION_FORMATS) == "gif"
     rgba = b"" if palette is None else rgba_entries("palette", palette, reader.bgr)[0]
     if palette is not None and not rgba:
         raise ValueError("palette is empty; pass None to have one designed")
@@ -98,17 +102,22 @@ def save_animation(
         timed = Frames(stack, frames, duration, fps, width, clip, reader, threads)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
-        goals = arguments.core_goals(quality, max_bytes)
         encoder = _core.AnimationEncoder(
-            _core.AnimationOptions(options, slack, repeats, rgba, gif, *goals, bool(exact), tags)
+            options,
+            goals,
+            tags,
+            loop=repeats,
+            slack=slack,
+            palette=rgba,
+            exact=bool(exact),
+            merges_frames=timed.is_animated_image,
         )
         file = stack.enter_context(atomic_output(path))
         if encoder.takes_passes():
             timed.repeat()
-        while not encoder.is_done():
-            for frame, milliseconds in timed:
-                file.write(encoder.add(frame.pixels, milliseconds))
-            file.write(encoder.finish_pass())
+        run_passes(encoder, lambda: timed, file)
+        if verdict := encoder.verdict():
+            arguments.warn_if_short(goals, verdict.score)
 
 
 def _notice_of(frames: object) -> Metadata:

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
 
 from .. import _core
 from .._files.base.aliases import ColorLike, PaletteLike
@@ -154,17 +155,16 @@ def _animation(
     job: _Job, goals: _core.Goals, options: _core.Options, reader: Reader, in_srgb: bool
 ) -> tuple[bytes, _core.Verdict]:
     from .._files.animation.read import read_animation
+    from .passes import run_passes
 
     assert job.animated
     in_srgb |= bool(reader.background) or job.animated.profile_space not in (None, b"RGB ")
     tags = job.animated.untagged if in_srgb else job.animated
-    loop = read_animation(job.source, reader.max_pixels).loop
-    encoder = _core.AnimationEncoder(options, goals, tags, loop=loop, compresses=True)
-    file = io.BytesIO()
-    while not encoder.is_done():
-        for frame, milliseconds in read_animation(job.source, reader.max_pixels, in_srgb).frames:
-            file.write(encoder.add(reader.borrow(frame).pixels, milliseconds))
-            if not encoder.wants_frames():
-                break
-        file.write(encoder.finish_pass())
-    return file.getvalue(), encoder.verdict()
+    read = partial(read_animation, job.source, reader.max_pixels, srgb=in_srgb)
+    encoder = _core.AnimationEncoder(options, goals, tags, loop=read().loop, compresses=True)
+    run_passes(
+        encoder,
+        lambda: ((reader.borrow(frame), ms) for frame, ms in read().frames),
+        file := io.BytesIO(),
+    )
+    return file.getvalue(), cast(_core.Verdict, encoder.verdict())

@@ -54,6 +54,7 @@ class Frames:
         self._threads = threads
         self._replay: _Spool | None = None
         self.loop: int | None = 0
+        self.is_animated_image = False
         if isinstance(source, list | tuple) and len(source) == 1 and is_file(source[0]):
             source = source[0]
         if isinstance(source, str | os.PathLike) and Path(source).is_dir():
@@ -72,7 +73,7 @@ class Frames:
         elif clip is not None:
             raise ValueError("clip (--from, --to) is for videos only")
         elif is_file(source):
-            self.loop = read_animation(source, reader.max_pixels).loop
+            self.loop, self.is_animated_image = read_animation(source, reader.max_pixels).loop, True
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
                 "frames must be an iterable of images, an (N, H, W, C) array or an animation, "

@@ -35,7 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)  # told per file
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
             status = arguments.run(arguments)
         sys.stdout.flush()

@@ -29,10 +29,10 @@ class _Patch(NamedTuple):
     milliseconds: float
 
 
-def play(image: Image.Image, file: IO[bytes]) -> Iterator[tuple[Picture, float]]:
+def play(image: Image.Image, file: IO[bytes], srgb: bool) -> Iterator[tuple[Picture, float]]:
     """Yield the one canvas after each patch is drawn on it, and for how many milliseconds."""
     canvas = Lendable("RGBA", image.size)
-    patches = _gif_patches(file) if image.format == "GIF" else _apng_patches(file)
+    patches = _gif_patches(file) if image.format == "GIF" else _apng_patches(file, srgb)
     for patch, (left, top), blend, disposal, milliseconds in patches:
         box = (left, top, left + patch.width, top + patch.height)
         afterwards = canvas.crop(box) if disposal == _RESTORE else 0
@@ -64,8 +64,8 @@ def _gif_patches(file: IO[bytes]) -> Iterator[_Patch]:
         yield _Patch(frame.decoded(), frame.corner, flags & 1, disposal, delay * 10)
 
 
-def _apng_patches(file: IO[bytes]) -> Iterator[_Patch]:
-    """Yield each frame in sRGB. A default image that is outside the animation is left out."""
+def _apng_patches(file: IO[bytes], srgb: bool) -> Iterator[_Patch]:
+    """Yield each frame. A default image that is outside the animation is left out."""
     header = shared = control = b""
     data: list[bytes] = []
     for kind, content in itertools.chain(png.read_chunks(file), [(b"fcTL", b"")]):
@@ -77,14 +77,14 @@ def _apng_patches(file: IO[bytes]) -> Iterator[_Patch]:
             data.append(png.chunk(b"IDAT", content[_SEQUENCE_NUMBER if kind == b"fdAT" else 0 :]))
         elif kind == b"fcTL":
             if control:
-                yield _apng_patch(header, shared + b"".join(data), control)
+                yield _apng_patch(header, shared + b"".join(data), control, srgb)
             control, data = content, []
 
 
-def _apng_patch(header: bytes, chunks: bytes, control: bytes) -> _Patch:
+def _apng_patch(header: bytes, chunks: bytes, control: bytes, srgb: bool) -> _Patch:
     size, left, top, delay, ticks, disposal, blend = struct.unpack(">4x8sIIHHBB", control)
     start = png.SIGNATURE + png.chunk(b"IHDR", size + header[8:])
     image = png.open_png(still := io.BytesIO(start + chunks + png.chunk(b"IEND")))
     image.info[PART_OF_PICTURE] = size != header[:8]
-    image = decode(image, still, srgb=True).image.convert("RGBA")
+    image = decode(image, still, srgb=srgb).image.convert("RGBA")
     return _Patch(image, (left, top), blend, disposal, 1000 * delay / (ticks or 100))

@@ -18,7 +18,7 @@ _LARGEST_IMAGES = 80
 
 
 class Animation(NamedTuple):
-    """Frames in sRGB with their milliseconds, decoded as they are asked for.
+    """Frames with their milliseconds, decoded as they are asked for.
 
     A frame may be drawn over by the next, so copy it to keep it.
     `loop` has GIF's meaning: 0 is for ever, None plays once, and N repeats N more times.
@@ -33,14 +33,14 @@ def shown_for(milliseconds: float) -> float:
     return float(milliseconds) if milliseconds > 10 else 100.0
 
 
-def read_animation(source: Source, max_pixels: int = MAX_PIXELS) -> Animation:
-    """Open an animation. A still image gives one frame."""
+def read_animation(source: Source, max_pixels: int = MAX_PIXELS, *, srgb: bool = True) -> Animation:
+    """Open an animation. A still image gives one frame. Without `srgb`, colours stay as stored."""
     source = rewindable(source)
     with opened(source, max_pixels) as (image, file):
         if has_animation(image):
             _check_frames(image, file, max_pixels)
-            return Animation(_frames(source, max_pixels), _loop(image))
-    still = read_image(source, srgb=True, max_pixels=max_pixels)
+            return Animation(_frames(source, max_pixels, srgb), _loop(image))
+    still = read_image(source, srgb=srgb, max_pixels=max_pixels)
     return Animation(iter([(still, shown_for(0))]), None)
 
 
@@ -74,23 +74,25 @@ def _loop(image: Image.Image) -> int | None:
     return None if plays == 1 else max(plays - 1, 0)
 
 
-def _frames(source: Source, max_pixels: int) -> Iterator[tuple[Picture, float]]:
+def _frames(source: Source, max_pixels: int, srgb: bool) -> Iterator[tuple[Picture, float]]:
     with opened(source, max_pixels) as (image, file):
         if file and image.format in ("GIF", "PNG"):
-            frames = play(image, file)
+            frames = play(image, file, srgb)
         else:
             fresh = identify(file) if file and image is source else image
-            frames = _frames_from_pillow(fresh, file)
+            frames = _frames_from_pillow(fresh, file, srgb)
         for frame, delay in frames:
             with pixel_limit(None):  # The caller's code runs during a yield.
                 yield frame, shown_for(delay)
 
 
-def _frames_from_pillow(image: Any, file: IO[bytes] | None) -> Iterator[tuple[Picture, float]]:
+def _frames_from_pillow(
+    image: Any, file: IO[bytes] | None, srgb: bool
+) -> Iterator[tuple[Picture, float]]:
     current = image.tell()
     try:
         for frame in range(image.n_frames):
             image.seek(frame)
-            yield decode(image, file, srgb=True), tags_of(image).get("duration", 0)
+            yield decode(image, file, srgb=srgb), tags_of(image).get("duration", 0)
     finally:
         image.seek(current)

@@ -1,0 +1,44 @@
+// The scores of one pass's frames. Every frame counts, and not only their mean.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/color.hpp"
+#include "base/job.hpp"
+#include "base/rect.hpp"
+
+namespace fewhue {
+
+// A whole frame and what is shown of it, in packed rows.
+struct Showing {
+  const Rgba *source, *shown;
+  Rect whole;
+  Rect changed;  // in the source, since the frame before
+  bool is_opaque;
+};
+
+class FrameScores {
+ public:
+  // A frame under `least` is to be painted again.
+  explicit FrameScores(std::optional<double> least) : least_(least) {}
+
+  // May be asked of several paintings of a frame. The last is the one that add() counts.
+  bool is_good(const Showing& frame, Job& job);
+  void add(const Showing& frame, Job& job);
+
+  double mean() const { return frames_ > 0 ? total_ / static_cast<double>(frames_) : score_; }
+  bool are_all_good() const { return are_all_good_; }
+  bool are_all_exact() const { return are_all_exact_; }
+  std::int64_t frames() const { return frames_; }
+
+ private:
+  std::optional<double> least_;
+  std::optional<double> latest_;  // of the frame that has not been added yet
+  double score_ = 100, total_ = 0;
+  double unscored_share_ = 0;  // of the picture that has changed since `score_` was measured
+  std::int64_t frames_ = 0;
+  bool are_all_good_ = true, are_all_exact_ = true;
+};
+
+}  // namespace fewhue
