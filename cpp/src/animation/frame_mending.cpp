@@ -36,7 +36,7 @@ void mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
         painting.indices[pixel] = static_cast<std::uint8_t>(entry);
         preview[pixel] = painting.palette[entry];
       }};
-  mend(canvas, find_blots(original, shown, limit, job), limit, job);
+  mend(canvas, limit, job);
 }
 
 }  // namespace fewhue

@@ -150,6 +150,15 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
   return frame;
 }
 
+// A table of its own costs a frame more bytes, but fewer bits for its first codes.
+void GifStream::write(Bytes& out, const GifFrame& frame) const {
+  Bytes own, common;
+  write_gif_frame(own, frame, global_);
+  if (const std::optional<GifFrame> other = frame.in_table(pass_.common_colors))
+    write_gif_frame(common, *other, global_);
+  append(out, !common.empty() && common.size() < own.size() ? common : own);
+}
+
 Bytes GifStream::encode_held(const Rgba* next, Job& job) {
   screen_.find_stale(shared_.empty() ? palettes_.most_colors() : count_of(shared_), job);
   if (global_.empty()) first_has_clear_ = screen_.has_clear();
@@ -176,16 +185,18 @@ Bytes GifStream::encode_held(const Rgba* next, Job& job) {
   Bytes out;
   if (shared_.empty()) frame.drop_unused_entries();
   if (global_.empty()) {
-    write_gif_header(out, screen_.whole(), frame, options_.loop);
-    global_ = frame.palette;
+    const bool is_own = pass_.common_colors.empty();
+    global_ = is_own ? frame.palette : pass_.common_colors;
+    write_gif_header(out, screen_.whole(), global_,
+                     is_own ? frame.transparent : transparent_index(global_), options_.loop);
   }
   if (!pass_.merges_frames) {
-    write_gif_frame(out, frame, global_);
+    write(out, frame);
   } else if (unwritten_ && !changes_ && !unwritten_->wipe_after &&
              unwritten_->centiseconds + frame.centiseconds <= kLongestDuration / 10) {
     unwritten_->centiseconds += frame.centiseconds;
   } else {
-    if (unwritten_) write_gif_frame(out, *unwritten_, global_);
+    if (unwritten_) write(out, *unwritten_);
     unwritten_ = std::move(frame);
   }
   return out;
@@ -239,7 +250,7 @@ Bytes GifStream::finish() {
   Bytes out = skipped_ ? advance(kShortestDelay, job) : Bytes{};  // the last picture must show
   const Bytes last = encode_held(nullptr, job);
   append(out, last);
-  if (unwritten_) write_gif_frame(out, *unwritten_, global_);
+  if (unwritten_) write(out, *unwritten_);
   out.push_back(kGifTrailer);
   return out;
 }

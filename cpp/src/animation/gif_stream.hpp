@@ -30,6 +30,7 @@ class GifStream {
   };
 
   void read(const ImageView& frame, Job& job);
+  void write(Bytes& out, const GifFrame& frame) const;
   Bytes advance(int centiseconds, Job& job);
   Bytes encode_held(const Rgba* next, Job& job);
   std::optional<GifFrame> paint_all_256();

@@ -35,6 +35,7 @@ Passes::Passes(const AnimationFileOptions& options, bool may_be_true_color, bool
   if ((keeps_pixels || wants_only_size) && input_stays()) aims = {};
   for (auto aim = aims.rbegin(); aim != aims.rend(); ++aim) {
     if (may_be_true_color) stages_.push_back({*aim, true});
+    if (options.format == Format::gif && *aim == Aim::exact) stages_.push_back({*aim, false, true});
     stages_.push_back({*aim, false});
   }
   advance();
@@ -79,7 +80,7 @@ bool Passes::has_lost(const Outcome& so_far) const {
 }
 
 bool Passes::is_needed(const Stage& stage) const {
-  if (stage.aim == Aim::exact) return !best_ || !best_->lossless || stage.true_color;
+  if (stage.aim == Aim::exact) return stage.shares_table ? has_few_colors_ : !best_ || !best_->lossless || stage.true_color;
   if (!best_) return true;
   const bool is_strained = !best_->tuning.true_color &&
                            best_->tuning.level.value_or(kUsualAnimationLevel) < kStrainedLevel;
@@ -94,6 +95,7 @@ void Passes::begin(const Stage& stage) {
   dial_.reset();
   if (stage.aim == Aim::exact) {
     next_ = Tuning{std::nullopt, kMaxColors, stage.true_color, /*must_be_exact=*/true};
+    next_->shares_table = stage.shares_table;
     return;
   }
   if (stage.aim == Aim::usual && !stage.true_color) {
@@ -136,6 +138,7 @@ std::optional<double> Passes::aim(const Tuning& tuning) const {
 }
 
 bool Passes::record(const Outcome& outcome) {
+  has_few_colors_ = outcome.has_few_colors;
   const bool is_better = !has_lost(outcome) && (!best_ || beats(outcome, *best_));
   if (is_better) best_ = outcome;
   has_overrun_ |= !outcome.tuning.must_be_exact && !fits(outcome.size);

@@ -21,6 +21,7 @@ struct Outcome {
   double score = 0;  // the mean of the frames'
   bool all_frames_good = true;
   bool lossless = false;
+  bool has_few_colors = false;  // whether one palette can hold those of all frames
 };
 
 class Passes {
@@ -49,6 +50,7 @@ class Passes {
   struct Stage {
     Aim aim;
     bool true_color;
+    bool shares_table = false;
   };
 
   bool is_needed(const Stage& stage) const;
@@ -65,6 +67,7 @@ class Passes {
   std::optional<Tuning> next_;
   std::optional<Outcome> best_;
   bool keeps_pixels_;
+  bool has_few_colors_ = false;
   bool has_overrun_ = false;  // whether some lossy pass was over the budget
 };
 

@@ -27,6 +27,7 @@ struct Tuning {
   bool true_color = false;        // for an APNG
   bool must_be_exact = false;     // whether the pass is of no use otherwise
   bool seeks_budget = false;
+  bool shares_table = false;  // whether a GIF's global table is to hold the colours of all frames
 };
 
 struct Trade {

@@ -65,6 +65,7 @@ class Animator {
     if (is_png) chunks_ = png_chunks(options.tags, options.chunks);
     if (!is_png) gif_text_ = gif_text_blocks(options.tags);
     request_.for_remap = true;
+    colors_.add(kClear);
     if (passes_ && !passes_->next()) {
       wants_frames_ = false;
     } else if (is_png && options.palette.empty()) {
@@ -125,7 +126,10 @@ class Animator {
     Job job(options_);
     const Image image(frame, job);
     if (survey_) survey_->add(image, job);
-    if (options_.format == Format::gif) changes_samples_ |= image.alpha_kinds(job).translucent;
+    if (options_.format == Format::gif) {
+      changes_samples_ |= image.alpha_kinds(job).translucent;
+      add_colors(image, colors_, job);
+    }
     changes_samples_ |= frame.depth == Depth::uint16;
     if (!options_.lossless) return;
     if (changes_samples_) reject("lossless cannot keep 16-bit frames, or soft alpha in a GIF");
@@ -135,7 +139,7 @@ class Animator {
   Outcome outcome() const {
     const bool loses_hidden = has_hidden_colors_ && !tuning_.true_color;
     return {tuning_, size_ > 0 || !apng_ ? size_ : apng_->size(), scores_->mean(),
-            scores_->are_all_good(), scores_->are_all_exact() && !loses_hidden};
+            scores_->are_all_good(), scores_->are_all_exact() && !loses_hidden, !colors_.overflowed() && options_.palette.empty()};
   }
 
   void begin_pass() {
@@ -145,6 +149,7 @@ class Animator {
     Pass pass;
     pass.tuning = tuning_;
     pass.merges_frames = options_.merges_frames;
+    if (tuning_.shares_table) pass.common_colors = colors_.colors();
     if (passes_) {
       pass.aim = passes_->aim(tuning_);
       pass.scores = &scores_.emplace(passes_->least_frame_score(tuning_));
@@ -246,6 +251,7 @@ class Animator {
   Bytes gif_text_;
   std::optional<Survey> survey_;  // of all frames, for an APNG's palette
   Colors finest_palette_;         // of that survey, and so the same in every pass
+  ColorSet colors_;  // of a GIF's frames
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
   std::optional<ApngStream> apng_;

@@ -48,6 +48,9 @@ std::vector<Blot> find_blots(const Image& original, const Image& shown, double l
 std::vector<Blot> find_blots_near(const std::vector<Blot>& earlier, const Image& original,
                                   const Image& shown, double limit, Job& job);
 
+// Mending ends by itself in fewer, unless another thread rewrites the original.
+constexpr int kMostMendingRounds = 32;
+
 // A colour in CIELAB, over the dark page and over the light one.
 using Appearance = std::array<float, 6>;
 Appearance appearance_of(Rgba color);

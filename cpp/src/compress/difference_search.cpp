@@ -21,7 +21,7 @@ float knob(const char* name, double usual) { const char* v = getenv(name); retur
 
 // The lattice's steps for each root of lambda. Red comes with less green, so that it is about as
 // light. Finer steps make strings rarer, and coarser ones leave no choice of corners.
-const double kGreyStep = knob("QG", 3.1), kRedStep = knob("QR", 4.7), kGreenStep = knob("QX", 1.5), kBlueStep = knob("QB", 9.3);
+const double kGreyStep = knob("QG", 3.1), kRedStep = knob("QR", 5.5), kGreenStep = knob("QX", 2), kBlueStep = knob("QB", 10);
 
 Lattice lattice_for(double lambda, bool is_grey) {
   const auto step = [&](double factor, int least) {
@@ -33,9 +33,9 @@ Lattice lattice_for(double lambda, bool is_grey) {
 }
 
 Beam beam_for(Effort effort, int channels) {
-  Beam beam = {(int)knob("BEAM", effort == Effort::best ? 32 : 8), (int)(kBit * knob("MARGIN", 7)), {}};
+  Beam beam = {(int)knob("BEAM", effort == Effort::best ? 32 : 8), (int)(kBit * knob("MARGIN", effort == Effort::best ? 10 : 7)), {}};
   for (int length = 1; length < kShortTable; ++length)
-    beam.promise[length] = knob("YOUTH", 8) * kBit * 3 / std::max(length * std::min(channels, 3), 3);
+    beam.promise[length] = knob("YOUTH", 10) * kBit * 3 / std::max(length * std::min(channels, 3), 3);
   return beam;
 }
 
@@ -220,7 +220,7 @@ class BandSearch {
 }  // namespace
 
 double true_color_level_for(double score) {
-  return kLevelFor90 + (straightened(90) - straightened(score + kQualityReach / 2)) / kTrueColorSlope;
+  return kLevelFor90 + (straightened(90) - straightened(score)) / kTrueColorSlope;
 }
 
 double true_color_score_at(double level) {

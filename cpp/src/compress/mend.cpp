@@ -87,28 +87,29 @@ class Mender {
 
 }  // namespace
 
-Mending mend(const Canvas& canvas, std::vector<Blot> blots, double limit, Job& job) {
-  if (blots.empty()) return {};
+double mend(const Canvas& canvas, double limit, Job& job) {
+  std::vector<Blot> blots = find_blots(canvas.original, canvas.shown, limit, job);
+  if (blots.empty()) return 0;
   Mender mender(canvas, limit);
-  Mending result;
   const auto key = [](const Blot& blot) { return std::tuple(-blot.difference, blot.y, blot.x); };
-  do {
+  for (int round = 0; round < kMostMendingRounds && !blots.empty(); ++round) {
     // The worst come first, as the palette may run out.
     std::sort(blots.begin(), blots.end(),
               [&](const Blot& a, const Blot& b) { return key(a) < key(b); });
     blots.erase(std::unique(blots.begin(), blots.end(),
                             [&](const Blot& a, const Blot& b) { return key(a) == key(b); }),
                 blots.end());
-    result.painted = mender.painted;
+    const std::int64_t painted = mender.painted;
     for (std::size_t i = 0; i < blots.size(); ++i) {
       if (i % 256 == 0) job.checkpoint(0);
       mender.mend(blots[i]);
     }
-    if (mender.painted > result.painted)
-      blots = find_blots_near(blots, canvas.original, canvas.shown, limit, job);
-  } while (mender.painted > result.painted);
-  result.left = std::move(blots);
-  return result;
+    if (mender.painted == painted) break;
+    blots = find_blots_near(blots, canvas.original, canvas.shown, limit, job);
+  }
+  float worst = 0;
+  for (const Blot& blot : blots) worst = std::max(worst, blot.difference);
+  return worst;
 }
 
 }  // namespace fewhue

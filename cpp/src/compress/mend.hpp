@@ -22,12 +22,8 @@ struct Canvas {
   std::function<void(std::int64_t pixel, int entry)> paint;
 };
 
-struct Mending {
-  std::int64_t painted = 0;
-  std::vector<Blot> left;  // for want of entries, or of pixels that may change
-};
-
-// Opaque pixels get opaque entries, and no pixel gets the clear one.
-Mending mend(const Canvas& canvas, std::vector<Blot> blots, double limit, Job& job);
+// Opaque pixels get opaque entries, and no pixel gets the clear one. Returns the worst blot that is
+// left for want of entries or of pixels that may change, or 0.
+double mend(const Canvas& canvas, double limit, Job& job);
 
 }  // namespace fewhue

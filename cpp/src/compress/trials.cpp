@@ -1,7 +1,6 @@
 #include "compress/trials.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
@@ -27,9 +26,6 @@ constexpr int kBestPasses = 4;
 // With no more pixels to search, a second pass takes next to no time.
 constexpr double kCheapPixels = 150'000;
 
-// Mending breaks a GIF's strings, so they are chosen again around the mended pixels, which may make
-// new blots. After so many searches the strings stay broken.
-constexpr int kMostGifRepairs = 3;
 // Entries that are left spare for blots are lost to the rest of the picture, and each try at their
 // number is a whole search. At most one in kMostSpareShare is.
 constexpr int kFirstSpare = 8, kSpareGrowth = 4, kMostSpareShare = 8;
@@ -89,22 +85,17 @@ Pulls Trials::search(PaletteTrial& trial, const SearchPlan& plan, Effort effort)
   return strings.pulls;
 }
 
-// Returns whether any pixel has changed. Those of a GIF are noted in `pins`.
-bool Trials::mend_blots(PaletteTrial& trial, double limit, std::vector<std::int16_t>& pins) {
+// A GIF's strings are cut where they are mended, which costs under 1%.
+void Trials::mend_blots(PaletteTrial& trial, double limit) {
   Indexed& picture = trial.picture;
   const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
   const Canvas canvas = {image_, shown, picture.palette, request_.colors,
                          [](std::int64_t) { return true; },
                          [&](std::int64_t pixel, int entry) {
                            picture.indices[pixel] = static_cast<std::uint8_t>(entry);
-                           if (format_ != Format::gif) return;
-                           pins.resize(picture.indices.size(), kFreePixel);
-                           pins[pixel] = static_cast<std::int16_t>(entry);
                          }};
-  const Mending mending = mend(canvas, find_blots(image_, shown, limit, job_), limit, job_);
-  if (getenv("DBG")) fprintf(stderr, "  painted %ld left %d worst %.1f limit %.1f colors %d\n", mending.painted, count_of(mending.left), mending.left.empty() ? 0 : mending.left.front().difference, limit, count_of(picture.palette));
-  trial.worst_blot = mending.left.empty() ? 0 : mending.left.front().difference;
-  return mending.painted > 0;
+  trial.worst_blot = mend(canvas, limit, job_);
+  if (getenv("DBG")) fprintf(stderr, "  left %.1f limit %.1f colors %d\n", trial.worst_blot, limit, count_of(picture.palette));
 }
 
 // Giving up entries after the search would shift the mean of every area that it dithered with them.
@@ -131,7 +122,7 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
   trial.picture.indices.resize(static_cast<std::size_t>(image_.size()));
   Colors fixed = fixed_;
   erase_where(fixed, [&](Rgba color) { return !contains(palette, color); });
-  SearchPlan plan = {palette, fixed, portable_exp2(settings.level),
+  const SearchPlan plan = {palette, fixed, portable_exp2(settings.level),
                      is_photo(kind_) ? kPhotoMasking : kArtworkMasking};
 
   const int passes = settings.effort == Effort::best ? kBestPasses
@@ -140,12 +131,7 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
   for (int pass = 0; pass < passes; ++pass)
     palette = refitted(palette, fixed, search(trial, plan, settings.effort));
 
-  std::vector<std::int16_t> pins;
-  for (int repairs = 0; mend_blots(trial, settings.blots.soft, pins); ++repairs) {
-    if (format_ != Format::gif || repairs == kMostGifRepairs) break;
-    plan.entries = pins.data();
-    search(trial, plan, settings.effort);
-  }
+  mend_blots(trial, settings.blots.soft);
   return trial;
 }
 

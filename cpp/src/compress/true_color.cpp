@@ -24,20 +24,16 @@ void TrueColor::put(std::int64_t pixel, Rgba color) {
 
 void mend(TrueColor& picture, const Image& original, double limit, Job& job) {
   const Image shown = picture.image(job);
-  for (std::vector<Blot> blots = find_blots(original, shown, limit, job); !blots.empty();) {
-    bool changed = false;  // The original may be rewritten by another thread.
+  std::vector<Blot> blots = find_blots(original, shown, limit, job);
+  for (int round = 0; round < kMostMendingRounds && !blots.empty(); ++round) {
     for (const Blot& blot : blots) {
       for (int i = 0; i < kBlotPixels; ++i) {
         const std::int64_t pixel = blot.pixel(i, original);
-        Rgba wanted = 0, before = 0, after = 0;
-        original.read(pixel, 1, &wanted);
-        shown.read(pixel, 1, &before);
-        if (wanted != before) picture.put(pixel, wanted);
-        shown.read(pixel, 1, &after);
-        changed |= after != before;
+        Rgba color = 0;
+        original.read(pixel, 1, &color);
+        if (color != kClear) picture.put(pixel, color);
       }
     }
-    if (!changed) return;
     blots = find_blots_near(blots, original, shown, limit, job);
   }
 }
@@ -66,6 +62,7 @@ std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job&
   ByteSource rows = direct_rows(shown, picture.layout, PngFilter::average);
   const std::int64_t width = picture.layout.width, stride = rows.stride;
   const int channels = picture.layout.channels();
+  rows.differences = false;  // The hints take the place of the wider search.
   rows.copy_distances = [&](std::int64_t start, int count, std::uint16_t* out) {
     std::int64_t y = start / stride, x = start % stride;
     for (std::int64_t column = (x - 1) / channels, sample = (x - 1) % channels; count-- > 0;) {

@@ -3,6 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/color_set.hpp"
+#include "base/random.hpp"
 #include "base/util.hpp"
 #include "compress/blots.hpp"
 #include "formats/png.hpp"
@@ -12,6 +14,44 @@ namespace {
 
 // What a photo takes at kLevelFor90.
 constexpr double kUsualBytesPerPixel = 0.55;
+
+// That of the usual photo of true_color_level_for(), with_noise().
+const double kUsualNoisyScore = getenv("NS") ? atof(getenv("NS")) : 90.5;
+
+// The image with the kind of error that the search leaves: fine-grained, and most of it in blue.
+TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& fixed, Job& job) {
+  constexpr int kSide = 127;
+  Random random(0);
+  const auto normal = [&] { return 2 * (random.uniform() + random.uniform() + random.uniform()) - 3; };
+  std::vector<std::array<double, 3>> white(std::size_t{kSide} * kSide);
+  for (auto& triple : white) triple = {normal(), normal(), normal()};
+  std::vector<std::array<std::int8_t, 3>> noise(white.size());
+  for (int i = 0; i < count_of(white); ++i) {
+    const auto fine = [&](int c) {
+      return white[i][c] - 0.33 * (white[(i + 1) % count_of(white)][c] + white[(i + kSide) % count_of(white)][c]);
+    };
+    const auto level = [&](double value) { return static_cast<std::int8_t>(round_to_int(value)); };
+    const double grey = 1.2 * fine(1);
+    noise[i] = {level(grey + fine(0)), level(grey + 0.5 * fine(1)), level(grey + 2 * fine(2))};
+  }
+
+  ColorSet exact;
+  for (const Rgba color : fixed) exact.add(color);
+  TrueColor picture = {layout, Bytes(static_cast<std::size_t>(image.size() * layout.channels())), {}};
+  RunOf<Rgba> run;
+  std::size_t place = 0;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    image.read(start, count, run.data());
+    for (int i = 0; i < count; ++i) {
+      // The tile is laid anew in each row, so that rows keep their relation.
+      if ((start + i) % layout.width == 0) place = (start + i) / layout.width % kSide * kSide;
+      const auto moved = [&](int c) { return std::clamp(channel(run[i], c) + noise[place][c], 0, 255); };
+      picture.put(start + i, exact.has(run[i]) ? run[i] : pack(moved(0), moved(1), moved(2), alpha(run[i])));
+      place = place + 1 == noise.size() ? 0 : place + 1;
+    }
+  });
+  return picture;
+}
 
 }  // namespace
 
@@ -36,6 +76,15 @@ TrueColor TrueColorRoute::attempt(double level, double lattice_level, double lik
   return picture;
 }
 
+// Pictures differ by several points in how much error they hide. What one scores with noise like the
+// search's tells its level to within a third of a point, in a twentieth of the time.
+double TrueColorRoute::likely_level(double score, Judge judge) {
+  job_.begin_step();
+  const double noisy = score_of(image_, with_noise(image_, layout_, fixed_, job_).image(job_), judge, job_).judged;
+  if (getenv("DBG")) fprintf(stderr, "  noisy %.2f\n", noisy);
+  return true_color_level_for(score) + (straightened(noisy) - straightened(kUsualNoisyScore)) / kTrueColorSlope;
+}
+
 Bytes TrueColorRoute::file_of(const TrueColor& picture) {
   job_.begin_step();
   Bytes file = png_head(layout_, {}, chunks_);
@@ -55,7 +104,7 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
   std::optional<TrueColor> picture;
   Dial::Goal goal = score_goal(least, least + kQualityReach, kTrueColorSlope);
   goal.most = kCoarsestTrueColorLevel;
-  turn(goal, true_color_level_for(least), /*insist=*/true, [&](double level, double lattice_level) {
+  turn(goal, likely_level(least + kQualityReach / 2, judge), /*insist=*/true, [&](double level, double lattice_level) {
     picture.reset();
     picture = attempt(level, lattice_level, least);
     const Score score = score_of(image_, picture->image(job_), judge, job_);

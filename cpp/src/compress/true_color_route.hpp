@@ -24,6 +24,7 @@ class TrueColorRoute {
 
  private:
   TrueColor attempt(double level, double lattice_level, double likely_score);
+  double likely_level(double score, Judge judge);
   Bytes file_of(const TrueColor& picture);
 
   const Image& image_;

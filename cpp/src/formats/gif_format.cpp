@@ -52,6 +52,21 @@ std::uint8_t free_an_index(Bytes& indices, const Colors& palette) {
   return rarest;
 }
 
+std::array<bool, kMaxColors> entries_in_use(const GifFrame& frame) {
+  std::array<bool, kMaxColors> used{};
+  for (const std::uint8_t index : frame.indices) used[index] = true;
+  if (frame.transparent) used[*frame.transparent] = true;
+  return used;
+}
+
+using Renumbering = std::array<std::uint8_t, kMaxColors>;
+
+void renumber(GifFrame& frame, const Renumbering& numbers, const Colors& palette) {
+  for (std::uint8_t& index : frame.indices) index = numbers[index];
+  if (frame.transparent) frame.transparent = numbers[*frame.transparent];
+  frame.palette = palette;
+}
+
 }  // namespace
 
 void GifFrame::wipe_with(const Rect& more) {
@@ -82,19 +97,30 @@ void GifFrame::crop(const Rect& part) {
 }
 
 void GifFrame::drop_unused_entries() {
-  std::array<bool, kMaxColors> used{};
-  for (const std::uint8_t index : indices) used[index] = true;
-  if (transparent) used[*transparent] = true;
-  std::array<std::uint8_t, kMaxColors> renumbered{};
+  const std::array<bool, kMaxColors> used = entries_in_use(*this);
+  Renumbering numbers{};
   Colors fewer;
   for (int i = 0; i < count_of(palette); ++i) {
-    renumbered[i] = static_cast<std::uint8_t>(fewer.size());
+    numbers[i] = static_cast<std::uint8_t>(fewer.size());
     if (used[i]) fewer.push_back(palette[i]);
   }
-  if (table_bits(fewer) == table_bits(palette)) return;
-  for (std::uint8_t& index : indices) index = renumbered[index];
-  if (transparent) transparent = renumbered[*transparent];
-  palette = std::move(fewer);
+  if (table_bits(fewer) != table_bits(palette)) renumber(*this, numbers, fewer);
+}
+
+std::optional<GifFrame> GifFrame::in_table(const Colors& table) const {
+  const std::array<bool, kMaxColors> used = entries_in_use(*this);
+  Renumbering numbers{};
+  auto last = table.begin();
+  for (int i = 0; i < count_of(palette); ++i) {
+    if (!used[i]) continue;
+    const auto entry = std::find(table.begin(), table.end(), i == transparent ? kClear : palette[i]);
+    if (entry == table.end()) return std::nullopt;
+    numbers[i] = static_cast<std::uint8_t>(entry - table.begin());
+    last = std::max(last, entry);
+  }
+  GifFrame other = *this;
+  renumber(other, numbers, {table.begin(), last + 1});
+  return other;
 }
 
 std::optional<std::uint8_t> transparent_index(const Colors& palette) {
@@ -110,14 +136,14 @@ void check_gif_size(std::int64_t width, std::int64_t height) {
          std::to_string(height));
 }
 
-void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
+void write_gif_header(Bytes& out, const Rect& screen, const Colors& global_palette, std::optional<std::uint8_t> background,
                       std::optional<int> loop) {
   constexpr int kGlobalTableOf8Bits = 0xF0;
   append_text(out, kVersion);
   put_words(out, {screen.width(), screen.height()});
   put(out,
-      {kGlobalTableOf8Bits | (table_bits(first.palette) - 1), first.transparent.value_or(0), 0});
-  put_table(out, first.palette);
+      {kGlobalTableOf8Bits | (table_bits(global_palette) - 1), background.value_or(0), 0});
+  put_table(out, global_palette);
   if (!loop) return;
   append_text(out, kLoopBlock);
   put(out, {3, 1, *loop & 255, *loop >> 8, 0});
@@ -133,7 +159,7 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
   put(out, {frame.transparent.value_or(0), 0, 0x2C});
   put_words(out, {frame.rect.left, frame.rect.top, frame.rect.width(), frame.rect.height()});
   const int bits = table_bits(frame.palette);
-  const bool local = frame.palette != global_palette;
+  const bool local = std::mismatch(frame.palette.begin(), frame.palette.end(), global_palette.begin(), global_palette.end()).first != frame.palette.end();
   put(out, {local ? kLocalTable | (bits - 1) : 0});
   if (local) put_table(out, frame.palette);
 
@@ -169,7 +195,7 @@ void insert_gif_blocks(Bytes& file, const Bytes& blocks) {
 
 Bytes still_gif(const GifFrame& frame) {
   Bytes file;
-  write_gif_header(file, frame.rect, frame, std::nullopt);
+  write_gif_header(file, frame.rect, frame.palette, frame.transparent, std::nullopt);
   write_gif_frame(file, frame, frame.palette);
   file.push_back(kGifTrailer);
   return file;

@@ -27,6 +27,8 @@ struct GifFrame {
   // Keeps only `part` of the rectangle.
   void crop(const Rect& part);
   void drop_unused_entries();
+  // The same with the start of `table` for its palette, if that has every colour in use.
+  std::optional<GifFrame> in_table(const Colors& table) const;
 };
 
 // That of the first entry that is kClear.
@@ -34,9 +36,9 @@ std::optional<std::uint8_t> transparent_index(const Colors& palette);
 
 void check_gif_size(std::int64_t width, std::int64_t height);
 
-// The first frame's palette becomes the global one.
-void write_gif_header(Bytes& out, const Rect& screen, const GifFrame& first,
-                      std::optional<int> loop);
+void write_gif_header(Bytes& out, const Rect& screen, const Colors& global_palette,
+                      std::optional<std::uint8_t> background, std::optional<int> loop);
+// A frame whose palette is the start of the global one has no table of its own.
 void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_palette);
 constexpr std::uint8_t kGifTrailer = 0x3B;
 

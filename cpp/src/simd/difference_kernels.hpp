@@ -42,7 +42,7 @@ struct Lattice {
 constexpr int kMostCorners = 8;
 
 // Deflate's window. Positions and distances count pixels.
-constexpr int kStringSlotBits = 17, kStringCheckBits = 8, kRingPixels = 1 << 15;
+constexpr int kStringSlotBits = 16, kStringCheckBits = 8, kRingPixels = 1 << 15;
 constexpr std::int32_t kPositionMask = (1 << 23) - 1;
 struct WindowView {
   const std::int32_t* slots;        // by hash: a string's latest position, above its check bits

@@ -65,6 +65,16 @@ void drop_clear(Probes& probes) {
 
 }  // namespace
 
+void add_colors(const Image& image, ColorSet& colors, Job& job) {
+  RunOf<Rgba> run;
+  for (std::int64_t start = 0; start < image.size() && !colors.overflowed(); start += kRun) {
+    const auto count = static_cast<int>(std::min<std::int64_t>(kRun, image.size() - start));
+    if (start % (1 << 20) == 0) job.checkpoint(start, image.size());
+    image.read(start, count, run.data());
+    colors.add(run.data(), count);
+  }
+}
+
 Survey::Survey(const Sampling& sampling, std::uint64_t seed)
     : sampling_(sampling), random_(seed), reservoir_(std::max(sampling.size, 1 << 18)) {}
 
@@ -88,13 +98,7 @@ void Survey::add(const Image& image, Job& job) {
     add_sample(image, kinds, job);
   }
 
-  RunOf<Rgba> run;
-  for (std::int64_t start = 0; start < image.size() && !distinct.overflowed(); start += kRun) {
-    const auto count = static_cast<int>(std::min<std::int64_t>(kRun, image.size() - start));
-    if (start % (1 << 20) == 0) job.checkpoint(start, image.size());
-    image.read(start, count, run.data());
-    distinct.add(run.data(), count);
-  }
+  add_colors(image, distinct, job);
 }
 
 void Survey::add_sample(const Image& image, const AlphaKinds& kinds, Job& job) {

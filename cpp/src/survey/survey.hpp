@@ -22,6 +22,9 @@ struct Sampling {
   bool marks = false;              // look for marks in pure black and white
 };
 
+// Reads no further once the set has overflowed.
+void add_colors(const Image& image, ColorSet& colors, Job& job);
+
 class Survey {
  public:
   Survey(const Sampling& sampling, std::uint64_t seed);

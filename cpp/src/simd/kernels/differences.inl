@@ -91,24 +91,20 @@ struct PathOffers {
   PathWords lengths, guesses, carried_rb, carried_ga;  // of the paths
 };
 
-// What the offers of a path share.
-struct Terms {
-  PairLanes aim;
-  Ints cost, promise;
-};
-
-// Returns its key. `barred` is 0 or kLostPath.
-inline Ints put_offer(int at, const Terms& terms, PairLanes pixel, Ints hash, Ints distance,
-                      Ints barred, const PixelDemand& demand, const WindowView& window,
-                      PathOffers& offers) {
-  const Ints cost = add(terms.cost, error_cost(sub16(as_error(pixel), terms.aim), demand, 1));
-  const Ints bit = bit_and(shift_right(bits_of(to_floats(add(distance, distance))), 23), splat(15));
-  const Ints rank = add(add(cost, look_up(window.distance_bits, bit)), sub(barred, terms.promise));
-  const Ints key = add(shift_left(rank, kOfferBits), lane_numbers(at));
-  store(offers.keys + at, key);
-  store(offers.costs + at, cost);
+inline void put_offer(int at, PairLanes pixel, Ints hash, Ints before, PairLanes aim,
+                      const PixelDemand& demand, PathOffers& offers) {
+  store(offers.costs + at, add(before, error_cost(sub16(as_error(pixel), aim), demand, 1)));
   store(offers.pixels + at, bit_or(pixel.rb, shift_left(pixel.ga, 8)));
   store(offers.hashes + at, hash);
+}
+
+// Returns its key. `handicap` is the path's promise taken off 0, or off kLostPath if it is barred.
+inline Ints rank_offer(int at, Ints distance, Ints handicap, const WindowView& window,
+                       PathOffers& offers) {
+  const Ints bit = bit_and(shift_right(bits_of(to_floats(add(distance, distance))), 23), splat(15));
+  const Ints rank = add(add(load(offers.costs + at), look_up(window.distance_bits, bit)), handicap);
+  const Ints key = add(shift_left(rank, kOfferBits), lane_numbers(at));
+  store(offers.keys + at, key);
   store(offers.distances + at, distance);
   return key;
 }
@@ -137,7 +133,6 @@ inline Ints make_offers(const OpenPaths& paths, int first, const PixelDemand& de
   const Ints before = add(load(paths.costs + first), error_cost(lead, demand, kOwnErrorWeight));
   const Ints priced = min(longer, splat(kShortTable - 1)), promise = look_up(beam.promise, priced);
   const PairLanes low = splat_pairs(demand.low), high = splat_pairs(demand.high);
-  const Terms terms = {aim, before, promise};
 
   // A run, or a copy that is longer than the strings with slots, can only go on as it is.
   const Ints lost = splat(kLostPath), zero = splat(0), seen = splat(window.seen);
@@ -154,8 +149,10 @@ inline Ints make_offers(const OpenPaths& paths, int first, const PixelDemand& de
   const Ints allowed =
       word_of({clamp16(same.rb, low.rb, high.rb), clamp16(same.ga, low.ga, high.ga)});
   const Ints can_go_on = if_less(splat(place), distance, is_set, is_run);
-  Ints least = put_offer(kMostCorners * kMostPaths + first, terms, same, zero, distance,
-        if_equal(own, allowed, if_equal(can_go_on, zero, lost, zero), lost), demand, window, offers);
+  const Ints is_barred = if_equal(own, allowed, if_equal(can_go_on, zero, lost, zero), lost);
+  put_offer(kMostCorners * kMostPaths + first, same, zero, before, aim, demand, offers);
+  Ints least = rank_offer(kMostCorners * kMostPaths + first, distance, sub(is_barred, promise),
+                          window, offers);
 
   // The first path's run is only a proposal, so it may start any string too.
   const Ints barred = if_equal(length, zero, zero, bit_and(is_set, lost));
@@ -163,20 +160,30 @@ inline Ints make_offers(const OpenPaths& paths, int first, const PixelDemand& de
   const bool is_free = demand.freedom == PixelDemand::kFree;
   const PairLanes cell = is_free ? add16(guess, cell_of(sub16(aim, as_error(guess)), lattice)) : guess;
   const PairLanes mask = pairs_of(seen);
-  for (int i = 0; i < (is_free ? lattice.corners : 1); ++i) {
+  const int end = (is_free ? lattice.corners : 1) * kMostPaths;
+  for (int at = first, i = 0; at < end; at += kMostPaths, ++i) {
     const PairLanes corner = add16(cell, splat_pairs(corners[i]));
     const PairLanes pixel = {clamp16(corner.rb, low.rb, high.rb),
                              clamp16(corner.ga, low.ga, high.ga)};
     const PairLanes step = sub16(pixel, guess);
     const Ints hash =
         add(prefix, dot16({bit_and(step.rb, mask.rb), bit_and(step.ga, mask.ga)}, kHashFactors));
-    const Ints slot = gather(window.slots, bit_and(hash, splat((1 << kStringSlotBits) - 1)));
+    put_offer(at, pixel, hash, before, aim, demand, offers);
+  }
+  // In a loop of their own, more of these loads wait for memory at once.
+  for (int at = first; at < end; at += kMostPaths) {
+    store(offers.keys + at, gather(window.slots, bit_and(load(offers.hashes + at),
+                                                         splat((1 << kStringSlotBits) - 1))));
+  }
+  const Ints known = sub(barred, promise), unknown = sub(lost, promise);
+  for (int at = first; at < end; at += kMostPaths) {
+    const Ints slot = load(offers.keys + at), hash = load(offers.hashes + at);
     const Ints back = bit_and(sub(start, shift_right(slot, kStringCheckBits)), splat(kPositionMask));
     const Ints mismatch =
         bit_and(sub(slot, shift_right(hash, kStringSlotBits)), splat((1 << kStringCheckBits) - 1));
     // The subtraction also rules out a distance of 0.
     const Ints beyond = bit_or(bit_and(sub(back, splat(1)), splat(kPositionMask)), shift_left(mismatch, 16));
-    least = min(least, put_offer(i * kMostPaths + first, terms, pixel, hash, back, if_less(beyond, splat(window.reach), barred, lost), demand, window, offers));
+    least = min(least, rank_offer(at, back, if_less(beyond, splat(window.reach), known, unknown), window, offers));
   }
   return add(least, shift_left(add(promise, look_up(window.length_bits, priced)), kOfferBits));
 }
