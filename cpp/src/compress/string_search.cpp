@@ -58,17 +58,21 @@ struct Task {
   std::vector<std::int16_t> entry_of_visible;
 };
 
-// Whether a dictionary has done worse of late than since it was empty.
+// Whether a dictionary has done worse of late than since it was empty, or may serve no longer.
 class Fatigue {
  public:
   void add(int bits, int pixels) {
+    ++strings_;
     all_bits_ += bits, all_pixels_ += pixels;
     late_bits_ += (bits - late_bits_) / kClearMemory;
     late_pixels_ += (pixels - late_pixels_) / kClearMemory;
   }
-  bool is_spent() const { return late_bits_ * all_pixels_ > all_bits_ * late_pixels_; }
+  bool is_spent() const {
+    return strings_ == kMostStrings || late_bits_ * all_pixels_ > all_bits_ * late_pixels_;
+  }
 
  private:
+  int strings_ = 0;
   double all_bits_ = 0, all_pixels_ = 0, late_bits_ = 0, late_pixels_ = 0;
 };
 

@@ -119,6 +119,7 @@ std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols,
   CodeWriter writer(out.data());
   Dictionary dictionary(common);
   unsigned next_code = end_code + 1, width = first_width;
+  int strings = 0;
 
   writer.put(clear_code, width);
   const std::uint8_t *at = symbols.data(), *const end = at + symbols.size();
@@ -127,9 +128,12 @@ std::vector<std::uint8_t> lzw_compress(const std::vector<std::uint8_t>& symbols,
     dictionary.clear();
     next_code = end_code + 1;
     width = first_width;
+    strings = 0;
   };
   // Returns whether the dictionary had room to grow.
   const auto put_string = [&](const std::uint8_t* stop) {
+    if (strings == kMostStrings) clear();
+    ++strings;
     writer.put(dictionary.match(at, stop, end), width);
     if (next_code == kCodes) return false;
     if (at != end) dictionary.extend_match(next_code);
