@@ -34,7 +34,7 @@ WeightTable weights_for(double lambda, double masking_variance) {
   WeightTable table{};
   for (int step = 0; step < kVarianceSteps; ++step) {
     const double root = std::sqrt(masking_variance / (masking_variance + kVarianceStep * step));
-    const double share = root * std::sqrt(std::sqrt(root));
+    const double share = std::sqrt(root * std::sqrt(root));
     const int weight = std::max(round_to_int(kUnitWeight * std::sqrt(share / lambda)), 1);
     table[step] = halves(weight, weight);
   }
@@ -60,6 +60,28 @@ double look_error(const Colors& sample, const Colors& palette) {
   for (int i = 0; i < points.size(); ++i)
     total += (keys[i] >> 8) + squared_distance(points[i], Point{});
   return static_cast<double>(total) / (kLookUnits * kLookUnits) / points.size();
+}
+
+std::vector<Neighbours> neighbours_of(const Points& fine, int shunned) {
+  const Points points = coarse(fine);
+  std::vector<Neighbours> lists(points.size());
+  for (int i = 0; i < points.size(); ++i) {
+    std::array<std::int64_t, kLiterals> keys{};  // rising
+    keys.fill(std::int64_t{INT32_MAX} * kMaxColors + i);
+    keys[0] = i;
+    for (int other = 0; other < points.size(); ++other) {
+      std::int64_t key =
+          std::int64_t{squared_distance(points[i], points[other])} * kMaxColors + other;
+      if (key >= keys.back() || other == i || other == shunned) continue;
+      for (int k = 1; k < kLiterals; ++k) {
+        const std::int64_t kept = std::min(keys[k], key);
+        key = std::max(keys[k], key);
+        keys[k] = kept;
+      }
+    }
+    for (int k = 0; k < kLiterals; ++k) lists[i][k] = static_cast<std::uint8_t>(keys[k]);
+  }
+  return lists;
 }
 
 NearestLook::NearestLook(const Colors& palette)

@@ -23,15 +23,21 @@ Points look_points(const Colors& colors);
 // steps of SearchKernels::find_weights, and has the weight in both halves of a word.
 using WeightTable = std::array<std::int32_t, kVarianceSteps>;
 WeightTable weights_for(double lambda, double masking_variance);
-// An error counts (masking variance / (masking variance + variance))^(5/8). Less of it makes a
-// photo smaller at the same score, but smears the edges of text and artwork.
-constexpr double kPhotoMasking = 300, kArtworkMasking = 1200;
+// An error counts (masking variance / (masking variance + variance))^(3/8). Less variance moves
+// bytes from texture to smooth areas, where streaks show, but smears the edges of text and artwork.
+constexpr double kPhotoMasking = 60;
+constexpr double kArtworkMasking = 1200;
 constexpr double kLeastLambda = 1.0 / 15;  // a weight must fit 15 bits
 
 // Some of the pixels outside flat areas, for look_error().
 Colors error_sample(const Survey& survey);
 // The mean squared distance, in levels, from each colour of a sample to its nearest entry.
 double look_error(const Colors& sample, const Colors& palette);
+
+// The entries nearest to each entry, with itself first. It also fills up a list that is short.
+// The `shunned` entry is in no other's list.
+using Neighbours = std::array<std::uint8_t, kLiterals>;
+std::vector<Neighbours> neighbours_of(const Points& fine, int shunned = -1);
 
 // Finds the nearest entries of fine points. Belongs to one thread.
 class NearestLook {

@@ -1,9 +1,10 @@
-// The constants were tuned for size at equal SSIMULACRA2 on ten photos, with Butteraugli as a
-// check.
+// The constants were tuned on twelve photos, for size and streaks at equal SSIMULACRA2 and
+// Butteraugli.
 #include "compress/row_search.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "base/rect.hpp"
 #include "base/util.hpp"
@@ -15,10 +16,21 @@
 namespace fewhue {
 namespace {
 
-// What tokens cost, as Deflate's codes come out on photos. A literal costs a little less than the
-// palette's size says, and a copy's distance has extra bits on top of these.
-constexpr int kLiteralDiscount = kBit / 2, kRunBits = 3 * kBit, kCopyBits = 5 * kBit,
-              kStepBits = kBit / 10;
+// More along the row makes fewer streaks and larger files, and more to the row below the opposite.
+// Streaks of colour count for much: 18% below for colour too would make a tenth more of them.
+constexpr Diffusion kDiffusion = {percent(40, 40), percent(18, 10), percent(10, 10)};
+// Carried error adds to the cost of a pixel. This makes up for it, so that a lambda gives about the
+// same score here as in a GIF.
+constexpr double kLambdaFactor = 4.0 / 3;
+
+// What a run costs on top of its literal. With 2 bits more, photos are 1% larger.
+constexpr int kRunBits = 3 * kBit;
+// The same for a run of a pair, and its two literals. Less than the truth, as it makes no streaks.
+constexpr int kPairRunBits = kBit;
+// What a copy costs besides its distance's extra bits. A bit more makes 3% more streaks.
+constexpr int kCopyBits = 4 * kBit;
+// For each pixel that a run or a copy goes on. With less, long runs streak.
+constexpr int kStepBits = kBit / 4;
 
 // Tiles are searched apart, on any thread. Each costs a row without copies.
 constexpr std::int64_t kTilePixels = 1 << 20, kLeastTileRows = 64, kTileColumns = 1 << 15;
@@ -32,6 +44,20 @@ int floor_log2(std::int64_t value) {
   return static_cast<int>(highest_bit(static_cast<std::uint32_t>(value)));
 }
 
+std::vector<Literals> literals_for(const Points& points, const Planes& palette) {
+  std::vector<Literals> all;
+  for (const Neighbours& neighbours : neighbours_of(points)) {
+    Literals& literals = all.emplace_back();
+    for (int k = 0; k < kPad; ++k) {
+      const int entry = neighbours[k < kLiterals ? k : 0];
+      literals.xy[k] = palette.xy[entry];
+      literals.zw[k] = palette.zw[entry];
+      literals.tags[k] = palette.tags[entry];
+    }
+  }
+  return all;
+}
+
 // What the workers share.
 struct Prices {
   Prices(const Image& image, const SearchPlan& given, const SearchEffort& given_effort)
@@ -39,7 +65,7 @@ struct Prices {
         effort(given_effort),
         entries(kMaxColors),
         exact(plan.palette),
-        weights(weights_for(plan.lambda, plan.masking_variance)) {
+        weights(weights_for(kLambdaFactor * plan.lambda, plan.masking_variance)) {
     const Points points = look_points(plan.palette);
     for (int i = 0; i < points.size(); ++i) {
       *entries.xy.at(i) = points.xy[i];
@@ -50,8 +76,10 @@ struct Prices {
     palette = entries.at(0);
     translucent = any_of(plan.palette, is_opaque) &&
                   !std::all_of(plan.palette.begin(), plan.palette.end(), is_opaque);
-    const int literal = floor_log2(points.size() * points.size()) * kBit / 2 - kLiteralDiscount;
-    bits = {std::max(literal, kBit), kRunBits, kStepBits};
+    literals = literals_for(points, palette);
+    const int literal = std::max(floor_log2(points.size() * points.size()) * kBit / 2, kBit);
+    terms = {palette,   literals.data(), literal, literal + kRunBits, 2 * literal + kPairRunBits,
+             kStepBits, diffusion.along};
     const std::int64_t stride = image.width() + 1;
     for (int up = 1; up <= effort.copy_rows && up * stride + kRowMargin <= deflate::kWindow; ++up)
       copy_bits.push_back(kCopyBits + (floor_log2(up * stride) - 1) * kBit);
@@ -65,7 +93,9 @@ struct Prices {
   std::array<bool, kMaxColors> is_fixed{};
   bool translucent;
   WeightTable weights;
-  TokenBits bits{};
+  std::vector<Literals> literals;
+  const Diffusion diffusion = plan.scaled(kDiffusion);
+  Terms terms{};
   std::vector<int> copy_bits;  // for each row above that Deflate's window reaches
 };
 
@@ -80,8 +110,8 @@ class TileSearch {
         target_(width),
         chosen_(width),
         spare_(2 * width) {
-    for (auto* row : {&weights_, &literals_, &literal_errors_, &runs_, &run_errors_, &costs_,
-                      &tokens_, &above_xy_, &above_zw_, &error_xy_, &error_zw_})
+    for (auto* row :
+         {&weights_, &literals_, &tokens_, &above_xy_, &above_zw_, &error_xy_, &error_zw_})
       *row = Row<std::int32_t>(width);
   }
 
@@ -166,24 +196,36 @@ class TileSearch {
     }
   }
 
+  void apply_stress(int x, int count, std::int32_t* weights) const {
+    const std::uint8_t* stress = prices_.plan.stress_of_row(y_, image_.width());
+    for (int i = 0; stress != nullptr && i < count;) {
+      const std::int64_t square = (tile_.left + x + i) / kStressSide;
+      // A weight is the root of what an error counts.
+      const double factor = std::sqrt(1.0 * stress[square] / kUnitStress);
+      for (; i < count && tile_.left + x + i < (square + 1) * kStressSide; ++i) {
+        const int weight =
+            std::clamp<int>(static_cast<int>(factor * low_half(weights[i])), 1, INT16_MAX);
+        weights[i] = halves(weight, weight);
+      }
+    }
+  }
+
   void search_stretch(int x, int count) {
     if (count == 0) return;
     const SearchKernels& k = kernels().search;
-    const Stretch s = {target_.at(0),         weights_.at(0), literals_.at(0),
-                       literal_errors_.at(0), runs_.at(0),    run_errors_.at(0)};
+    const Stretch s = {target_.at(0), weights_.at(0), literals_.at(0)};
 
     // 1. What each pixel should show, and how much that matters.
     set_rules(x, count, s.target.tags);
     k.to_look(source_.at(y_, x), count, s.target.xy, s.target.zw);
-    k.add_errors(s.target, above_xy_.at(x), above_zw_.at(x), count,
-                 prices_.plan.lightness_diffusion(), prices_.plan.color_diffusion());
+    k.add_errors(s.target, above_xy_.at(x), above_zw_.at(x), count, prices_.diffusion);
     k.find_weights(source_.around(y_, x).data(), count, prices_.weights.data(), s.weights,
                    spare_.at(0));
+    apply_stress(x, count, s.weights);
 
     // 2. The candidates.
-    nearest_.find(s.target, 1, 1, count, s.literals);
-    nearest_.find(s.target, kLeastRun, prices_.effort.run_step, count, s.runs);
-    k.price(s, count, prices_.palette);
+    nearest_.find(s.target, 1, 1, count, s.nearest);
+    std::fill_n(s.nearest + count, kRunLookAhead, s.nearest[count - 1]);
     std::array<CopySource, kMostCopySources> sources{};
     int source_count = 0;
     for (int up = 1; up <= count_of(prices_.copy_bits) && y_ - up >= tile_.top; ++up) {
@@ -193,9 +235,8 @@ class TileSearch {
     }
 
     // 3. The search.
-    const Paths paths = {costs_.at(0), tokens_.at(0)};
-    k.find_paths(s, count, prices_.palette, sources.data(), source_count, prices_.bits, paths);
-    k.trace_path(s, count, sources.data(), paths, spare_.at(0));
+    k.find_paths(s, count, prices_.terms, sources.data(), source_count, tokens_.at(0));
+    k.trace_path(tokens_.at(0), count, sources.data(), spare_.at(0));
     k.settle(spare_.at(0), count, prices_.palette, s.target, chosen_.at(x), shown(y_).at(x),
              error_xy_.at(x), error_zw_.at(x));
     pull(s, x, count);
@@ -228,8 +269,7 @@ class TileSearch {
   std::vector<PlaneRows> shown_;
   PlaneRows target_;
   Row<std::uint8_t> chosen_;
-  Row<std::int32_t> spare_, weights_, literals_, literal_errors_, runs_, run_errors_, costs_,
-      tokens_;
+  Row<std::int32_t> spare_, weights_, literals_, tokens_;
   Row<std::int32_t> above_xy_, above_zw_, error_xy_, error_zw_;
 };
 

@@ -7,12 +7,15 @@
 //
 //     weight x squared error / lambda + bits.
 //
-// The candidates for a pixel are its nearest entry as a literal, two open runs, and copies from a
-// few dozen places in the rows above. Each run or copy either goes on, or starts afresh from the
-// best path so far. The compressor then finds these tokens again, or better ones.
+// The candidates for a pixel are the entries nearest to it as literals, a few open runs of one
+// entry or of a pair, and copies from a few dozen places in the rows above. Each run or copy either
+// goes on, or starts afresh from the best path so far. The compressor then finds these tokens
+// again, or better ones.
 //
-// What a row leaves wrong is diffused, but only downward, so that a row's targets are known before
-// its search. Pixels that must keep their entry, such as flat backgrounds, are skipped in bulk.
+// Error is diffused as by Floyd and Steinberg. What comes from the row above is known before the
+// search; along the row, each path carries its own. Without that, horizontal lines would cost less
+// than a checkerboard, and smooth areas would streak. Pixels that must keep their entry, such as
+// flat backgrounds, are skipped in bulk.
 #pragma once
 
 #include <cstdint>
@@ -23,10 +26,9 @@ namespace fewhue {
 
 struct SearchEffort {
   int copy_rows, copy_blocks;  // rows above, and blocks of 16 places in each
-  int run_step;                // a run's entry is looked up at every pixel, or every second one
 };
-// The wider search takes twice the time, for files about 5% smaller.
-constexpr SearchEffort kNormalSearch = {3, 1, 2}, kBestSearch = {5, 3, 1};
+// The wider search takes five times as long, for files about 7% smaller.
+constexpr SearchEffort kNormalSearch = {3, 1}, kBestSearch = {8, 3};
 
 // Fills one index for each pixel.
 Pulls choose_indices(const Image& image, const SearchPlan& plan, const SearchEffort& effort,

@@ -29,12 +29,22 @@ struct SearchPlan {
   // Optional, for each square of kStressSide: a factor on its weights, in units of kUnitStress.
   const std::uint8_t* stress = nullptr;
 
-  // The shares of lightness and of colour error that go to the row below, in 32768ths. Without them
-  // a file of the same score is a tenth larger, and with all of the error half as large again.
-  static constexpr int kLightnessShare = 32768 * 55 / 100, kColorShare = 32768 * 62 / 100;
-  int lightness_diffusion() const { return static_cast<int>(kLightnessShare * diffusion); }
-  int color_diffusion() const { return static_cast<int>(kColorShare * diffusion); }
+  Diffusion scaled(Diffusion usual) const {
+    for (Shares* shares : {&usual.along, &usual.below, &usual.below_left}) {
+      for (int* share : {&shares->lightness, &shares->color})
+        *share = static_cast<int>(std::min<double>(*share * diffusion, INT16_MAX));
+    }
+    return usual;
+  }
+  // The factors of the squares that a row crosses, or null.
+  const std::uint8_t* stress_of_row(std::int64_t y, std::int64_t width) const {
+    return stress ? stress + y / kStressSide * ((width - 1) / kStressSide + 1) : nullptr;
+  }
 };
+
+constexpr Shares percent(int lightness, int color) {
+  return {65536 * lightness / 100, 65536 * color / 100};
+}
 
 // Where the pixels that chose each entry wanted it to be.
 struct Pull {

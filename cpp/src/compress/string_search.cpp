@@ -26,6 +26,12 @@ constexpr double kClearMemory = 256;
 // Transparent pixels also make later strings longer, which is worth this much.
 constexpr int kStayBonus = kBit;
 constexpr int kLongestString = 4096;
+// Makes whole numbers of the weights of pulls, at any lambda.
+constexpr float kPullUnit = 1 << 30;
+
+// Strings repeat their patterns anyway, so they need less along the row than a PNG's runs. Twice as
+// much below for colour makes files 2% smaller, and a tenth more streaks.
+constexpr Diffusion kDiffusion = {percent(33, 33), percent(14, 18), percent(16, 16)};
 
 // What the workers share.
 struct Task {
@@ -52,6 +58,8 @@ struct Task {
   ExactTable exact;
   TreePalette tree;
   WeightTable weights;
+  Diffusion diffusion = plan.scaled(kDiffusion);
+  TreePoint along = tree_shares(diffusion.along);
   std::array<bool, kMaxColors> is_fixed{};
   bool pins;
   Colors visible;
@@ -83,7 +91,7 @@ class BandSearch final : public Wishes {
         indices_(indices),
         width_(static_cast<int>(task.image.width())),
         ring_rows_(kLongestString / width_ + 3),
-        tree_(task.tree),
+        tree_(task.tree, task.along),
         nearest_(task.visible),
         source_(task.image, width_),
         target_(width_),
@@ -101,6 +109,7 @@ class BandSearch final : public Wishes {
     first_free_ = end_free_ = 0;
     row_start_ = row_end_ = 0;
     tree_.clear();
+    tree_.forget_error();
     StringLengths lengths;
     double recent_pixels = 2;
     Fatigue fatigue;
@@ -148,29 +157,28 @@ class BandSearch final : public Wishes {
     if (end <= first_free_) return;
     const Wish* wishes = row(y);
     const std::uint8_t* chosen = indices_ + y * width_;
-    const Planes under = under_.at(0);
     const int transparent = task_.tree.transparent;
     for (int x = first_free_; x < end; ++x) {
       const bool stays = chosen[x] == transparent;
-      const TreePoint& t = wishes[x].target;
-      const TreePoint own = task_.tree.points[chosen[x]],
-                      old = tree_point(under.xy[x], under.zw[x]);
-      const TreePoint shown = stays ? old : own;
-      const int scale = wishes[x].is_free ? 4 : 0;
-      const auto error = [&](int d) { return std::clamp(d, -kLookExtent, kLookExtent) * scale; };
-      *error_xy_.at(x) = halves(error(t.y - shown.y), error(t.x - shown.x));
-      *error_zw_.at(x) = halves(error(t.b - shown.b), 0);
+      const TreePoint error =
+          difference(wishes[x].target, stays ? wishes[x].under : task_.tree.points[chosen[x]]);
+      const auto bounded = [&](float e) {
+        return std::clamp(static_cast<int>(e), -kMostError, kMostError);
+      };
+      *error_xy_.at(x) = wishes[x].is_free ? halves(bounded(error.y), bounded(error.x)) : 0;
+      *error_zw_.at(x) = wishes[x].is_free ? halves(bounded(error.b), 0) : 0;
     }
     const Rgba* pixels = source_.at(y, 0);
     for (int x = first_free_ + static_cast<int>(y % kPullStep); x < end; x += kPullStep) {
       const Wish& wish = wishes[x];
       if (!wish.is_free || chosen[x] == transparent) continue;
       Pull& pull = pulls[chosen[x]];
-      const std::int64_t weight = 4 * (std::int64_t{wish.weight} + 1);
-      pull.sum[0] += weight * wish.target.y;
-      pull.sum[1] += weight * wish.target.x;
-      pull.sum[2] += weight * wish.target.b;
-      pull.weight += weight / 4;
+      const auto weight = static_cast<std::int64_t>(wish.weight * kPullUnit) + 1;
+      const TreePoint target = difference(wish.target, tree_point(0, 0));
+      pull.sum[0] += weight * static_cast<int>(target.y);
+      pull.sum[1] += weight * static_cast<int>(target.x);
+      pull.sum[2] += weight * static_cast<int>(target.b);
+      pull.weight += weight;
       ++pull.pixels;
       pull.exact += pixels[x] == task_.plan.palette[chosen[x]] ? 1 : 0;
     }
@@ -214,33 +222,30 @@ class BandSearch final : public Wishes {
   void price(std::int64_t y, int x, int count, Wish* wishes) {
     const SearchKernels& k = kernels().search;
     const SearchPlan& plan = task_.plan;
-    const Planes target = target_.at(0), under = under_.at(x);
+    const Planes target = target_.at(0), under = under_.at(0);
     std::int32_t *const weights = weights_.at(0), *const literals = literals_.at(0);
     k.to_look(source_.at(y, x), count, target.xy, target.zw);
-    k.add_errors(target, error_xy_.at(x), error_zw_.at(x), count, plan.lightness_diffusion(),
-                 plan.color_diffusion());
+    k.add_errors(target, error_xy_.at(x), error_zw_.at(x), count, task_.diffusion);
     k.find_weights(source_.around(y, x).data(), count, task_.weights.data(), weights, spare_.at(0));
     nearest_.find(target, 1, 1, count, literals);
     if (const Underlay* underlay = task_.underlay) {
       std::copy_n(underlay->shown + y * underlay->shown_stride + x, count, shown_.at(0));
       k.to_look(shown_.at(0), count, under.xy, under.zw);
     }
-    const std::uint8_t* stress =
-        plan.stress ? plan.stress + y / kStressSide * ((width_ - 1) / kStressSide + 1) : nullptr;
+    const std::uint8_t* stress = plan.stress_of_row(y, width_);
+    TreePoint error{};  // of a string of the nearest entries
     for (int i = 0; i < count; ++i) {
       Wish& wish = wishes[i];
-      const std::int64_t root = low_half(weights[i]);
+      const float root = static_cast<float>(low_half(weights[i])) / 65536;
       const int factor = stress ? stress[(x + i) / kStressSide] : kUnitStress;
-      wish.weight = static_cast<std::int32_t>(
-          std::min<std::int64_t>(root * root * factor / kUnitStress, 1 << 30));
+      wish.weight = root * root * static_cast<float>(factor) / kUnitStress;
       wish.target = tree_point(target.xy[i], target.zw[i]);
       const std::int16_t entry = task_.entry_of_visible[literals[i]];
-      wish.least = error_cost(wish.target, task_.tree.points[entry], wish.weight);
-      const int stay = error_cost(wish.target, tree_point(under.xy[i], under.zw[i]), wish.weight) -
-                       wish.least - kStayBonus;
+      wish.under = tree_point(under.xy[i], under.zw[i]);
+      error = difference(with_carry(wish.target, error, task_.along), task_.tree.points[entry]);
+      wish.least = squared(error) * wish.weight;
       const bool may_stay = wish.is_free & (wish.stay < kForbidden);
-      wish.stay = may_stay ? static_cast<std::int16_t>(std::clamp(stay, -kForbidden, kForbidden))
-                           : wish.stay;
+      wish.stay = may_stay ? std::int16_t{-kStayBonus} : wish.stay;
       wish.entry = wish.is_free ? entry : wish.entry;
     }
   }

@@ -6,7 +6,8 @@
 //     sum of (weight x squared error / lambda) - length x recent bits per pixel.
 //
 // In an animation the transparent index is one more symbol, whose error is that of what the screen
-// already shows. Space, weights and diffusion are those of compress/row_search.hpp.
+// already shows. Space and weights are those of compress/row_search.hpp. As there, error is
+// diffused to the row below, and each string carries its own along the row.
 #pragma once
 
 #include <cstdint>

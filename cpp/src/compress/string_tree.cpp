@@ -13,8 +13,9 @@ constexpr int kNodeBits = 12, kTreeNodes = 1 << kNodeBits;
 constexpr int key_of(int cost) { return cost * kTreeNodes; }
 constexpr int node_of(int key) { return key & (kTreeNodes - 1); }
 
-// A string is given up when it is this far behind the best. More is slower, and gains little.
-constexpr int kMargin = 10 * kBit;
+// A string is given up when it is this far behind the best. A bit more takes 4% longer, for
+// frames 0.3% smaller.
+constexpr int kMargin = 15 * kBit / 2;
 // What covering a pixel without a choice of entries is worth.
 constexpr int kSettledRate = kBit / 10;
 
@@ -23,19 +24,12 @@ constexpr int kSettledRate = kBit / 10;
 TreePalette::TreePalette(const Points& fine, int transparent_index)
     : size(fine.size()),
       transparent(transparent_index),
-      neighbour_count(std::min(size - (transparent >= 0 ? 1 : 0), kNeighbours)) {
+      neighbour_count(std::min(size - (transparent >= 0 ? 1 : 0), kLiterals)),
+      neighbours(neighbours_of(fine, transparent)) {
   for (int i = 0; i < size; ++i) points[i] = tree_point(fine.xy[i], fine.zw[i]);
-  std::array<std::int32_t, kMaxColors> keys{};
-  for (int i = 0; i < size && neighbour_count > 0; ++i) {
-    for (int k = 0; k < size; ++k) keys[k] = error_cost(points[i], points[k], 1 << 22) << 8 | k;
-    keys[i] = i - kMaxColors;
-    if (transparent >= 0) keys[transparent] = INT32_MAX;
-    std::partial_sort(keys.begin(), keys.begin() + neighbour_count, keys.begin() + size);
-    for (int k = 0; k < neighbour_count; ++k) neighbours[i][k] = static_cast<std::uint8_t>(keys[k]);
-  }
 }
 
-StringTree::StringTree(const TreePalette& palette)
+StringTree::StringTree(const TreePalette& palette, const TreePoint& along)
     : palette_(palette),
       nodes_(kTreeNodes),
       parents_(kTreeNodes),
@@ -43,6 +37,9 @@ StringTree::StringTree(const TreePalette& palette)
       open_(kTreeNodes + 1),
       longer_(kTreeNodes + 1),
       queue_(kTreeNodes + 1),
+      errors_(kTreeNodes),
+      wanted_(kTreeNodes + 1),
+      along_(along),
       symbols_(1 << lzw_symbol_bits(palette.size)),
       end_(kTreeNodes - 1) {  // two codes are no strings, and node 0 is none
   clear();
@@ -85,12 +82,14 @@ int StringTree::search(Wishes& wishes, std::int64_t first, int rate) {
   const Node* const nodes = nodes_.data();
   const TreePoint* const points = palette_.points.data();
   std::int32_t *open = open_.data(), *longer = longer_.data(), *const queue = queue_.data();
+  TreePoint *const errors = errors_.data(), *const queue_wanted = wanted_.data();
+  const TreePoint along = along_;
   const Wish* wish = nullptr;
   int ready = wishes.from(first, wish), open_count = 0, best = 0, cost = 0;
   const int bound = key_of(kMargin);
 
   for (std::int64_t at = first; ready > 0;) {
-    const Wish w = *wish;
+    Wish w = *wish;
     const int worth = w.is_free ? rate : kSettledRate;
     int queued = 0, count = 0, least = INT32_MAX;
     const auto offer = [&](int key, bool exists) {
@@ -98,40 +97,68 @@ int StringTree::search(Wishes& wishes, std::int64_t first, int rate) {
       count += (exists & (key < bound)) ? 1 : 0;
       least = std::min(least, exists ? key : INT32_MAX);
     };
-    const auto entry_key = [&](int symbol) {
-      return key_of(std::min(error_cost(w.target, points[symbol], w.weight) - w.least, kForbidden));
+    // The key of a string whose last pixel is free, and shows a point.
+    const auto showing = [&](int key, const TreePoint& wanted, const TreePoint& shown) {
+      const TreePoint error = difference(wanted, shown);
+      errors[node_of(key)] = error;
+      // Bounds that are not constants compile without branches.
+      const float bounded =
+          std::min(std::max(squared(error) * w.weight, w.least - kForbidden), w.least + kForbidden);
+      return key + key_of(static_cast<int>(bounded - w.least));
     };
-
-    if (at == first) {
-      if (w.stay < kForbidden) offer(key_of(w.stay) + palette_.transparent + 1, true);
-      if (w.entry >= 0) offer(w.entry + 1, true);
-      for (int k = 1; w.is_free && k < palette_.neighbour_count; ++k) {
-        const int symbol = palette_.neighbours[w.entry][k];
-        offer(entry_key(symbol) + symbol + 1, true);
+    // A pixel without a choice of entries passes no error on.
+    const auto settled = [&](int key) {
+      errors[node_of(key)] = {};
+      return key;
+    };
+    const auto each_child = [&](auto visit) {
+      for (int i = 0; i < queued; ++i) {
+        const int key = queue[i];
+        const Node node = nodes[node_of(key)];
+        queue[queued] = key - node_of(key) + node.sibling;
+        visit(i, key, node.symbol);
+        queued += node.sibling != 0 ? 1 : 0;
       }
-    } else {
-      const int stay = key_of(w.stay);
+    };
+    const int stay = key_of(w.stay);
+    const bool may_stay = w.stay < kForbidden;
+
+    if (at == first && w.is_free) {
+      const TreePoint wanted = with_carry(w.target, error_, along);
+      w.least = squared(difference(wanted, points[w.entry])) * w.weight;
+      if (may_stay) offer(showing(stay + palette_.transparent + 1, wanted, w.under), true);
+      for (int k = 0; k < palette_.neighbour_count; ++k) {
+        const int symbol = palette_.neighbours[w.entry][k];
+        offer(showing(symbol + 1, wanted, points[symbol]), true);
+      }
+    } else if (at == first) {
+      if (may_stay) offer(settled(stay + palette_.transparent + 1), true);
+      if (w.entry >= 0) offer(settled(w.entry + 1), true);
+    } else if (w.is_free) {
       for (int i = 0; i < open_count; ++i) {
         const Node node = nodes[node_of(open[i])];
         const int so_far = open[i] - node_of(open[i]) - key_of(worth + cost);
-        offer(so_far + stay + node.stay_child, node.stay_child != 0);
+        const TreePoint wanted = with_carry(w.target, errors[node_of(open[i])], along);
+        if (may_stay)
+          offer(showing(so_far + stay + node.stay_child, wanted, w.under), node.stay_child != 0);
+        queue[queued] = so_far + node.child;
+        queue_wanted[queued] = wanted;
+        queued += node.child != 0 ? 1 : 0;
+      }
+      each_child([&](int i, int key, int symbol) {
+        const TreePoint wanted = queue_wanted[queued] = queue_wanted[i];
+        offer(showing(key, wanted, points[symbol]), true);
+      });
+    } else {
+      for (int i = 0; i < open_count; ++i) {
+        const Node node = nodes[node_of(open[i])];
+        const int so_far = open[i] - node_of(open[i]) - key_of(worth + cost);
+        offer(settled(so_far + stay + node.stay_child), node.stay_child != 0);
         queue[queued] = so_far + node.child;
         queued += node.child != 0 ? 1 : 0;
       }
-      const auto each_child = [&](auto visit) {
-        for (int i = 0; i < queued; ++i) {
-          const int key = queue[i];
-          const Node node = nodes[node_of(key)];
-          queue[queued] = key - node_of(key) + node.sibling;
-          queued += node.sibling != 0 ? 1 : 0;
-          visit(key, node.symbol);
-        }
-      };
-      if (w.is_free) {
-        each_child([&](int key, int symbol) { offer(key + entry_key(symbol), true); });
-      } else if (w.entry >= 0) {
-        each_child([&](int key, int symbol) { offer(key, symbol == w.entry); });
-      }
+      if (w.entry >= 0)
+        each_child([&](int, int key, int symbol) { offer(settled(key), symbol == w.entry); });
     }
     if (count == 0) break;
     // `cost` is what the open keys must lose to count from the best string.
@@ -164,6 +191,7 @@ StringTree::Choice StringTree::choose(Wishes& wishes, std::int64_t first, int ra
     add(previous_, symbols[0]);
   }
   next_ += grows ? 1 : 0;
+  error_ = errors_[best];
   previous_ = best;
   previous_first_ = symbols[0];
 

@@ -6,35 +6,51 @@
 #include <vector>
 
 #include "base/color.hpp"
+#include "compress/look.hpp"
 #include "image/space.hpp"
 
 namespace fewhue {
 
-// A point of the look space, in quarters of its fine units.
-struct TreePoint {
-  std::int16_t y, x, b, unused;
+// A fine point of the look space, or a difference of two. Compilers keep it in one vector.
+struct alignas(16) TreePoint {
+  float y, x, b, unused;
 };
 
+// Points lie far from 0, so that an error that dies away is rounded off before it is denormal.
 inline TreePoint tree_point(std::int32_t xy, std::int32_t zw) {
-  return {static_cast<std::int16_t>(low_half(xy) >> 2),
-          static_cast<std::int16_t>(high_half(xy) >> 2),
-          static_cast<std::int16_t>(low_half(zw) >> 2), 0};
+  constexpr int kOffset = 1 << 16;
+  return {static_cast<float>(low_half(xy) + kOffset), static_cast<float>(high_half(xy) + kOffset),
+          static_cast<float>(low_half(zw) + kOffset), 0};
+}
+
+inline TreePoint tree_shares(Shares shares) {
+  const float color = static_cast<float>(shares.color) / 65536;
+  return {static_cast<float>(shares.lightness) / 65536, color, color, 0};
 }
 
 // What one pixel asks of a string. Costs are in kBit units.
 struct Wish {
   TreePoint target;
-  std::int32_t weight;  // the square of a WeightTable's
-  std::int32_t least;   // the cost of `entry`, which is taken off that of the others
-  std::int16_t stay;    // the cost of the transparent index, or kForbidden
-  std::int16_t entry;   // the nearest if the pixel is free; else the only one, or negative for none
+  TreePoint under;     // what the transparent index shows
+  float weight;        // the cost of a squared error of 1
+  float least;         // what the nearest entries cost here, which is taken off every cost
+  std::int16_t stay;   // the cost of the transparent index besides its error, or kForbidden
+  std::int16_t entry;  // the nearest if the pixel is free; else the only one, or negative for none
   bool is_free;
 };
 
-inline std::int32_t error_cost(const TreePoint& a, const TreePoint& b, std::int32_t weight) {
-  const int y = a.y - b.y, x = a.x - b.x, blue = a.b - b.b;
-  return static_cast<std::int32_t>(std::int64_t{y * y + x * x + blue * blue} * weight >> 28);
+inline TreePoint difference(const TreePoint& a, const TreePoint& b) {
+  return {a.y - b.y, a.x - b.x, a.b - b.b, a.unused - b.unused};
 }
+
+// A target, plus shares of the error of the pixel before.
+inline TreePoint with_carry(const TreePoint& target, const TreePoint& error,
+                            const TreePoint& along) {
+  return {target.y + error.y * along.y, target.x + error.x * along.x, target.b + error.b * along.b,
+          target.unused + error.unused * along.unused};
+}
+
+inline float squared(const TreePoint& e) { return e.y * e.y + e.x * e.x + e.b * e.b; }
 
 // The wishes of a rectangle's pixels in raster order. They are made a row at a time, on demand.
 class Wishes {
@@ -46,21 +62,22 @@ class Wishes {
 
 // The entries of a palette, each with those nearest to it.
 struct TreePalette {
-  static constexpr int kNeighbours = 8;  // itself included; more gain nothing
-
   // `transparent` is negative if no index is.
   TreePalette(const Points& fine, int transparent_index);
 
   int size, transparent, neighbour_count;
   std::array<TreePoint, kMaxColors> points{};
-  std::array<std::array<std::uint8_t, kNeighbours>, kMaxColors> neighbours{};
+  std::vector<Neighbours> neighbours;
 };
 
 class StringTree {
  public:
-  explicit StringTree(const TreePalette& palette);
+  // Each string carries the share `along` of its error from pixel to pixel.
+  StringTree(const TreePalette& palette, const TreePoint& along);
 
   void clear();
+  // The next string starts without the error that the last one left.
+  void forget_error() { error_ = {}; }
   bool is_full() const { return next_ == end_; }
   int code_bits() const;
 
@@ -85,6 +102,10 @@ class StringTree {
   std::vector<Node> nodes_;  // the string of one symbol s is node s + 1
   std::vector<std::uint16_t> parents_, lengths_;
   std::vector<std::int32_t> open_, longer_, queue_;
+  std::vector<TreePoint> errors_;  // for each node that a search has reached, at its last pixel
+  std::vector<TreePoint> wanted_;  // for each place in the queue, the target plus the carried error
+  const TreePoint along_;
+  TreePoint error_{};  // that the string last chosen left
   int symbols_, next_ = 0, end_;
   int previous_ = 0, previous_first_ = 0;  // the string last chosen, and its first symbol
 };

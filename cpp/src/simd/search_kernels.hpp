@@ -15,11 +15,14 @@ constexpr int kLookUnits = 8, kLookExtent = 1020;
 // The search keeps points times 16, which leaves room for fractions of diffused error.
 constexpr int kFineShift = 4, kFinePerLevel = kLookUnits << kFineShift;
 
+// No more of an error goes to the row below, in fine units.
+constexpr int kMostError = kLookExtent << (kFineShift - 2);
+
 // Costs are in 256ths of a bit. A pixel's error costs the sum of (fine difference x weight /
 // 65536)^2 over the axes, so a weight of kUnitWeight makes an error of one level cost one bit.
 constexpr int kBit = 256, kUnitWeight = 8192;
-// No pixel costs more above its literal. That forbids it, since cutting a copy in two around
-// the pixel, with literals in between, costs less.
+// No pixel costs more above its nearest entry. That forbids it, since cutting a copy in two around
+// the pixel, with a literal in between, costs less.
 constexpr int kForbidden = 64 * kBit;
 
 // How much a pixel's neighbourhood of kMaskSide x kMaskSide varies, in steps of kVarianceStep.
@@ -40,31 +43,47 @@ struct Planes {
 struct Stretch {
   Planes target;  // its tags are the rules
   std::int32_t* weights;
-  std::int32_t *literals, *literal_errors;  // the nearest entry that is allowed
-  std::int32_t *runs, *run_errors;  // the entry for a run of the kLeastRun pixels that end here
+  std::int32_t* nearest;  // the entry nearest to the target, and kRunLookAhead more after the last
 };
-constexpr int kLeastRun = 4, kLeastCopy = 3, kOpenRuns = 8;
-// A new run replaces an open one unless it costs this much more than that did a pixel ago.
-constexpr int kChallengeBits = kBit;
+// A run repeats one entry, or a pair of them, which Deflate copies from two pixels back. It needs
+// three pixels after its literals.
+constexpr int kLeastRun = 4, kLeastPairRun = 5;
+// A new run takes the entry of a pixel near its middle. That of a mean of pixels is no better.
+constexpr int kRunLookAhead = 2;
+
+// The literals that are tried for a pixel: its nearest entry first, then those nearest to that.
+// The rest of the arrays repeats the first.
+constexpr int kLiterals = 8;
+struct Literals {
+  alignas(64) std::int32_t xy[kPad], zw[kPad], tags[kPad];
+};
 
 // kBlock places to copy from, side by side in one of the rows above.
 struct CopySource {
   Planes row;  // for the stretch's first pixel and the block's first place
   int bits;
 };
-constexpr int kMostCopySources = 15;
+constexpr int kMostCopySources = 30;
 
-struct TokenBits {
-  int literal, run;  // a run costs a literal too
-  int step;          // for each pixel that a run or a copy goes on
+// Shares of the error of lightness and of colour, in 65536ths and under a half.
+struct Shares {
+  int lightness, color;
 };
 
-// The best path through the first i pixels costs costs[i]. The low bits of tokens[i] hold its last
-// token's length and source: a place to copy from, the literal, or kRunSource plus an entry.
-constexpr int kSourceBits = 9, kLengthBits = 6;
-constexpr int kLiteralSource = kMostCopySources * kBlock, kRunSource = 256;
-struct Paths {
-  std::int32_t *costs, *tokens;  // costs[-kLeastRun] must exist
+// Where a pixel's error goes, which includes what was carried into it along its row.
+struct Diffusion {
+  Shares along, below, below_left;
+};
+// The row below sees an error this far along; a 25th of it would go further.
+constexpr int kErrorReach = 3;
+
+// What all stretches have in common.
+struct Terms {
+  Planes palette;
+  const Literals* literals;                   // by the nearest entry
+  int literal_bits, run_bits, pair_run_bits;  // to start each kind of token
+  int step_bits;                              // for each pixel that a run or a copy goes on
+  Shares along;
 };
 
 struct SearchKernels {
@@ -75,21 +94,20 @@ struct SearchKernels {
   // (count + kMaskSide + kPad) words.
   void (*find_weights)(const std::uint32_t* const* rows, int count, const std::int32_t* table,
                        std::int32_t* weights, std::int32_t* spare);
-  // Adds `strength` (in 65536ths, under a half) of twice the spread of the errors above to the
-  // targets, for the axes of colour and of lightness. Reads two errors to each side.
+  // Adds shares of the errors above to the targets. Reads from kErrorReach errors before the first
+  // to one after the last.
   void (*add_errors)(const Planes& target, const std::int32_t* error_xy,
-                     const std::int32_t* error_zw, int count, int lightness, int color);
+                     const std::int32_t* error_zw, int count, const Diffusion&);
   // The mean of the `span` fine points that end at every `step`th one, side by side in eighths of a
   // level. Its transparency is 0 if its rule is kOpaqueEntry, and else from `least` to `most`.
   void (*coarse_means)(const Planes& points, int span, int step, int count, int least, int most,
                        std::int32_t* xy, std::int32_t* zw);
-  // Fills in the errors of the literals and the runs. The kLeastRun pixels before must exist.
-  void (*price)(const Stretch&, int count, const Planes& palette);
-  void (*find_paths)(const Stretch&, int count, const Planes& palette, const CopySource*,
-                     int sources, const TokenBits&, const Paths&);
+  // For each pixel, the last token of the best path that ends there.
+  void (*find_paths)(const Stretch&, int count, const Terms&, const CopySource*, int sources,
+                     std::int32_t* tokens);
   // Follows the best path back, and writes each pixel's entry in the low byte of a word. It may
   // write kPad words before the first.
-  void (*trace_path)(const Stretch&, int count, const CopySource*, const Paths&,
+  void (*trace_path)(const std::int32_t* tokens, int count, const CopySource*,
                      std::int32_t* entries);
   // Writes the chosen entries as indices and as planes, and what they leave of the targets.
   void (*settle)(const std::int32_t* entries, int count, const Planes& palette,

@@ -72,20 +72,28 @@ void find_weights(const std::uint32_t* const* rows, int count, const std::int32_
 
 // Targets
 
-// Twice the mean of five errors with weights of 1, 5, 4, 5 and 1 sixteenths.
-inline Ints spread_error(const std::int32_t* errors) {
-  const Ints near = add16(load(errors - 1), load(errors + 1)),
-             far = add16(load(errors - 2), load(errors + 2));
-  return add16(shift_signed16(add16(near, load(errors)), 1), shift_signed16(add16(near, far), 3));
+inline Ints xy_shares(Shares shares) { return splat(halves(shares.lightness, shares.color)); }
+inline Ints zw_shares(Shares shares) { return splat(halves(shares.color, shares.lightness)); }
+
+// What a pixel gets from the errors above it, after they have travelled along their own row.
+inline Ints error_from_above(const std::int32_t* errors, Ints along, Ints below, Ints below_left) {
+  Ints above = load(errors - kErrorReach);
+  for (int back = kErrorReach - 1; back >= 0; --back)
+    above = add16(load(errors - back), mul_high16(above, along));
+  const Ints above_right = add16(load(errors + 1), mul_high16(above, along));
+  return add16(mul_high16(above, below), mul_high16(above_right, below_left));
 }
 
-void add_spread_errors(const Planes& target, const std::int32_t* error_xy,
-                       const std::int32_t* error_zw, int count, int lightness, int color) {
+void add_errors(const Planes& target, const std::int32_t* error_xy, const std::int32_t* error_zw,
+                int count, const Diffusion& diffusion) {
   const Planes t = target;
+  const Diffusion d = diffusion;
   const Ints extent = splat16(kLookExtent << kFineShift);
   for (int i = 0; i < count; i += kLanes) {
-    const Ints more_xy = mul_high16(spread_error(error_xy + i), splat(halves(lightness, color)));
-    const Ints more_zw = mul_high16(spread_error(error_zw + i), splat(halves(color, lightness)));
+    const Ints more_xy = error_from_above(error_xy + i, xy_shares(d.along), xy_shares(d.below),
+                                          xy_shares(d.below_left));
+    const Ints more_zw = error_from_above(error_zw + i, zw_shares(d.along), zw_shares(d.below),
+                                          zw_shares(d.below_left));
     const Ints xy = load(t.xy + i), zw = load(t.zw + i), rule = load(t.tags + i);
     // A pixel with only one entry takes no error, and an opaque one none in transparency.
     const Ints mask = shift_right(rule, 16), pinned = splat(high_half(only_entry(0)));
@@ -125,199 +133,239 @@ void coarse_means(const Planes& points, int span, int step, int count, int least
   }
 }
 
-// Costs
-
-inline Ints weighted_error(Ints xy, Ints zw, Ints other_xy, Ints other_zw, Ints weights) {
-  const Ints a = mul_high16(sub16(xy, other_xy), weights),
-             b = mul_high16(sub16(zw, other_zw), weights);
-  return add(dot16(a, a), dot16(b, b));
-}
+// The search
 
 inline Ints tags_of(Ints entries, Ints zw) {
   return if_equal(shift_right(zw, 16), splat(0), add(entries, splat(kOpaqueTag)), entries);
 }
 
 // The entry that a rule names, or else `found`.
-inline Ints ruled_entry(Ints rule, Ints found) {
-  return bit_and(if_equal(shift_right(rule, 16), splat(high_half(only_entry(0))), rule, found),
-                 splat(255));
+inline int ruled_entry(std::int32_t rule, int found) {
+  return high_half(rule) == high_half(only_entry(0)) ? low_half(rule) : found;
 }
 
-inline Ints if_allowed(Ints rule, Ints tags, Ints cost, Ints otherwise) {
-  return if_equal(bit_and(tags, shift_right(rule, 16)), bit_and(rule, splat(0xFFFF)), cost,
-                  otherwise);
-}
+// Every token under way has a lane: first the literals, then the runs, then the copies.
+constexpr int kRunLanes = kPad, kCopyLanes = 2 * kPad,
+              kTokenLanes = kCopyLanes + kMostCopySources * kBlock;
+// Its key is cost << kCostShift | length << kLaneBits | lane. The cost counts from that of the best
+// path a pixel back. The length wraps, which only cuts a long token in two. A finished token has
+// its last two entries in place of the cost, unless it is a copy.
+constexpr int kLaneBits = 9, kLengthBits = 6, kCostShift = kLaneBits + kLengthBits;
+constexpr int kOneLonger = 1 << kLaneBits, kDeadKey = 2 * kForbidden << kCostShift;
+static_assert(kTokenLanes <= kOneLonger);
+// No pixel costs more below its nearest entry, so that a run's first pixels cannot overflow a key.
+constexpr int kMostGain = kForbidden / 4;
 
-inline Ints bounded_excess(Ints error, Ints literal_error) {
-  return max(min(sub(error, literal_error), splat(kForbidden)), splat(0));
-}
+// The first of the open runs repeat one entry, and the others a pair. Twice as many save 1%.
+constexpr int kOpenRuns = 8, kPlainRuns = 6;
+// At each pixel a new run challenges the open one so many further on, which mixes the two kinds.
+constexpr int kChallengeStep = 3;
 
-constexpr int kNoRun = 3 * kForbidden;  // dearer than a dead run
-
-void price(const Stretch& stretch, int count, const Planes& palette) {
-  const Stretch s = stretch;
-  const Planes t = s.target, p = palette;
-  for (int i = 0; i < count; i += kLanes) {
-    const Ints entry = ruled_entry(load(t.tags + i), load(s.literals + i));
-    store(s.literals + i, entry);
-    store(s.literal_errors + i, weighted_error(load(t.xy + i), load(t.zw + i), gather(p.xy, entry),
-                                               gather(p.zw, entry), load(s.weights + i)));
-  }
-  for (int i = 0; i < count; i += kLanes) {
-    const Ints entry = ruled_entry(load(t.tags + i), load(s.runs + i));
-    const Ints xy = gather(p.xy, entry), zw = gather(p.zw, entry);
-    const Ints tags = tags_of(entry, zw);
-    Ints sum = splat(0);
-    for (int at = i; at > i - kLeastRun; --at) {
-      const Ints error =
-          weighted_error(load(t.xy + at), load(t.zw + at), xy, zw, load(s.weights + at));
-      sum = add(sum,
-                if_allowed(load(t.tags + at), tags,
-                           bounded_excess(error, load(s.literal_errors + at)), splat(kForbidden)));
-    }
-    store(s.runs + i, entry);
-    store(s.run_errors + i,
-          if_equal(min(sum, splat(kForbidden)), splat(kForbidden), splat(kNoRun), sum));
-  }
-  for (int i = 0; i < kLeastRun - 1; ++i) s.run_errors[i] = kNoRun;  // these would start too early
-}
-
-// The search
-
-// A token under way is a key: cost << kCostShift | length << kSourceBits | source. Its length
-// wraps, which only cuts a long token in two. Its cost counts from that of the best path kLeastCopy
-// - 1 pixels back. So no pixel waits for the least key of the one before, and their work overlaps.
-constexpr int kCostShift = kSourceBits + kLengthBits, kOneLonger = 1 << kSourceBits;
-constexpr int kDeadKey = 2 * kForbidden << kCostShift;
+// A weighted error, or the part of it that goes on to the next pixel, negated.
+struct Error {
+  Ints xy, zw;
+};
 
 // What one pixel asks of every token.
 struct Demand {
-  Ints xy, zw, weights, literal_error, rule;
+  Ints xy, zw, weights, rule;
+  Error against;  // the shares that go along the row, negated
+  Error carry;    // of the best path, from which a token starts
+  Ints usual;     // the cost of the nearest entry, which is taken off that of the others
   Ints going_on;  // what a key gains besides the error
 };
 
-template <bool kRuled>
-inline Ints cost_key(const Demand& d, Ints xy, Ints zw, Ints tags) {
-  const Ints cost = bounded_excess(weighted_error(d.xy, d.zw, xy, zw, d.weights), d.literal_error);
-  return shift_left(kRuled ? if_allowed(d.rule, tags, cost, splat(kForbidden)) : cost, kCostShift);
-}
-
-struct OpenCopies {
-  static constexpr int kVectors = kMostCopySources * kBlock / kLanes;
-  Ints keys[kVectors], starts[kVectors];
-  Ints last[kVectors], last_two[kVectors];  // the costs of the pixels before
+struct OpenTokens {
+  alignas(64) std::int32_t keys[kTokenLanes], first_keys[kTokenLanes];
+  alignas(64) std::int32_t carry_xy[kTokenLanes], carry_zw[kTokenLanes];
+  alignas(64) std::int32_t tags[kCopyLanes];  // a run has its other entry's in the high half
+  // Of the runs: the entry last shown, and the other one.
+  alignas(64) std::int32_t last_xy[kPad], last_zw[kPad], other_xy[kPad], other_zw[kPad];
+  alignas(64) std::int32_t least_lengths[kPad], lacking_lengths[kPad];
 };
 
+// Both products round down, and the carry is subtracted so that they cancel.
+inline Error error_of(const Demand& d, Ints xy, Ints zw, const Error& carry) {
+  return {sub16(mul_high16(sub16(d.xy, xy), d.weights), carry.xy),
+          sub16(mul_high16(sub16(d.zw, zw), d.weights), carry.zw)};
+}
+inline Ints cost_of(const Error& e) { return add(dot16(e.xy, e.xy), dot16(e.zw, e.zw)); }
+
+// Shows an entry in each of some lanes, and returns their keys after it.
 template <bool kRuled>
-inline Ints advance_copies(OpenCopies& open, const Demand& d, int x, const CopySource* sources,
-                           int count, Ints least) {
-  for (int source = 0, v = 0; source < count; ++source) {
-    const Planes& row = sources[source].row;
-    for (int at = x; at < x + kBlock; at += kLanes, ++v) {
-      const Ints cost =
-          cost_key<kRuled>(d, load(row.xy + at), load(row.zw + at), load(row.tags + at));
-      open.keys[v] =
-          add(min(add(open.keys[v], d.going_on), add(open.starts[v], open.last_two[v])), cost);
-      open.last_two[v] = add(open.last[v], cost);
-      open.last[v] = cost;
-      least = min(least, open.keys[v]);
-    }
-  }
-  return least;
+inline Ints show(OpenTokens& open, int lane, const Demand& d, Ints keys, const Error& carry,
+                 Ints xy, Ints zw, Ints tags) {
+  const Error error = error_of(d, xy, zw, carry);
+  store(open.carry_xy + lane, mul_high16(error.xy, d.against.xy));
+  store(open.carry_zw + lane, mul_high16(error.zw, d.against.zw));
+  const Ints cost = max(min(sub(cost_of(error), d.usual), splat(kForbidden)), splat(-kMostGain));
+  keys = add(keys, shift_left(cost, kCostShift));
+  if (!kRuled) return keys;
+  return if_equal(bit_and(tags, shift_right(d.rule, 16)), bit_and(d.rule, splat(0xFFFF)), keys,
+                  splat(kDeadKey));
 }
 
-// A new run challenges one of the open runs, each in turn. It is judged against that run's key of
-// the pixel before, so that the choice need not wait for this pixel's errors.
-struct OpenRuns {
-  static constexpr int kVectors = (kOpenRuns + kLanes - 1) / kLanes;
-  Ints keys[kVectors], xy[kVectors], zw[kVectors];
-};
+// A token's own carry where it goes on, and else that of the best path.
+inline Error carry_into(const OpenTokens& open, int lane, const Demand& d, Ints going, Ints first) {
+  return {if_less(going, first, load(open.carry_xy + lane), d.carry.xy),
+          if_less(going, first, load(open.carry_zw + lane), d.carry.zw)};
+}
 
 template <bool kRuled>
-inline Ints advance_runs(OpenRuns& open, const Demand& d, int lane, std::int32_t fresh,
-                         std::int32_t xy, std::int32_t zw) {
+inline Ints try_literals(OpenTokens& open, const Demand& d, const Literals& literals) {
   Ints least = splat(INT32_MAX);
-  for (int v = 0; v < OpenRuns::kVectors; ++v) {
-    const Ints dead = splat(kDeadKey),
-               before = if_equal(open.keys[v], dead, dead, add(open.keys[v], d.going_on));
-    Ints own = min(add(before, cost_key<false>(d, open.xy[v], open.zw[v], before)), dead);
-    if (kRuled) {  // unlike a copy, a run cannot count on starting again, so a forbidden one ends
-      const Ints entries = bit_and(before, splat(255));
-      own = if_allowed(d.rule, tags_of(entries, open.zw[v]), own, dead);
-    }
-    const Ints challenge =
-        if_equal(lane_numbers(v * kLanes), splat(lane), splat(fresh), splat(INT32_MAX));
-    const Ints bar = min(add(before, splat(kChallengeBits << kCostShift)), dead),
-               winner = min(bar, challenge);
-    open.keys[v] = if_equal(winner, bar, own, challenge);
-    open.xy[v] = if_equal(winner, bar, open.xy[v], splat(xy));
-    open.zw[v] = if_equal(winner, bar, open.zw[v], splat(zw));
-    least = min(least, open.keys[v]);
+  for (int lane = 0; lane < kLiterals; lane += kLanes) {
+    const Ints tags = load(literals.tags + lane);
+    store(open.tags + lane, tags);
+    least = min(least, show<kRuled>(open, lane, d, load(open.first_keys + lane), d.carry,
+                                    load(literals.xy + lane), load(literals.zw + lane), tags));
   }
   return least;
 }
 
-void find_paths(const Stretch& stretch, int count, const Planes& palette, const CopySource* sources,
-                int source_count, const TokenBits& token_bits, const Paths& paths) {
-  const Stretch s = stretch;
-  const Planes p = palette;
-  const TokenBits bits = token_bits;
-  std::int32_t *const costs = paths.costs, *const tokens = paths.tokens;
-  OpenCopies copies;
-  for (int v = 0; v < source_count * kBlock / kLanes; ++v) {
-    const int bits_to_start = sources[v * kLanes / kBlock].bits;
-    copies.starts[v] =
-        add(lane_numbers(v * kLanes), splat(bits_to_start << kCostShift | kLeastCopy * kOneLonger));
-    copies.keys[v] = copies.last_two[v] = splat(kDeadKey);
-    copies.last[v] = splat(kForbidden << kCostShift);
-  }
-  OpenRuns runs;
-  for (int v = 0; v < OpenRuns::kVectors; ++v)
-    runs.keys[v] = splat(kDeadKey), runs.xy[v] = runs.zw[v] = splat(0);
-  for (int back = 0; back <= kLeastRun; ++back) costs[-back] = 0;
+// A new run. It takes the lane of an open one if that would have to start again.
+struct Challenge {
+  int run, first, second;  // the last two are entries
+};
 
-  for (int x = 0; x < count; ++x) {
-    const int base = costs[x + 1 - kLeastCopy], drift = base - costs[x - kLeastCopy];
-    const Demand demand = {
-        splat(s.target.xy[x]),   splat(s.target.zw[x]),
-        splat(s.weights[x]),     splat(s.literal_errors[x]),
-        splat(s.target.tags[x]), splat((bits.step - drift) * (1 << kCostShift) + kOneLonger)};
-    const int entry = s.runs[x], run_cost = s.run_errors[x] + bits.literal + bits.run - drift;
-    const std::int32_t run =
-        run_cost * (1 << kCostShift) + kLeastRun * kOneLonger + kRunSource + entry;
-    Ints least;
-    if (s.target.tags[x] == kAnyEntry) {
-      least = advance_runs<false>(runs, demand, x % kOpenRuns, run, p.xy[entry], p.zw[entry]);
-      least = advance_copies<false>(copies, demand, x, sources, source_count, least);
-    } else {
-      least = advance_runs<true>(runs, demand, x % kOpenRuns, run, p.xy[entry], p.zw[entry]);
-      least = advance_copies<true>(copies, demand, x, sources, source_count, least);
+template <bool kRuled>
+inline Ints advance_runs(OpenTokens& open, const Demand& d, const Planes& palette,
+                         const Challenge& c) {
+  Ints least = splat(INT32_MAX);
+  for (int run = 0; run < kOpenRuns; run += kLanes) {
+    const int lane = kRunLanes + run;
+    const Ints going = add(load(open.keys + lane), d.going_on),
+               first = load(open.first_keys + lane);
+    const Ints bar = if_equal(lane_numbers(run), splat(c.run), first, splat(INT32_MAX));
+    const Ints xy = if_less(going, bar, load(open.other_xy + run), splat(palette.xy[c.first])),
+               zw = if_less(going, bar, load(open.other_zw + run), splat(palette.zw[c.first]));
+    store(open.other_xy + run,
+          if_less(going, bar, load(open.last_xy + run), splat(palette.xy[c.second])));
+    store(open.other_zw + run,
+          if_less(going, bar, load(open.last_zw + run), splat(palette.zw[c.second])));
+    store(open.last_xy + run, xy);
+    store(open.last_zw + run, zw);
+    const Ints before = load(open.tags + lane);
+    const Ints tags = if_less(going, bar, bit_or(shift_right(before, 16), shift_left(before, 16)),
+                              splat(halves(palette.tags[c.first], palette.tags[c.second])));
+    store(open.tags + lane, tags);
+
+    const Ints keys = show<kRuled>(open, lane, d, min(going, first),
+                                   carry_into(open, lane, d, going, first), xy, zw, tags);
+    const Ints lacking =
+        sub(if_less(going, first, load(open.lacking_lengths + run), load(open.least_lengths + run)),
+            splat(1));
+    store(open.keys + lane, keys);
+    store(open.lacking_lengths + run, lacking);
+    least = min(least, if_less(splat(0), lacking, splat(INT32_MAX), keys));
+  }
+  return least;
+}
+
+template <bool kRuled>
+inline Ints advance_copies(OpenTokens& open, const Demand& d, int x, const CopySource* sources,
+                           int count) {
+  Ints least = splat(INT32_MAX);
+  for (int source = 0, lane = kCopyLanes; source < count; ++source) {
+    const Planes row = sources[source].row;
+    for (int at = x; at < x + kBlock; at += kLanes, lane += kLanes) {
+      const Ints going = add(load(open.keys + lane), d.going_on),
+                 first = load(open.first_keys + lane);
+      const Ints keys =
+          show<kRuled>(open, lane, d, min(going, first), carry_into(open, lane, d, going, first),
+                       load(row.xy + at), load(row.zw + at), load(row.tags + at));
+      store(open.keys + lane, keys);
+      least = min(least, keys);
     }
-    const std::int32_t key = least_lane(least);
-    const std::int32_t literal =
-        (costs[x] + bits.literal - base) * (1 << kCostShift) + kOneLonger + kLiteralSource;
-    tokens[x + 1] = key < literal ? key : literal;
-    costs[x + 1] = base + (tokens[x + 1] >> kCostShift);
+  }
+  return least;
+}
+
+void open_tokens(OpenTokens& open, const Terms& terms, const CopySource* sources, int count) {
+  for (int lane = 0; lane < kCopyLanes + count * kBlock; lane += kLanes) {
+    const Ints run = lane_numbers(lane - kRunLanes);
+    const Ints run_bits =
+        if_less(run, splat(kPlainRuns), splat(terms.run_bits), splat(terms.pair_run_bits));
+    const Ints bits = lane >= kCopyLanes  ? splat(sources[(lane - kCopyLanes) / kBlock].bits)
+                      : lane >= kRunLanes ? run_bits
+                                          : splat(terms.literal_bits);
+    store(open.first_keys + lane,
+          add(shift_left(bits, kCostShift), lane_numbers(kOneLonger + lane)));
+    store(open.keys + lane, splat(kDeadKey));
+    store(open.carry_xy + lane, splat(0));
+    store(open.carry_zw + lane, splat(0));
+  }
+  for (int run = 0; run < kPad; ++run) {
+    open.last_xy[run] = open.other_xy[run] = terms.palette.xy[0];
+    open.last_zw[run] = open.other_zw[run] = terms.palette.zw[0];
+    open.tags[run] = open.tags[kRunLanes + run] =
+        halves(terms.palette.tags[0], terms.palette.tags[0]);
+    // A vector may have more lanes than there are runs. Those never get long enough.
+    open.least_lengths[run] = open.lacking_lengths[run] = run < kPlainRuns  ? kLeastRun
+                                                          : run < kOpenRuns ? kLeastPairRun
+                                                                            : INT32_MAX;
   }
 }
 
-void trace_path(const Stretch& stretch, int count, const CopySource* sources, const Paths& paths,
+template <bool kRuled>
+inline std::int32_t advance(OpenTokens& open, const Demand& d, int x, const Planes& palette,
+                            const Literals& literals, const Challenge& challenge,
+                            const CopySource* sources, int count) {
+  const Ints runs = advance_runs<kRuled>(open, d, palette, challenge);
+  const Ints copies = advance_copies<kRuled>(open, d, x, sources, count);
+  return least_lane(min(min(try_literals<kRuled>(open, d, literals), runs), copies));
+}
+
+void find_paths(const Stretch& stretch, int count, const Terms& given_terms,
+                const CopySource* sources, int source_count, std::int32_t* tokens) {
+  const Stretch s = stretch;
+  const Terms terms = given_terms;
+  const Shares against = {-terms.along.lightness, -terms.along.color};
+  OpenTokens open;
+  open_tokens(open, terms, sources, source_count);
+
+  for (int x = 0, best = 0; x < count; ++x) {
+    const std::int32_t rule = s.target.tags[x];
+    const Literals& literals = terms.literals[ruled_entry(rule, s.nearest[x])];
+    const int run = x * kChallengeStep % kOpenRuns;
+    const Challenge challenge = {
+        run, ruled_entry(rule, s.nearest[x + kRunLookAhead]),
+        ruled_entry(rule, s.nearest[x + kRunLookAhead - (run < kPlainRuns ? 0 : 1)])};
+
+    const int lane = best & (kOneLonger - 1);
+    Demand d = {splat(s.target.xy[x]),
+                splat(s.target.zw[x]),
+                splat(s.weights[x]),
+                splat(rule),
+                {xy_shares(against), zw_shares(against)},
+                {splat(open.carry_xy[lane]), splat(open.carry_zw[lane])},
+                splat(0),
+                splat((terms.step_bits - (best >> kCostShift)) * (1 << kCostShift) + kOneLonger)};
+    d.usual = cost_of(error_of(d, splat(literals.xy[0]), splat(literals.zw[0]), d.carry));
+    best =
+        rule == kAnyEntry
+            ? advance<false>(open, d, x, terms.palette, literals, challenge, sources, source_count)
+            : advance<true>(open, d, x, terms.palette, literals, challenge, sources, source_count);
+    const std::int32_t tags = open.tags[best & (kCopyLanes - 1)];
+    tokens[x] =
+        ((tags & 255) | (tags >> 8 & 0xFF00)) << kCostShift | (best & ((1 << kCostShift) - 1));
+  }
+}
+
+void trace_path(const std::int32_t* tokens, int count, const CopySource* sources,
                 std::int32_t* entries) {
-  const std::int32_t* const literals = stretch.literals;
   for (int x = count; x > 0;) {
-    const int token = paths.tokens[x], source = token & (kOneLonger - 1);
-    if (source == kLiteralSource) {
-      --x;
-      entries[x] = literals[x];
-      continue;
-    }
-    // Whole vectors that end with the token: what they spoil before it is written later.
-    const int length = (((token >> kSourceBits) - 1) & ((1 << kLengthBits) - 1)) + 1,
+    const int token = tokens[x - 1], place = (token & (kOneLonger - 1)) - kCopyLanes;
+    const int length = (((token >> kLaneBits) - 1) & ((1 << kLengthBits) - 1)) + 1,
               start = x - length;
     const std::int32_t* from =
-        source < kRunSource ? sources[source / kBlock].row.tags + source % kBlock : nullptr;
-    for (; x > start; x -= kLanes)
-      store(entries + x - kLanes, from != nullptr ? load(from + x - kLanes) : splat(source));
+        place >= 0 ? sources[place / kBlock].row.tags + place % kBlock : nullptr;
+    // Whole vectors that end with the token: what they spoil before it is written later.
+    for (int at = x - kLanes; at + kLanes > start; at -= kLanes) {
+      const Ints run = if_equal(bit_and(lane_numbers(at - x), splat(1)), splat(0),
+                                splat(token >> (kCostShift + 8)), splat(token >> kCostShift));
+      store(entries + at, from != nullptr ? load(from + at) : run);
+    }
     x = start;
   }
 }
@@ -326,7 +374,7 @@ void settle(const std::int32_t* entries, int count, const Planes& palette, const
             std::uint8_t* indices, const Planes& shown, std::int32_t* error_xy,
             std::int32_t* error_zw) {
   const Planes p = palette, t = target, out = shown;
-  const Ints bound = splat16(kLookExtent << (kFineShift - 2));
+  const Ints bound = splat16(kMostError);
   for (int i = 0; i < count; i += kLanes) {
     const Ints entry = bit_and(load(entries + i), splat(255)), xy = gather(p.xy, entry),
                zw = gather(p.zw, entry);
@@ -340,6 +388,5 @@ void settle(const std::int32_t* entries, int count, const Planes& palette, const
 }
 
 constexpr SearchKernels make_search_kernels() {
-  return {to_look, find_weights, add_spread_errors, coarse_means,
-          price,   find_paths,   trace_path,        settle};
+  return {to_look, find_weights, add_errors, coarse_means, find_paths, trace_path, settle};
 }
