@@ -17,6 +17,10 @@
 namespace fewhue {
 namespace {
 
+// Our own file is written again only if that saves one byte in so many, as it does if another tool
+// has saved it. Otherwise a second run could change bytes by chance.
+constexpr std::int64_t kOwnWorkSlack = 20;
+
 // With a quality of 100 as what it means.
 CompressOptions checked(CompressOptions options, const ImageView& view) {
   check_goals(options.quality, options.least_quality, options.max_bytes, options.format);
@@ -85,7 +89,7 @@ class Compressor {
     const bool fits = !lossless_.colors().empty();
     if (!asks_for_loss() && (fits || lossless_.is_grey())) return true;
     if (options_.max_bytes && !options_.quality) return true;  // No picture is better.
-    return is_finished(mark_of_still(image_, lossless_.colors(), job_),
+    return is_own_work_ = is_finished(mark_of_still(image_, lossless_.colors(), job_),
                        mark_for(options_.quality, options_.colors));
   }
 
@@ -95,7 +99,7 @@ class Compressor {
     const auto size = static_cast<std::int64_t>(input.size);
     const bool input_will_do = size > 0 && size <= most;
     job_.begin_step();
-    std::optional<Compressed> own = lossless_.within(input_will_do ? size - 1 : most);
+    std::optional<Compressed> own = lossless_.within(input_will_do ? size - 1 - (is_own_work_ ? size / kOwnWorkSlack : 0) : most);
     if (own || !input_will_do) return own;
     return Compressed{{input.bytes, input.bytes + size}, 0, true, 100, /*input_stays=*/true};
   }
@@ -172,6 +176,7 @@ class Compressor {
   const std::vector<PngChunk> chunks_;
   const std::int64_t budget_;
   Lossless lossless_;
+  bool is_own_work_ = false;
 };
 
 }  // namespace

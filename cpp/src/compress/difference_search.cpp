@@ -21,7 +21,7 @@ float knob(const char* name, double usual) { const char* v = getenv(name); retur
 
 // The lattice's steps for each root of lambda. Red comes with less green, so that it is about as
 // light. Finer steps make strings rarer, and coarser ones leave no choice of corners.
-const double kGreyStep = knob("QG", 3.1), kRedStep = knob("QR", 5.5), kGreenStep = knob("QX", 2), kBlueStep = knob("QB", 10);
+const double kGreyStep = knob("QG", 3.3), kRedStep = knob("QR", 5.5), kGreenStep = knob("QX", 2), kBlueStep = knob("QB", 10);
 
 Lattice lattice_for(double lambda, bool is_grey) {
   const auto step = [&](double factor, int least) {
@@ -39,6 +39,7 @@ Beam beam_for(Effort effort, int channels) {
   return beam;
 }
 
+const float kAlphaWeight = knob("AW", 1.5);
 const double kMasking = knob("M", 1000);
 
 // A row is searched in stretches, each of which the next can copy from.
@@ -56,6 +57,8 @@ Pairs pairs_of(const Error& e) { return {halves(e[0], e[2]), halves(e[1], e[3])}
 
 // Rounded down, as in the kernel.
 int share_of(int error, int share) { return (error * share + (1 << 30)) / 65536 - (1 << 14); }
+
+int cover_of(Rgba color) { return alpha(color) * kWholeShare / 255; }
 
 class BandSearch {
  public:
@@ -120,6 +123,8 @@ class BandSearch {
       demand.high = pairs_of(is_exact ? color : high);
       Error& error = errors_[x_ + i];
       for (int& part : error) part = share_of(part, kBelowShare);
+      const int cover = cover_of(color);
+      demand.passed_on = pairs_of(Error{cover, cover, cover, kWholeShare});
       demand.carried = pairs_of(error);
     }
   }
@@ -157,7 +162,7 @@ class BandSearch {
         axes[2][c] = factor(low_half(moved_zw[c][i]) - low_half(zw[i]));
       }
       for (int axis = 0; axis < 3; ++axis) demand.axes[axis] = pairs_of(axes[axis]);
-      demand.axes[3] = {0, halves(0, static_cast<int>(weight))};
+      demand.axes[3] = {0, halves(0, static_cast<int>(weight * kAlphaWeight))};
     }
   }
 
@@ -183,7 +188,8 @@ class BandSearch {
       for (int c = 0; c < 4; ++c) {
         const int guess = (channel(left_, c) + channel(above, c)) / 2;
         difference |= static_cast<Rgba>((channel(pixel, c) - guess) & 255) << 8 * c;
-        error[c] += (channel(pixel, c) - channel(colors[i], c)) * (1 << kErrorShift) +
+        const int own = (channel(pixel, c) - channel(colors[i], c)) * (1 << kErrorShift);
+        error[c] += (c == 3 ? own : share_of(own, 65536 / kWholeShare * cover_of(colors[i]))) +
                     share_of(left_error_[c], kAlongShare);
       }
       if (demands_[i].freedom != PixelDemand::kFree) error = {};

@@ -16,11 +16,11 @@ constexpr double kSubjectAllowance = 2.5;
 Score score_of(const Image& original, const Image& shown, Judge judge, Job& job) {
   const auto [whole, subject] = measure_ssimulacra2(original, shown, job, kSmallSide);
   if (judge == Judge::both) return {whole, std::min(whole, subject + kSubjectAllowance)};
-  double judged = judge == Judge::subject ? subject : whole;
+  if (judge == Judge::subject) return {whole, subject};
   const std::int64_t side = std::min(original.width(), original.height());
-  if (side >= kBlindSide && side < kSmallSide)
-    judged = std::min(judged, measure_ssimulacra2(original, shown, job).whole);
-  return {whole, judged};
+  if (side < kBlindSide || side >= kSmallSide) return {whole, whole};
+  const double lower = std::min(whole, measure_ssimulacra2(original, shown, job).whole);
+  return {lower, lower};
 }
 
 }  // namespace fewhue

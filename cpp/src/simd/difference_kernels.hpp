@@ -19,6 +19,7 @@ constexpr int kErrorShift = 4;
 constexpr int kAxisUnit = 1024 << kErrorShift;
 // The shares of a pixel's error that go to the next pixel and to the one below, in 65536ths.
 constexpr int kAlongShare = 65536 * 36 / 100, kBelowShare = 65536 * 30 / 100;
+constexpr int kWholeShare = 1 << 14;
 // A pixel's own error counts this much beside the sum of it and what is carried.
 constexpr float kOwnErrorWeight = 0.5F;
 
@@ -30,6 +31,7 @@ struct PixelDemand {
   Pairs low, high;     // the bounds of what may be shown
   Pairs carried;       // from the row above
   Pairs axes[4];
+  Pairs passed_on;  // the share of its own error that shows, and so is carried, in kWholeShare
   Freedom freedom;
 };
 

@@ -239,7 +239,9 @@ inline void take_offers(const PathOffers& offers, const std::int32_t* chosen, co
       const Ints parent = bit_and(offer, splat(kMostPaths - 1));
       const Ints word = gather(offers.pixels, offer), back = gather(offers.distances, offer);
       const PairLanes pixel = pairs_of(word);
-      const PairLanes error = add16(as_error(sub16(pixel, splat_pairs(demand.color))),
+      const PairLanes own = as_error(sub16(pixel, splat_pairs(demand.color)));
+      const PairLanes error = add16({mul_high16(shift_left16(own.rb, 2), splat(demand.passed_on.rb)),
+                                     mul_high16(shift_left16(own.ga, 2), splat(demand.passed_on.ga))},
                                     {entry_word(offers.carried_rb, beam.paths, parent), entry_word(offers.carried_ga, beam.paths, parent)});
       const Ints cost = sub(gather(offers.costs, offer), splat(chosen[0] >> kOfferBits));
       store(paths.costs + first, if_equal(alive, zero, splat(kLostPath), bit_and(cost, goes_on)));
