@@ -25,7 +25,7 @@ Patch PatchStream::add(const ImageView& frame) {
   Image image(frame, job);
   check_frame_size(frame, screen_.frames_read(), screen_.whole());
   fit_frame_to_palette(image, options_.palette, job);
-  const Colors palette = pack(options_.palette);
+  Colors palette = pack(options_.palette);
   screen_.read(image, contains(palette, kClear), job);
   screen_.find_stale(count_of(palette), job);
   job.begin_stage(1);
@@ -37,6 +37,8 @@ Patch PatchStream::add(const ImageView& frame) {
       return painted.has_value();
     });
   }
+  while (options_.palette.size() < palette.size())
+    options_.palette.push_back(unpack(palette[options_.palette.size()]));
   if (pass_.scores != nullptr) pass_.scores->add(screen_.showing(), job);
   if (screen_.frames_read() == 1) rect = screen_.whole();
   changes_ = !rect.empty();
@@ -45,7 +47,7 @@ Patch PatchStream::add(const ImageView& frame) {
 }
 
 // Returns the bounds of what has changed, or nothing if the frame's score is too low.
-std::optional<Rect> PatchStream::try_to_paint(Colors palette, double levels, bool is_last_try,
+std::optional<Rect> PatchStream::try_to_paint(Colors& palette, double levels, bool is_last_try,
                                               Job& job) {
   const Rect stale = screen_.stale_bounds();
   const Orders orders = screen_.orders(stale, palette, options_.dither, false, job);
@@ -58,10 +60,9 @@ std::optional<Rect> PatchStream::try_to_paint(Colors palette, double levels, boo
                              kPhotoMasking, trade.diffusion, orders.entries.data()};
     choose_indices(screen_.source_image(stale), plan, kNormalSearch, job, indices.data());
     // A given palette may be far from the picture, and then its dither is all that it has.
-    if (pass_.palette_error) {
-      mend_frame(screen_, {stale, orders, palette, 0, indices.data(), /*can_stay=*/false}, pass_,
-                 *pass_.palette_error, job);
-    }
+    const Painting painting = {stale, orders, palette, pass_.most_colors, indices.data(), /*can_stay=*/false};
+    const bool is_clean = !pass_.palette_error || mend_frame(screen_, painting, pass_, *pass_.palette_error, job);
+    if (!is_clean && pass_.scores != nullptr) pass_.scores->spoil();
   }
   return screen_.show_if_good(stale, palette, indices.data(), false, pass_.scores, is_last_try, job);
 }

@@ -19,7 +19,7 @@ class PatchStream {
   bool changes() const { return changes_; }
 
  private:
-  std::optional<Rect> try_to_paint(Colors palette, double levels, bool is_last_try, Job& job);
+  std::optional<Rect> try_to_paint(Colors& palette, double levels, bool is_last_try, Job& job);
 
   AnimationOptions options_;
   const Pass pass_;

@@ -5,7 +5,7 @@
 
 namespace fewhue {
 
-void mend_frame(const Screen& screen, const Painting& painting, const Pass& pass,
+bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass,
                 double palette_error, Job& job) {
   const std::int64_t width = painting.rect.width(), height = painting.rect.height(),
                      stride = screen.whole().width();
@@ -36,7 +36,9 @@ void mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
         painting.indices[pixel] = static_cast<std::uint8_t>(entry);
         preview[pixel] = painting.palette[entry];
       }};
-  mend(canvas, limit, job);
+  const double left = mend(canvas, limit, job);
+ if (getenv("DBG")) fprintf(stderr, "left %.1f of %.1f\n", left, limit);
+  return left == 0;
 }
 
 }  // namespace fewhue

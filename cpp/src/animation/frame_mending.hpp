@@ -16,7 +16,8 @@ struct Painting {
 };
 
 // Mends the blots that the screen would show. `palette_error` is the least that a palette leaves.
-void mend_frame(const Screen& screen, const Painting& painting, const Pass& pass,
+// Returns whether none is left.
+bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass,
                 double palette_error, Job& job);
 
 }  // namespace fewhue

@@ -27,6 +27,9 @@ class FrameScores {
   bool is_good(const Showing& frame, Job& job);
   void add(const Showing& frame, Job& job);
 
+  // Notes a blot that could not be mended.
+  void spoil() { are_all_good_ = false; }
+
   double mean() const { return frames_ > 0 ? total_ / static_cast<double>(frames_) : score_; }
   bool are_all_good() const { return are_all_good_; }
   bool are_all_exact() const { return are_all_exact_; }

@@ -12,6 +12,7 @@ struct Pass {
   Tuning tuning;
   // If AnimationOptions::palette was designed and not given, the squared error that it leaves.
   std::optional<double> palette_error;
+  int most_colors = 0;  // up to which mending may add to that palette
   // What the frames are meant to score, which sets the limit on blots. Unset: what the level gives.
   std::optional<double> aim;
   FrameScores* scores = nullptr;  // if the frames are scored

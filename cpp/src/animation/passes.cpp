@@ -15,7 +15,7 @@ constexpr double kFrameAllowance = 7;
 // Without a quality, no frame of compress() may score under the first figure. Its blots are those
 // of the second, since its frames mostly came from a palette, and so have none of their own.
 constexpr double kLeastUsualFrameScore = 77;
-constexpr double kUsualBlotScore = 87.5;
+constexpr double kUsualBlotScore = 85;
 // An APNG whose palette fails that check gets this score without one.
 constexpr double kUsualTrueColorScore = 85;
 // Past this, motion breaks up, and a smaller picture or fewer frames look better.

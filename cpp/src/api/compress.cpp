@@ -71,9 +71,10 @@ class Compressor {
 
     Lossy lossy = with_loss();
     const std::int64_t size = size_of(lossy.file);
-    // A file that fails its check loses to the pixels themselves, at any size.
+    // A file that fails its check loses to the pixels themselves, at any size. So does one that has
+    // lost nothing, since they keep their indices too.
     const std::int64_t worth = !lossless_.exists() ? size
-                               : !lossy.passes     ? budget_
+                               : !lossy.passes || lossy.score == 100 ? budget_
                                : asks_for_loss()   ? size
                                                    : worth_keeping_within(size);
     if (std::optional<Compressed> exact = exact_within(std::min(worth, budget_)))

@@ -20,6 +20,9 @@ namespace {
 
 // A larger GIF is not held while it is on trial, and takes one more pass if it wins.
 constexpr std::int64_t kMostHeldBytes = 16 << 20;
+// An APNG's one palette leaves an entry in so many spare. Fewer often run out, and more raise the
+// error of every frame.
+constexpr int kEntriesPerSpare = 16;
 // The size falls more slowly than the pixels or the frames do. These powers of the share that the
 // budget allows, and the margin, are on the safe side for video.
 constexpr double kWidthPower = 0.75, kRatePower = 1.6, kAdviceMargin = 0.9;
@@ -175,15 +178,22 @@ class Animator {
     const PaletteError error(*survey_);
     if (finest_palette_.empty())
       finest_palette_ = design(*survey_, request_, request_.colors, job).palette;
-    Colors palette = finest_palette_;
-    pass.palette_error = error.of(palette);
-    if (pass.tuning.level) {
-      const int least =
-          std::min(fewest_colors(*survey_, request_) + kFewestEntries, request_.colors);
-      const int wanted = suitable_entries(count_of(palette), *pass.palette_error,
-                                          portable_exp2(*pass.tuning.level));
-      palette = design(*survey_, request_, std::clamp(wanted, least, request_.colors), job).palette;
+    pass.palette_error = error.of(finest_palette_);
+    int colors = count_of(finest_palette_);
+    const int least = std::min(fewest_colors(*survey_, request_) + kFewestEntries, colors);
+    if (pass.tuning.level)
+      colors = suitable_entries(colors, *pass.palette_error, portable_exp2(*pass.tuning.level));
+    // Room for the colours of blots, where those are mended.
+    const bool is_searched = Trade(options_, request_.space, pass.tuning, true).searches;
+    if (is_searched && !request_.grid.is_coarse() && request_.method.policy.polish) {
+      pass.most_colors = request_.colors;
+      if (survey_->distinct.overflowed())
+        colors = std::min(colors, request_.colors - request_.colors / kEntriesPerSpare);
     }
+    colors = std::clamp(colors, least, request_.colors);
+    const Colors palette = colors == count_of(finest_palette_)
+                               ? finest_palette_
+                               : design(*survey_, request_, colors, job).palette;
     return public_palette(palette, request_);
   }
 

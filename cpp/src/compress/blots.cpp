@@ -16,11 +16,11 @@ namespace {
 constexpr double kLeastBlotLimit = 5.85;
 // Below a flawless score the limit rises, about as the blots of a plain dithered palette do.
 constexpr double kBlotPerPoint = 0.6;
-// The usual worst blot, over the root of the error and the sixth root of the pixels: the worst of
+// The usual worst blot, over the root of the error and the fourth root of the pixels: the worst of
 // more squares is worse. It is the least that pngquant's files have, on real files of all kinds.
-constexpr double kBlotPerError = 0.62;
+constexpr double kBlotPerError = 0.25;
 // Less has most photos searched twice.
-constexpr double kHardOverSoft = 1.5;
+constexpr double kHardOverSoft = 1.3;
 
 constexpr std::array kPages = {25, 230};
 // Means are in sixteenths of a level.
@@ -255,7 +255,7 @@ BlotLimits blot_limits(double usual) {
 }
 
 double usual_blot(double palette_error, double pixels) {
-  return kBlotPerError * std::sqrt(palette_error) * portable_exp2(portable_log2(pixels + 1) / 6);
+  return kBlotPerError * std::sqrt(palette_error * std::sqrt(pixels));
 }
 
 BlotLimits blot_limits_at(double score, double usual) {
