@@ -24,12 +24,12 @@ def lines(error):
 
 def assert_no_streaks(original, shown):
     error = np.asarray(shown.convert("RGB"), float) - original
-    ratio = lines(error) / lines(error.swapaxes(0, 1))
-    print(ratio)
-    assert ratio < 1.5
+    # Error that goes only downward makes this 4 to 7 times.
+    assert lines(error) < 1.5 * lines(error.swapaxes(0, 1))
 
 
-@pytest.mark.parametrize(("kind", "effort"), [("png", "normal"), ("png", "best"), ("gif", "normal")])
+@pytest.mark.parametrize("kind", ["png", "gif"])
+@pytest.mark.parametrize("effort", ["normal", "best"])
 def test_a_still_has_no_streaks(kind, effort):
     art = soft_art(0)
     data = fewhue.compress(art, format=kind, effort=effort, colors=256)

@@ -25,7 +25,7 @@ using WeightTable = std::array<std::int32_t, kVarianceSteps>;
 WeightTable weights_for(double lambda, double masking_variance);
 // An error counts (masking variance / (masking variance + variance))^(3/8). Less variance moves
 // bytes from texture to smooth areas, where streaks show, but smears the edges of text and artwork.
-constexpr double kPhotoMasking = 60;
+constexpr double kPhotoMasking = 20;
 constexpr double kArtworkMasking = 1200;
 constexpr double kLeastLambda = 1.0 / 15;  // a weight must fit 15 bits
 

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <optional>
 
 #include "base/rect.hpp"
 #include "base/util.hpp"
 #include "compress/look.hpp"
+#include "compress/repeats.hpp"
 #include "formats/bytes.hpp"
 #include "formats/deflate/symbols.hpp"
 #include "map/exact_table.hpp"
@@ -20,8 +22,8 @@ namespace {
 // Streaks of colour count for much: 18% below for colour too would make a tenth more of them.
 constexpr Diffusion kDiffusion = {percent(40, 40), percent(18, 10), percent(10, 10)};
 // Carried error adds to the cost of a pixel. This makes up for it, so that a lambda gives about the
-// same score here as in a GIF.
-constexpr double kLambdaFactor = 4.0 / 3;
+// same score here as in a GIF. A tenth more makes photos 3% smaller, and costs a third of a point.
+constexpr double kLambdaFactor = 1.11;
 
 // What a run costs on top of its literal. With 2 bits more, photos are 1% larger.
 constexpr int kRunBits = 3 * kBit;
@@ -120,6 +122,7 @@ class TileSearch {
     tile_ = tile;
     width_ = static_cast<int>(tile.width());
     for (auto* row : {&error_xy_, &error_zw_}) row->fill(0);
+    repeats_.emplace(tile, image_.width(), prices_.terms);
     for (y_ = tile.top; y_ < tile.bottom; ++y_) {
       if (y_ % 16 == 0) job.checkpoint(y_, image_.height());
       source_.move_to(tile, y_);
@@ -148,6 +151,7 @@ class TileSearch {
     std::swap(above_xy_, error_xy_);
     std::swap(above_zw_, error_zw_);
     const Rgba* row = source_.at(y_, 0);
+    repeats_->start_row(row);
     int begin = 0;
     for (int x = 0; x + kLeastSkip <= width_ && given_entries(0) == nullptr; x += kLeastSkip / 2) {
       if (row[x] != row[x + kLeastSkip / 2]) continue;
@@ -177,6 +181,7 @@ class TileSearch {
   void skip(int x, int count, int entry) {
     const Planes out = shown(y_).at(x);
     std::fill_n(chosen_.at(x), count, static_cast<std::uint8_t>(entry));
+    repeats_->skip(x, count, entry);
     std::fill_n(out.xy, count, prices_.palette.xy[entry]);
     std::fill_n(out.zw, count, prices_.palette.zw[entry]);
     std::fill_n(out.tags, count, prices_.palette.tags[entry]);
@@ -237,6 +242,7 @@ class TileSearch {
     // 3. The search.
     k.find_paths(s, count, prices_.terms, sources.data(), source_count, tokens_.at(0));
     k.trace_path(tokens_.at(0), count, sources.data(), spare_.at(0));
+    repeats_->copy_into(s, x, count, spare_.at(0));
     k.settle(spare_.at(0), count, prices_.palette, s.target, chosen_.at(x), shown(y_).at(x),
              error_xy_.at(x), error_zw_.at(x));
     pull(s, x, count);
@@ -266,6 +272,7 @@ class TileSearch {
   int width_ = 0;
   std::int64_t y_ = 0;
   SourceRows source_;
+  std::optional<Repeats> repeats_;  // of the tile in hand
   std::vector<PlaneRows> shown_;
   PlaneRows target_;
   Row<std::uint8_t> chosen_;

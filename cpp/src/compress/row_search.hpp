@@ -10,7 +10,7 @@
 // The candidates for a pixel are the entries nearest to it as literals, a few open runs of one
 // entry or of a pair, and copies from a few dozen places in the rows above. Each run or copy either
 // goes on, or starts afresh from the best path so far. The compressor then finds these tokens
-// again, or better ones.
+// again, or better ones. Copies from further away are left to compress/repeats.hpp.
 //
 // Error is diffused as by Floyd and Steinberg. What comes from the row above is known before the
 // search; along the row, each path carries its own. Without that, horizontal lines would cost less

@@ -86,6 +86,9 @@ struct Terms {
   Shares along;
 };
 
+// Marks the first pixel of a token in a traced path.
+constexpr std::int32_t kTokenStart = 1 << 16;
+
 struct SearchKernels {
   // Fine points in the look space.
   void (*to_look)(const std::uint32_t* pixels, int count, std::int32_t* xy, std::int32_t* zw);
@@ -105,8 +108,8 @@ struct SearchKernels {
   // For each pixel, the last token of the best path that ends there.
   void (*find_paths)(const Stretch&, int count, const Terms&, const CopySource*, int sources,
                      std::int32_t* tokens);
-  // Follows the best path back, and writes each pixel's entry in the low byte of a word. It may
-  // write kPad words before the first.
+  // Follows the best path back, and writes each pixel's entry in the low byte of a word, with
+  // kTokenStart where a token starts. It may write kPad words before the first.
   void (*trace_path)(const std::int32_t* tokens, int count, const CopySource*,
                      std::int32_t* entries);
   // Writes the chosen entries as indices and as planes, and what they leave of the targets.

@@ -12,26 +12,39 @@ constexpr float kMidLightness = 173.5F, kBackdropLevels = 126;
 inline Ints rounded(Floats a) { return bits_of(plus(a, 12582912.0F)); }
 
 void to_look(const std::uint32_t* pixels, int count, std::int32_t* xy, std::int32_t* zw) {
-  for (int i = 0; i < count; i += kLanes) {
-    const Ints words = load(pixels + i);
-    const Floats r = linear_light(unit_level(words)),
-                 g = linear_light(unit_level(shift_right(words, 8)));
-    const Floats b = linear_light(unit_level(shift_right(words, 16)));
-    Floats cones[3];
+  // Short loops let the long chains of several vectors overlap.
+  constexpr int kBatch = 4 * kPad;
+  for (int first = 0; first < count; first += kBatch) {
+    const int batch = count - first < kBatch ? count - first : kBatch;
+    float light[3][kBatch], roots[3][kBatch];
+    for (int c = 0; c < 3; ++c) {
+      for (int i = 0; i < batch; i += kLanes)
+        store(light[c] + i, linear_light(unit_level(shift_right(load(pixels + first + i), 8 * c))));
+    }
     for (int cone = 0; cone < 3; ++cone) {
       const float* weight = kConeWeights[cone];
-      cones[cone] = cube_root(
-          add(add(times(r, weight[0]), times(g, weight[1])), plus(times(b, weight[2]), kConeBias)));
+      for (int i = 0; i < batch; i += kLanes) {
+        const Floats r = load_floats(light[0] + i), g = load_floats(light[1] + i),
+                     b = load_floats(light[2] + i);
+        store(roots[cone] + i, cube_root(add(add(times(r, weight[0]), times(g, weight[1])),
+                                             plus(times(b, weight[2]), kConeBias))));
+      }
     }
-    const Floats cover = unit_level(alpha_of(words)),
-                 scale = times(cover, kLookLevels * kFinePerLevel);
-    const Floats mean = times(add(cones[0], cones[1]), 0.5F);
-    const Floats lightness = plus(mean, -kMidLightness / kLookLevels);
-    const Floats red_green = times(sub(cones[0], cones[1]), kRedGreenWeight / 2);
-    const Floats blue = times(sub(cones[2], mean), kBlueWeight);
-    const Floats transparency = times(sub(splat_float(1), cover), kBackdropLevels * kFinePerLevel);
-    store(xy + i, join16(rounded(mul(lightness, scale)), rounded(mul(red_green, scale))));
-    store(zw + i, join16(rounded(mul(blue, scale)), rounded(transparency)));
+    for (int i = first; i < first + batch; i += kLanes) {
+      const Ints words = load(pixels + i);
+      const Floats cones[3] = {load_floats(roots[0] + i - first), load_floats(roots[1] + i - first),
+                               load_floats(roots[2] + i - first)};
+      const Floats cover = unit_level(alpha_of(words)),
+                   scale = times(cover, kLookLevels * kFinePerLevel);
+      const Floats mean = times(add(cones[0], cones[1]), 0.5F);
+      const Floats lightness = plus(mean, -kMidLightness / kLookLevels);
+      const Floats red_green = times(sub(cones[0], cones[1]), kRedGreenWeight / 2);
+      const Floats blue = times(sub(cones[2], mean), kBlueWeight);
+      const Floats transparency =
+          times(sub(splat_float(1), cover), kBackdropLevels * kFinePerLevel);
+      store(xy + i, join16(rounded(mul(lightness, scale)), rounded(mul(red_green, scale))));
+      store(zw + i, join16(rounded(mul(blue, scale)), rounded(transparency)));
+    }
   }
 }
 
@@ -366,6 +379,7 @@ void trace_path(const std::int32_t* tokens, int count, const CopySource* sources
                                 splat(token >> (kCostShift + 8)), splat(token >> kCostShift));
       store(entries + at, from != nullptr ? load(from + at) : run);
     }
+    entries[start] |= kTokenStart;
     x = start;
   }
 }
