@@ -1,19 +1,19 @@
 """Pixels that repeat exactly get the same indices again, so that they are one copy."""
 
 import numpy as np
+from PIL import Image
 
 import fewhue
 from pictures import noise
 
 
-def line_of(glyphs):
-    page = np.full((40, 40 * len(glyphs), 3), 255, np.uint8)
-    for i, glyph in enumerate(glyphs):
-        page[4:36, 40 * i : 40 * i + 20] = glyph
-    return page
-
-
-def test_a_repeated_glyph_costs_little():
-    glyphs = [noise(32, 20, seed=seed) // 4 + 96 for seed in range(3)]
-    once, often = (fewhue.compress(line_of(glyphs * n), colors=64, quality=60) for n in (1, 8))
-    assert len(often) < 1.6 * len(once)
+def test_a_repeated_glyph_gets_the_same_pixels(tmp_path):
+    """Each copy follows other noise, whose error and runs would lead the search another way."""
+    glyph = noise(40, 24) // 8 + 96
+    words = [np.hstack([noise(40, 6, seed=1 + i) // 8 + 96, glyph]) for i in range(8)]
+    page = np.pad(np.hstack(words), ((0, 0), (0, 240), (0, 0)), constant_values=255)
+    path = tmp_path / "page.png"
+    path.write_bytes(fewhue.compress(page, colors=64, quality=70))
+    with Image.open(path) as file:
+        copies = np.asarray(file)[:, :240].reshape(40, 8, 30)[..., 6:]
+    assert (copies[:, 1:] == copies[:, :-1]).mean() > 0.98
