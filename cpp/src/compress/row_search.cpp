@@ -19,7 +19,7 @@ namespace fewhue {
 namespace {
 
 // More along the row makes fewer streaks and larger files, and more to the row below the opposite.
-// Streaks of colour count for much: 18% below for colour too would make a tenth more of them.
+// Streaks of colour count for much: 18% below for colour too would make 6% more of them.
 constexpr Diffusion kDiffusion = {percent(40, 40), percent(18, 10), percent(10, 10)};
 // Carried error adds to the cost of a pixel. This makes up for it, so that a lambda gives about the
 // same score here as in a GIF. A tenth more makes photos 3% smaller, and costs a third of a point.

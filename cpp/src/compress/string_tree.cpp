@@ -15,7 +15,7 @@ constexpr int node_of(int key) { return key & (kTreeNodes - 1); }
 
 // A string is given up when it is this far behind the best. A bit more takes 4% longer, for
 // frames 0.3% smaller.
-constexpr int kMargin = 15 * kBit / 2;
+constexpr int kMargin = 7 * kBit;
 // What covering a pixel without a choice of entries is worth.
 constexpr int kSettledRate = kBit / 10;
 
