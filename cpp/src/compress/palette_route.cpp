@@ -49,13 +49,13 @@ struct Default {
   double added_level, flawless_score;
 };
 constexpr Default kForPhoto = {0, 91.4};
-constexpr Default kForDrawing = {1.2, 91.2};
-constexpr Default kForSoftAlpha = {-0.4, 92.2};
+constexpr Default kForDrawing = {1.45, 91.2};
+constexpr Default kForSoftAlpha = {-0.15, 92.2};
 // A narrower window around that score would take more tries, and save little.
 constexpr double kFlawlessReach = 0.5;
 constexpr int kDefaultTries = 4;
 // Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
-constexpr double kMostFlawlessLevel = 1.5;
+constexpr double kMostFlawlessLevel = 1.75;
 // A result that had to be tried again may pass the least score by this much.
 constexpr double kRetryReach = 1.5;
 
