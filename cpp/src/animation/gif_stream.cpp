@@ -22,8 +22,8 @@ constexpr int kShortestDelay = 2;             // centiseconds; players replace l
 constexpr double kUnstatedDuration = 100;     // what players make of a duration of 0
 constexpr double kLongestDuration = 655'000;  // milliseconds; a delay has 16 bits
 // See SearchPlan. Frames gain from more diffusion and masking than stills; Butteraugli limits both.
-constexpr double kDiffusion = 1.15;
-constexpr double kMasking = 100;
+constexpr double kDiffusion = 1.05;
+constexpr double kMasking = 10;
 
 // The caller's palette with its alpha cut, as the frames' is, and a clear entry if there is room.
 Colors shared_palette(Palette palette) {

@@ -33,11 +33,11 @@ constexpr double kUsualLevel = 0.25, kLevelPerError = 0.55, kLeastUsualLevel = -
 struct Default {
   double added_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 91.4}, kForDrawing = {1.2, 91.2}, kForSoftAlpha = {-0.4, 92.2};
+constexpr Default kForPhoto = {0, 91.4}, kForDrawing = {1.45, 91.2}, kForSoftAlpha = {-0.15, 92.2};
 constexpr double kFlawlessUnder = 0.5, kFlawlessOver = 0.5;
 constexpr int kDefaultTries = 4;
 // Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
-constexpr double kMostFlawlessLevel = 1.5;
+constexpr double kMostFlawlessLevel = 1.75;
 // A plain background raises the score. The subject alone may be this much under flawless, no more.
 constexpr double kSubjectAllowance = 2.5;
 // A photo with more error is far from flawless, and is not scored at all.
