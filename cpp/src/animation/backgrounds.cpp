@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/util.hpp"
+#include "survey/flats.hpp"
 
 namespace fewhue {
 namespace {
@@ -40,6 +41,13 @@ Colors Backgrounds::largest(std::int64_t frame_pixels) const {
   });
   colors.resize(std::min(count_of(colors), kMostBackgrounds));
   return colors;
+}
+
+bool Backgrounds::is_drawing(std::int64_t frame_pixels) const {
+  Flats flats;
+  for (const Rgba color : largest(frame_pixels))
+    flats.push_back({color, static_cast<double>(flat_pixels_.at(color))});
+  return fewhue::is_drawing(flats, static_cast<double>(frame_pixels));
 }
 
 }  // namespace fewhue

@@ -15,6 +15,8 @@ class Backgrounds {
   void replace(const Rgba* before, const Rgba* after, int count);
   // Visible colours, the largest area first.
   Colors largest(std::int64_t frame_pixels) const;
+  // Whether they make the frame a drawing, by the survey's rule.
+  bool is_drawing(std::int64_t frame_pixels) const;
 
  private:
   void tally(const Rgba* group, int change);

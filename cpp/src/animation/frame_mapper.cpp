@@ -55,9 +55,9 @@ std::optional<Rect> PatchStream::try_to_paint(Colors& palette, double levels, bo
   if (screen_.is_searched()) {
     Colors fixed = pack(options_.keep);
     append(fixed, screen_.stale_backgrounds());
-    const Trade trade = screen_.trade().finer(levels);
+    const Trade trade = screen_.trade_for_search(levels);
     const SearchPlan plan = {palette,       fixed,           trade.lambda(pass_.palette_error.value_or(0)),
-                             kPhotoMasking, trade.diffusion, orders.entries.data()};
+                             trade.masking, trade.diffusion, orders.entries.data()};
     choose_indices(screen_.source_image(stale), plan, kNormalSearch, job, indices.data());
     // A given palette may be far from the picture, and then its dither is all that it has.
     const Painting painting = {stale, orders, palette, pass_.most_colors, indices.data(), /*can_stay=*/false};

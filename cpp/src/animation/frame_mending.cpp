@@ -2,6 +2,7 @@
 
 #include "compress/mend.hpp"
 #include "compress/search_plan.hpp"
+#include "base/knob.hpp"
 
 namespace fewhue {
 
@@ -25,7 +26,7 @@ bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
   const double limit =
       blot_limits_at(pass.aim.value_or(frame_score_at(screen.trade().level)),
                      usual_blot(palette_error, static_cast<double>(preview.size())))
-          .hard;
+          .hard * KNOB("BF", 1);
   const Canvas canvas = {
       original,
       shown,

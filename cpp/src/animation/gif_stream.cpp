@@ -14,6 +14,7 @@
 #include "compress/string_search.hpp"
 #include "map/alpha.hpp"
 #include "map/mapping.hpp"
+#include "base/knob.hpp"
 
 namespace fewhue {
 namespace {
@@ -22,9 +23,8 @@ constexpr int kMostLoops = 65535;
 constexpr int kShortestDelay = 2;             // centiseconds; players replace less by 10
 constexpr double kUnstatedDuration = 100;     // what players make of a duration of 0
 constexpr double kLongestDuration = 655'000;  // milliseconds; a delay has 16 bits
-// See SearchPlan. Frames gain from more diffusion and masking than stills; Butteraugli limits both.
+// See SearchPlan. Frames gain from more diffusion than stills; Butteraugli limits it.
 constexpr double kDiffusion = 1.05;
-constexpr double kMasking = 10;
 
 // The caller's palette with its alpha cut, as the frames' is, and a clear entry if there is room.
 Colors shared_palette(Palette palette) {
@@ -114,7 +114,7 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
   const SearchPlan plan = {frame.palette,
                            fixed,
                            lambda,
-                           kMasking,
+                           trade.masking,
                            kDiffusion * trade.diffusion,
                            orders.entries.data(),
                            stress.data()};
@@ -172,7 +172,7 @@ Bytes GifStream::encode_held(const Rgba* next, Job& job) {
   std::optional<GifFrame> painted = paint_all_256();
   if (!painted) {
     paint_until_good([&](double levels, bool is_last) {
-      painted = try_to_paint({restored, to_wipe, next}, screen_.trade().finer(levels), is_last, job);
+      painted = try_to_paint({restored, to_wipe, next}, screen_.trade_for_search(levels), is_last, job);
       return painted.has_value();
     });
   }

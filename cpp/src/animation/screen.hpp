@@ -28,6 +28,10 @@ class Screen {
   Screen(const AnimationOptions& options, Space space, const Trade& trade);
 
   const Trade& trade() const { return trade_; }
+  // For the search of this frame, with so many levels off lambda.
+  Trade trade_for_search(double levels) const {
+    return trade_.for_frame(flat_areas_.is_drawing(width_ * height_), levels);
+  }
 
   // Frames have one size. Without `allow_clear`, the caller has found
   // that no pixel is clear.

@@ -8,6 +8,8 @@
 #include "base/portable_math.hpp"
 #include "base/util.hpp"
 #include "compress/goals.hpp"
+#include "compress/look.hpp"
+#include "base/knob.hpp"
 
 namespace fewhue {
 namespace {
@@ -19,6 +21,10 @@ constexpr double kMostLevelChange = 1;
 constexpr double kUsualError = 2.5;
 // Less makes still areas shimmer and the search slow, and more leaves ghosts.
 constexpr double kSlackPerLambda = 3.3;
+// Moving texture hides more error than a still photo's. The edges of text hide little: masked like
+// texture, its lines take each other's colours. A drawing makes up for that with a higher lambda.
+constexpr double kVideoMasking = 10;
+constexpr double kDrawingLevels = 1;
 // The palette may leave this share of lambda as squared error. More bands smooth areas.
 constexpr double kPaletteShare = 0.15;
 // A search takes the place of error diffusion, or of none, and passes on the error as that would.
@@ -38,6 +44,7 @@ double diffusion_of(const AnimationOptions& options) {
 Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning, bool owns_palette)
     : searches(tuning.level || (owns_palette && leaves_mapping_open(options))),
       diffusion(diffusion_of(options)),
+      masking(kVideoMasking),
       level(tuning.level.value_or(kUsualAnimationLevel)),
       follows_error(!tuning.level),
       slack(options.slack.value_or(space == Space::rgb ? kRgbSlack : kPerceptualSlack)),
@@ -48,12 +55,13 @@ Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning,
   if (!searches) return;
   if (options.slack && !tuning.level)
     level = std::max(level + portable_log2(std::max(slack, 1.0) / kPerceptualSlack), kFinestLevel);
-  slack = std::min(kSlackPerLambda * portable_exp2(level), kMostSlack);
+  slack = std::min(KNOB("SL", kSlackPerLambda) * portable_exp2(level), kMostSlack);
 }
 
-Trade Trade::finer(double levels) const {
+Trade Trade::for_frame(bool is_drawing, double levels) const {
   Trade other = *this;
-  other.level -= levels;
+  other.level += (is_drawing ? KNOB("DL", kDrawingLevels) : 0) - levels;
+  if (is_drawing) other.masking = KNOB("GM", kArtworkMasking);
   return other;
 }
 
@@ -75,7 +83,7 @@ double Trade::lambda(double finest_error) const {
 
 int suitable_entries(int entries, double error, double lambda) {
   // The error falls about as the size rises. An exact palette tells nothing, so steps are bounded.
-  const double excess = std::max(error / (kPaletteShare * lambda), 1.0 / 8);
+  const double excess = std::max(error / (KNOB("APS", kPaletteShare) * lambda), 1.0 / 8);
   return round_to_int(std::min<double>(entries * excess, kMaxColors));
 }
 

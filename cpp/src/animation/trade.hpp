@@ -10,10 +10,10 @@
 namespace fewhue {
 
 // What the default slack stands for. See compress/search_plan.hpp for levels.
-constexpr double kUsualAnimationLevel = 0.55;
+constexpr double kUsualAnimationLevel = 0.85;
 
 // What that gives on video, and what a level takes from the straightened score.
-constexpr double kUsualFrameScore = 83, kFrameScoreSlope = 0.22;
+constexpr double kUsualFrameScore = 82.2, kFrameScoreSlope = 0.22;
 double frame_score_at(double level);
 double frame_level_for(double score);
 
@@ -36,13 +36,14 @@ struct Trade {
   // For a frame in which 256 colours would leave this squared error.
   double lambda(double finest_error) const;
 
-  // The same with so many levels off lambda.
-  Trade finer(double levels) const;
+  // The same for one kind of frame, with so many levels off lambda.
+  Trade for_frame(bool is_drawing, double levels) const;
 
   // Whether entries are chosen for their bytes too. If not, a pixel that is repainted gets the
   // entry that the dither gives it.
   bool searches;
   double diffusion;  // see SearchPlan
+  double masking;    // see weights_for()
   double level;
   bool follows_error;
   // A change within this squared error is not looked at.

@@ -40,7 +40,7 @@ Beam beam_for(Effort effort, int channels) {
 }
 
 const float kAlphaWeight = knob("AW", 1.5);
-const double kMasking = knob("M", 1000);
+const double kMasking = knob("M", 300);
 
 // A row is searched in stretches, each of which the next can copy from.
 const int kStretch = knob("STRETCH", 256);

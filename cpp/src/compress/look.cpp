@@ -41,16 +41,6 @@ WeightTable weights_for(double lambda, double masking_variance) {
   return table;
 }
 
-Colors error_sample(const Survey& survey) {
-  constexpr int kErrorSamples = 4096;
-  Colors flats, sample;
-  for (const Flat& flat : survey.flats) flats.push_back(flat.color);
-  const Colors all = survey.sample(flats);
-  for (std::size_t i = 0; i < all.size(); i += all.size() / kErrorSamples + 1)
-    sample.push_back(all[i]);
-  return sample;
-}
-
 double look_error(const Colors& sample, const Colors& palette) {
   if (sample.empty()) return 0;
   const Points points = coarse(look_points(sample));

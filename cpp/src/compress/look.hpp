@@ -11,7 +11,6 @@
 #include "image/space.hpp"
 #include "map/cell_lists.hpp"
 #include "simd/kernels.hpp"
-#include "survey/survey.hpp"
 
 namespace fewhue {
 
@@ -29,8 +28,6 @@ constexpr double kPhotoMasking = 20;
 constexpr double kArtworkMasking = 1200;
 constexpr double kLeastLambda = 1.0 / 15;  // a weight must fit 15 bits
 
-// Some of the pixels outside flat areas, for look_error().
-Colors error_sample(const Survey& survey);
 // The mean squared distance, in levels, from each colour of a sample to its nearest entry.
 double look_error(const Colors& sample, const Colors& palette);
 

@@ -49,7 +49,7 @@ struct Default {
   double added_level, flawless_score;
 };
 constexpr Default kForPhoto = {0, 91.4};
-constexpr Default kForDrawing = {1.45, 91.2};
+constexpr Default kForDrawing = {1.6, 91};
 constexpr Default kForSoftAlpha = {-0.15, 92.2};
 // A narrower window around that score would take more tries, and save little.
 constexpr double kFlawlessReach = 0.5;

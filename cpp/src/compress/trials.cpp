@@ -21,6 +21,9 @@ constexpr double kPaletteShare = 0.22;
 // The error is measured at palette sizes this factor apart, and interpolated between them.
 constexpr int kSizeStep = 3;
 
+// Edges and text gain little from diffusion, and the gradients among them show bands with less.
+constexpr double kArtworkDiffusion = 0.7;
+
 // Each pass moves the entries to where the search wants them. A second gains about 3%.
 constexpr int kBestPasses = 4;
 // With no more pixels to search, a second pass takes next to no time.
@@ -123,7 +126,7 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
   Colors fixed = fixed_;
   erase_where(fixed, [&](Rgba color) { return !contains(palette, color); });
   const SearchPlan plan = {palette, fixed, portable_exp2(settings.level),
-                     is_photo(kind_) ? kPhotoMasking : kArtworkMasking};
+                     is_photo(kind_) ? kPhotoMasking : kArtworkMasking, is_photo(kind_) ? 1 : kArtworkDiffusion};
 
   const int passes = settings.effort == Effort::best ? kBestPasses
                      : detailed_pixels() <= kCheapPixels      ? 2
