@@ -208,3 +208,11 @@ def test_large_files_run_one_at_a_time_on_all_threads():
 
     batch = run_batch(range(4), work, lambda task: PIXELS_AT_ONCE * 2, 4)
     assert [outcome() for _, outcome in batch] == [(1, 4)] * 4
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs FIFOs")
+def test_a_fifo_in_a_folder_is_passed_over():
+    save("in/a.png")
+    os.mkfifo("in/b.png")
+    succeed("quantize in -o out")
+    assert os.listdir("out") == ["a.png"]

@@ -13,13 +13,11 @@ from .console import UsageError, is_terminal
 STANDARD_STREAM = "-"
 
 
-def images_in(
-    folder: str, *, recursive: bool = True, without: str | None = None, everything: bool = False
-) -> list[str]:
+def images_in(folder: str, *, recursive: bool = True, without: str | None = None) -> list[str]:
     """List a folder's images in natural order, leaving out what is hidden and the path `without`.
 
     A folder that cannot be listed is listed itself, so that it fails as a bad file does.
-    `everything` lists all files, and also empty folders and links to folders.
+    Pipes and devices are left out, since reading one may never end.
     """
     excluded = without and os.path.realpath(without)
     found: list[str] = []
@@ -27,13 +25,9 @@ def images_in(
     for parent, folders, files in os.walk(folder, onerror=errors.append):
         if os.path.realpath(parent) == excluded and parent != folder:
             folders[:] = files[:] = []
-        elif everything:
-            paths = [os.path.join(parent, name) for name in files + folders]
-            found += [p for p in paths if os.path.isfile(p) or os.path.islink(p)]
-            found += [] if paths or parent == folder else [parent]
-            continue
         folders[:] = [name for name in folders if recursive and not name.startswith(".")]
-        found += [os.path.join(parent, name) for name in files if is_image_name(name)]
+        paths = (os.path.join(parent, name) for name in files if is_image_name(name))
+        found += [path for path in paths if not is_stream(path)]
     found = [path for path in found if not excluded or os.path.realpath(path) != excluded]
     found += [error.filename for error in errors]
     if not found:
