@@ -11,7 +11,7 @@ import fewhue
 import plain_png
 
 RGBA = np.dstack([photo(0, 61, 45), photo(1, 61, 45)[..., 0] | 224]).astype(int)
-BANDS = {"RGB": slice(3), "RGBA": slice(4), "LA": slice(2, 4)}
+BANDS = {"RGB": slice(3), "RGBA": slice(4)}
 
 
 def interlaced(samples):
@@ -41,7 +41,7 @@ def write(data):
 
 @pytest.mark.parametrize("encode", [interlaced, paeth_filtered])
 @pytest.mark.parametrize("factor", [257, 256])
-@pytest.mark.parametrize("bands", BANDS)
+@pytest.mark.parametrize("bands", ["RGB", "RGBA"])
 def test_in_place_only_samples_that_are_really_8_bit_are_replaced(bands, factor, encode):
     samples = np.ascontiguousarray(RGBA[..., BANDS[bands]] * factor)
     before = write(encode(samples))
@@ -62,12 +62,22 @@ def test_a_tree_gets_true_16_bit_colour_compressed():
     assert abs(shown("out/a.png", "RGBA") - RGBA).mean() < 8
 
 
-def test_16_bit_grey_is_compressed_unless_a_loss_is_asked_for():
-    before = write(plain_png.encode(RGBA[..., 0] * 257, 16))
-    for number, loss in enumerate(["--quality 70", "-c 256", "--max-bytes 1M"]):
-        succeed(f"compress in -o {number} {loss}")
-        assert "left alone" in run(f"compress in --in-place {loss}").err
-        assert files()[f"{number}/a.png"] == files()["in/a.png"] == before
+@pytest.mark.parametrize("bands", [slice(1), slice(2, 4)], ids=["L", "LA"])
+def test_16_bit_grey_is_compressed_unless_it_would_be_rounded(bands):
+    before = write(plain_png.encode((RGBA * 256 + RGBA[::-1])[..., bands], 16))
+    for number, loss in enumerate(["--quality 70", "-c 256", "--max-bytes 3k --quality 70"]):
+        status = run(f"compress in -o {number} {loss}").status
+        assert status or files()[f"{number}/a.png"] == before
+        assert "16-bit" in run(f"compress in --in-place {loss}").err
+        assert files()["in/a.png"] == before
     succeed("compress in -o out")
+    succeed("compress in -o roomy --max-bytes 1M")
     succeed("compress in --in-place")
-    assert files()["out/a.png"] == files()["in/a.png"] == fewhue.compress(before) != before
+    assert (exact := fewhue.compress(before)).lossless
+    assert {files()[f"{folder}/a.png"] for folder in ("in", "out", "roomy")} == {exact} != {before}
+
+
+def test_lossless_replaces_true_16_bit_colour():
+    before = write(plain_png.encode(RGBA * 256 + RGBA[::-1], 16))
+    succeed("compress in --in-place --lossless")
+    assert files()["in/a.png"] == fewhue.compress(before, lossless=True) != before

@@ -7,16 +7,17 @@ from typing import Any, Literal, NamedTuple
 from .. import _core
 from .._files.base.aliases import ColorLike, PaletteLike
 from .._files.base.names import ANIMATION_FORMATS, format_for
-from .._files.base.source import MAX_PIXELS, name_of, rewindable
+from .._files.base.source import MAX_PIXELS, WouldLoseError, about, name_of, rewindable
 from .._files.color.metadata import Metadata, Note, metadata_of
 from .._files.image import passed_on
+from .._files.image.depth import Deep, is_deep
 from .._files.image.modes import samples_of
 from .._files.image.opening import has_animation, opened
 from .._files.image.png import read_chunks
-from .._files.image.read import Picture, palette_of
+from .._files.image.read import Picture, palette_of, read_image
 from .._files.image.text import copyright_notice
 from .arguments import check_metadata, choice, core_goals, core_options, warn_if_short
-from .images import ImageLike, Reader, is_file
+from .images import ImageLike, Input, Reader, is_file
 
 
 class Compressed(bytes):
@@ -94,9 +95,11 @@ def compress(
         return Compressed(job.original)
 
     in_srgb = bool(options.keep) or goals.gif
-    file, verdict = (_animation if job.animated else _still)(job, goals, options, reader, in_srgb)
-    data = Compressed(file)
-    data.score, data.lossless = verdict.score, verdict.lossless
+    if job.animated:
+        file, verdict = _animation(job, goals, options, reader, in_srgb)
+        data = _judged(file, verdict, is_altered=job.is_deep and file != job.original)
+    else:
+        data = _still(job, goals, options, reader, in_srgb)
     warn_if_short(goals, data.score)
     return data
 
@@ -109,6 +112,18 @@ class _Job(NamedTuple):
     animated: Metadata | None = None  # its tags, if it is an animation
     original: bytes = b""  # itself with that text, if it has the format
     chunks: Mapping[bytes, bytes] = {}  # by their types, if it has the format and is a PNG
+    is_deep: bool = False
+
+
+def _judged(file: bytes, verdict: _core.Verdict, *, is_altered: bool) -> Compressed:
+    data = Compressed(file)
+    data.score, data.lossless = verdict.score, verdict.lossless and not is_altered
+    return data
+
+
+def _wants_every_sample(goals: _core.Goals) -> bool:
+    is_free = goals.least_quality in (None, 100) and not (goals.max_bytes or goals.colors)
+    return goals.lossless or (goals.quality == 100 and is_free and not goals.gif)
 
 
 def _with_input_file(job: _Job, reader: Reader, *, own_format: bool) -> _Job:
@@ -118,7 +133,7 @@ def _with_input_file(job: _Job, reader: Reader, *, own_format: bool) -> _Job:
         animated, text = has_animation(image), job.text
         text = copyright_notice(image, file) if text is None and (file or animated) else text
         tags = metadata_of(image)._replace(text=text or ()) if animated else None
-        job = job._replace(format=format, text=text, animated=tags)
+        job = job._replace(format=format, text=text, animated=tags, is_deep=is_deep(image))
         flattens = reader.background and (animated or image.has_transparency_data)
         if not file or image.format != format.upper() or flattens:
             return job
@@ -131,23 +146,50 @@ def _cannot_be_rewritten(job: _Job, goals: _core.Goals) -> bool:
     if not job.chunks:
         return False
     if job.animated:
-        return job.chunks[b"IHDR"][8] > 8 and (goals.lossless or goals.quality == 100)
+        return job.is_deep and (goals.lossless or goals.quality == 100)
     is_nine_patch = name_of(job.source).lower().endswith(".9.png")
     return is_nine_patch or bool(job.chunks.keys() & passed_on.MEANING_CHUNKS)
 
 
 def _still(
     job: _Job, goals: _core.Goals, options: _core.Options, reader: Reader, in_srgb: bool
-) -> tuple[bytes, _core.Verdict]:
-    image = reader.decode(job.source, srgb=in_srgb)
+) -> Compressed:
+    image, name, is_exact = job.source, name_of(job.source), _wants_every_sample(goals)
+    if is_file(image):
+        image = read_image(image, max_pixels=reader.max_pixels, as_stored=True)
+    deep, unkept, palette, indices = Deep(), "", b"", None
+    if isinstance(image, Picture):
+        needs_rgb_profile = goals.colors and image.metadata.profile_space == b"GRAY"
+        with about(name):
+            image = image.in_srgb() if in_srgb or reader.background or needs_rgb_profile else image
+        deep, unkept = image.deep, image.unkept
+        if deep.is_padded and not is_exact:
+            image, unkept = image._replace(deep=Deep()), "16 bits"
     source = reader.borrow(image)
+    unkept = unkept or _unkept_by_core(source)
+    if unkept and is_exact:
+        raise WouldLoseError(f"{name}: lossless cannot keep {unkept}")
     tags = source.metadata or Metadata()
     tags = tags if job.text is None else tags._replace(text=job.text)
-    palette, indices = b"", None
     if isinstance(image, Picture) and image.indexed and not source.background:
         palette, indices = palette_of(image.indexed), samples_of(image.indexed)
     del image  # Its memory is needed.
-    return _core.compress(source.pixels, options, goals, tags, palette=palette, indices=indices)
+    file, verdict = _core.compress(
+        source.pixels, options, goals, tags, palette=palette, indices=indices
+    )
+    data = _judged(file, verdict, is_altered=bool(unkept) and file != job.original)
+    if not data.lossless:
+        with about(name):
+            deep.check_survives_rounding()
+    return data
+
+
+def _unkept_by_core(source: Input) -> str:
+    """Name samples that the core can read only at 8 bits."""
+    kind = memoryview(source.samples).format[-1]
+    if kind == "H" and source.background:
+        return "16 bits on a background"
+    return "floats: give samples of 8 or 16 bits" if kind in "fd" else ""
 
 
 def _animation(

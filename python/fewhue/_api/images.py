@@ -70,7 +70,8 @@ class Reader(NamedTuple):
         channels = self.channels
         samples: Any
         if isinstance(image, Picture):
-            samples, mode, metadata = samples_of(image.image), image.image.mode, image.metadata
+            samples, mode, metadata = image.deep.samples, image.image.mode, image.metadata
+            samples = samples_of(image.image) if samples is None else samples
             if self.bgr:
                 raise ValueError(f"channels={channels!r} is for arrays; a file has its own order")
             if self.channel_axis not in (-1, 2):

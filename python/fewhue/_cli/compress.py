@@ -12,7 +12,6 @@ from .._api.arguments import core_goals, shortfall
 from .._files.base.names import ANIMATION_FORMATS
 from .._files.base.source import WouldLoseError, binary_file
 from .._files.color.metadata import Metadata, Note
-from .._files.image.opening import Header
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
@@ -57,23 +56,17 @@ def run(arguments: argparse.Namespace) -> Exit:
     with checking_arguments():
         fewhue.compress(Image.new("RGBA", (1, 1)), **keywords)
     keywords |= options.given(arguments, "max_bytes", "max_pixels")
-    is_lossless = arguments.lossless or (quality == 100 and not arguments.max_bytes)
-    may_round = keywords.keys() & {"quality", "max_bytes", "colors", "keep", "background"}
-
-    def keeps_depth(header: Header) -> bool:
-        return is_lossless or (_is_deep_grey(header) and not header.animated and not may_round)
 
     def convert(job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         assert job.header
         if job.is_mirrored:
-            from .._files.image.replaceable import unheld_part  # Other runs need not import it.
-
-            # A copy of 16-bit colour need only look right, but 16-bit grey is often measurements.
-            any_depth = keeps_depth(job.header) or not _is_deep_grey(job.header)
-            if part := unheld_part(job.name, job.format, any_depth=any_depth):
-                raise WouldLoseError(f"compressing it would lose {part}; use -o FILE")
+            _check_held(job, any_depth=True)
         given: options.Keywords = {"format": job.format, "metadata": Metadata(text=text)}
         data = fewhue.compress(job.source, threads=threads, **keywords, **given)
+        # A copy of 16-bit colour need only look right, but 16-bit grey is often measurements.
+        is_precious = job.in_place or (job.is_mirrored and job.header.is_deep_grey)
+        if job.header.is_deep and is_precious and not data.lossless:
+            _check_held(job, any_depth=False)
         with binary_file(job.source) as file:  # only now, when there is memory to spare
             size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
             own = passed_on(file, job.format, text) if is_alike else b""
@@ -98,7 +91,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             lossless=data.lossless,
         )
 
-    inputs, to = arguments.inputs, Destination.of(arguments)._replace(keeps_depth=keeps_depth)
+    inputs, to = arguments.inputs, Destination.of(arguments)._replace(guards_depth=True)
     if named_output(inputs, to) or not to.output:
         jobs = plan(inputs, to, None if to.format else ANIMATION_FORMATS)
         return pipeline.run_jobs(jobs, convert, arguments)
@@ -107,8 +100,11 @@ def run(arguments: argparse.Namespace) -> Exit:
         return pipeline.run_jobs(jobs, convert, arguments)
 
 
-def _is_deep_grey(header: Header) -> bool:
-    return header.mode == "I;16"
+def _check_held(job: Job, *, any_depth: bool) -> None:
+    from .._files.image.replaceable import unheld_part  # Other runs need not import it.
+
+    if part := unheld_part(job.name, job.format, any_depth=any_depth):
+        raise WouldLoseError(f"compressing it would lose {part}; use -o FILE")
 
 
 def _palette_size(png: bytes) -> int | None:

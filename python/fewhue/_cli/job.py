@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import IO, NamedTuple
 
 from PIL import Image
@@ -26,7 +26,7 @@ class Destination(NamedTuple):
     force: bool
     skip_if_larger: bool
     formats: Mapping[str, str]  # those that the command writes, by their extensions
-    keeps_depth: Callable[[Header], bool] = lambda header: False  # of a PNG's 16 bits
+    guards_depth: bool = False  # The command itself sees to it that no 16-bit samples are lost.
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Destination":
@@ -107,7 +107,7 @@ def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -
         if job.in_place:
             from .._files.image.replaceable import check_replaceable
 
-            check_replaceable(name, any_depth=to.keeps_depth(header))
+            check_replaceable(name, any_depth=to.guards_depth)
         if is_stream(output):
             format = to.format or ("gif" if header.format == "GIF" else "png")
         elif job.in_place and extension_of(name) not in to.formats:

@@ -294,17 +294,14 @@ def sgi(samples):
 @pytest.mark.parametrize(
     "data",
     [
-        plain_png.encode(regions([1000 * (n // 2) + n % 2 for n in range(100)]), 16),
-        tiff(regions([*range(0, 39000, 1000), 1001])),
-        tiff(np.arange(8800, dtype=np.int16).reshape(88, 100)),
         tiff(LABELS[..., :3] * 120, planar=True),
         ppm(LABELS[..., :3]),
         ppm(LABELS[..., :3], "P3"),
         sgi(LABELS[..., :3] * 120),
     ],
-    ids=["instances", "one pair", "heights", "planar", "ppm", "plain ppm", "sgi"],
+    ids=["planar", "ppm", "plain ppm", "sgi"],
 )
-def test_labels_and_heights_are_never_merged(data):
+def test_colour_labels_are_never_merged(data):
     with pytest.raises(ValueError, match="rounding"):
         read_image(io.BytesIO(data))
 

@@ -1,4 +1,4 @@
-"""Bringing every Pillow mode to 8-bit grey or RGB, with or without straight alpha."""
+"""Bringing Pillow's modes of up to 8 bits to grey or RGB, with or without straight alpha."""
 
 import math
 
@@ -13,10 +13,6 @@ def to_8_bit(image: Image.Image) -> Image.Image:
     if isinstance(image.info.get("transparency"), str):  # a PNG's text
         image = image.copy()
         del image.info["transparency"]
-    if image.mode[0] in "FI":
-        from .deep import scale_grey  # It needs NumPy, which is slow to import.
-
-        return scale_grey(image)
     if image.mode in ("1", "L", "LA", "La"):
         mode = "LA" if image.has_transparency_data else "L"
     else:

@@ -13,6 +13,7 @@ from PIL import Image
 from ..base import source as sources
 from ..base.aliases import Source
 from ..base.source import MAX_PIXELS, DecodeError
+from .depth import is_deep, is_deep_grey
 from .png import SIGNATURE, open_png
 
 # Beside PNG, by the names of Pillow's plugins: rasters that need no other program. TGA has no
@@ -30,11 +31,14 @@ class Header(NamedTuple):
     pixels: int
     mode: str
     animated: bool
+    is_deep: bool
+    is_deep_grey: bool  # with or without alpha
 
 
 def read_header(source: Source) -> Header:
     with opened(source) as (image, _):
-        return Header(image.format, image.width * image.height, image.mode, has_animation(image))
+        pixels, depth = image.width * image.height, (is_deep(image), is_deep_grey(image))
+        return Header(image.format, pixels, image.mode, has_animation(image), *depth)
 
 
 def has_animation(image: Image.Image) -> bool:

@@ -9,9 +9,10 @@ from ..base.aliases import Source
 from ..base.source import MAX_PIXELS, AnimatedImageError, name_of
 from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
 from ..color.srgb import to_srgb
+from .depth import Deep, is_readable_in_depth
 from .modes import Lendable, to_8_bit
 from .opening import has_animation, identify, opened
-from .repairs import LOADERS, check_loaded
+from .repairs import LOADERS, ROUNDED, check_loaded
 from .text import copyright_notice
 
 _UPRIGHT: dict[object, Image.Transpose] = {
@@ -25,6 +26,13 @@ _UPRIGHT: dict[object, Image.Transpose] = {
 }
 _QUARTER_TURNS = (5, 6, 7, 8)
 _THUMBNAIL_OR_MASK = 0b101
+# The steps down the rows and along them that turn an array upright, after any swap of the two.
+_UPRIGHT_STEPS: dict[object, tuple[int, int]] = {
+    **dict.fromkeys((2, 6), (1, -1)),
+    **dict.fromkeys((3, 7), (-1, -1)),
+    **dict.fromkeys((4, 8), (-1, 1)),
+}
+_UNWRITABLE_MODES = {"F": "floating-point", **{m: m for m in ("CMYK", "LAB", "YCbCr", "HSV")}}
 
 
 class Picture(NamedTuple):
@@ -33,6 +41,8 @@ class Picture(NamedTuple):
     image: Image.Image
     metadata: Metadata = Metadata()
     indexed: Image.Image | None = None  # the same in mode P, if that is how it came
+    deep: Deep = Deep()  # the same with 16 bits, if it was read as stored
+    unkept: str = ""  # the source's samples, if neither the image nor `deep` has their values
 
     def alpha_counts(self) -> list[int]:
         """Count the pixels that have each alpha, if it has that band."""
@@ -40,7 +50,11 @@ class Picture(NamedTuple):
 
     def in_srgb(self) -> "Picture":
         """Return the picture converted to sRGB, without colour tags."""
-        return Picture(to_srgb(self.image, self.metadata), self.metadata.untagged)
+        image, untagged = to_srgb(self.image, self.metadata), self.metadata.untagged
+        if image is self.image:
+            return self._replace(metadata=untagged, indexed=None)
+        self.deep.check_survives_rounding()
+        return Picture(image, untagged, unkept="samples that must be converted to sRGB")
 
     def own_palette(self, colors: int = 256) -> bytes | None:
         """Return up to `colors` RGBA entries of an indexed picture, if it uses no others."""
@@ -51,12 +65,18 @@ class Picture(NamedTuple):
 
 
 def read_image(
-    source: Source, *, srgb: bool = False, max_pixels: int = MAX_PIXELS, current_frame: bool = False
+    source: Source,
+    *,
+    srgb: bool = False,
+    max_pixels: int = MAX_PIXELS,
+    current_frame: bool = False,
+    as_stored: bool = False,
 ) -> Picture:
     """Read a path, a binary file or a Pillow image.
 
     With `srgb`, tagged pixels are converted to sRGB and no colour tags are returned. With
-    `current_frame`, an animated Pillow image stands for the frame that it is on.
+    `current_frame`, an animated Pillow image stands for the frame that it is on. With
+    `as_stored`, 16-bit samples come too, and a grey profile is left unapplied.
     """
     with opened(source, max_pixels) as (image, file):
         if not (image is source and current_frame) and has_animation(image):
@@ -70,7 +90,8 @@ def read_image(
             image.info.update(tags_of(original))
         file = None if image is source else file
         lent = _room_for(image) if file else None
-        picture, text = decode(image, file, srgb=srgb), copyright_notice(image, file)
+        picture = decode(image, file, srgb=srgb, as_stored=as_stored)
+        text = copyright_notice(image, file)
     if lent and picture.image.im is lent.im and picture.image.mode == lent.mode:
         picture = picture._replace(image=lent)
     if pages > 1:
@@ -96,25 +117,60 @@ def _room_for(image: Image.Image) -> Lendable | None:
     return room
 
 
-def decode(image: Image.Image, file: IO[bytes] | None, *, srgb: bool) -> Picture:
+def decode(
+    image: Image.Image, file: IO[bytes] | None, *, srgb: bool, as_stored: bool = False
+) -> Picture:
     """Decode the current frame. `file` is given only for an image that we opened from it."""
     # Pillow turns a TIFF upright as it loads it, and forgets that it did.
     turned = exif_value(image, ExifTags.Base.Orientation) if image.format == "TIFF" else None
     check_loaded(image)
-    decoded = LOADERS[image.format](image, file) if file and image.format in LOADERS else image
-    decoded.load()
+    decoded, deep = _loaded(image, file, as_stored)
     orientation = exif_value(image, ExifTags.Base.Orientation)
     metadata = metadata_of(image)
     if metadata.dpi and (turned or orientation) in _QUARTER_TURNS:
         metadata = metadata._replace(dpi=(metadata.dpi[1], metadata.dpi[0]))
 
     indexed = decoded if decoded.mode == "P" else None
+    unkept = _unkept(image, decoded)
     image, metadata = _to_grey_or_rgb(decoded, metadata)
     if orientation in _UPRIGHT:
         image = image.transpose(_UPRIGHT[orientation])
         indexed = indexed and indexed.transpose(_UPRIGHT[orientation])
-    picture = Picture(image, metadata, indexed)
-    return picture.in_srgb() if srgb else picture
+        deep = deep._replace(samples=_upright(deep.samples, orientation))
+    picture = Picture(image, metadata, indexed, deep, unkept)
+    # A palette is RGB, so a grey profile cannot travel with it.
+    is_converted = srgb or (metadata.profile_space == b"GRAY" and not as_stored)
+    return picture.in_srgb() if is_converted else picture
+
+
+def _loaded(
+    image: Image.Image, file: IO[bytes] | None, as_stored: bool
+) -> tuple[Image.Image, Deep]:
+    image = LOADERS[image.format](image, file) if file and image.format in LOADERS else image
+    if not is_readable_in_depth(image, has_file=bool(file)):
+        image.load()
+        return image, Deep()
+    from .deep import load
+
+    rounded, deep = load(image, file, as_stored=as_stored)
+    if as_stored and deep.samples is not None:
+        return rounded, deep
+    deep.check_survives_rounding()
+    rounded.info[ROUNDED] = True
+    return rounded, Deep()
+
+
+def _unkept(image: Image.Image, decoded: Image.Image) -> str:
+    if image.mode in _UNWRITABLE_MODES:
+        return f"{_UNWRITABLE_MODES[image.mode]} samples"
+    return "the depth of this kind of file" if decoded.info.get(ROUNDED) else ""
+
+
+def _upright(samples: Any, orientation: object) -> Any:
+    if samples is None:
+        return None
+    down, along = _UPRIGHT_STEPS.get(orientation, (1, 1))
+    return (samples.swapaxes(0, 1) if orientation in _QUARTER_TURNS else samples)[::down, ::along]
 
 
 def palette_of(image: Image.Image) -> bytes:
@@ -131,10 +187,7 @@ def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image
     if image.mode == "LAB":
         return image.convert("RGB"), untagged
     image = to_8_bit(image)
-    # A palette is RGB, so a grey profile cannot travel with it.
-    if space == b"GRAY" and image.mode in ("L", "LA"):
-        return to_srgb(image, metadata), untagged
-    if space != b"RGB ":
+    if space != b"RGB " and not (space == b"GRAY" and image.mode in ("L", "LA")):
         metadata = metadata._replace(icc_profile=None)
     return image, metadata
 
@@ -142,4 +195,4 @@ def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image
 def _is_better_read_again(image: Image.Image) -> bool:
     """Tell whether a caller's image is an undecoded still, of a format that Pillow can misread."""
     undecoded = getattr(image, "tile", None) and not getattr(image, "_reduce", 0)
-    return bool(undecoded) and image.format in LOADERS and not has_animation(image)
+    return bool(undecoded) and image.format in (*LOADERS, "PPM") and not has_animation(image)

@@ -3,102 +3,58 @@
 import io
 import re
 import struct
-import sys
 from collections.abc import Callable
 from typing import IO, Any, cast
 
 from PIL import ExifTags, Image, ImagePalette
 
 from ... import _core
-from ..base.source import DecodeError
+from ..base.source import DecodeError, WouldLoseError
 from ..color.metadata import Metadata
+from .depth import FEWEST_COLOR_LEVELS, is_deep, is_planar, is_readable_in_depth, raw_mode
 from .gif import stored_frames
-from .modes import level_count
 
-_SEPARATE_PLANES = 2
-_OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
-# Colour of 16 bits is nearly always a photo or a render, and a fade has very dark frames.
-_FEWEST_COLOR_LEVELS = 5
+ROUNDED = "fewhue: rounded"
+"""A key of `info` that marks an image whose file has more bits than Pillow gave."""
+
 _AVIF_HEADER_BYTES = 1 << 20
+_AVIF_HIGH_DEPTH = rb"av1C\x81.[\x40-\x7f\xc0-\xff]"
 _SYCC_TAG = b"colr\1\0\0\0\0\0\x12"
 
 
-def _load_deep_color(image: Any, file: IO[bytes]) -> Any:
-    """Decode a PNG or TIFF. Of 16-bit colour Pillow keeps the high bytes, which may not do."""
-    file, tiles, png = image.fp, image.tile, image.format == "PNG"
-    image.load()
-    bands, _, depth = (tiles[0].args if png else tiles[0].args[0]).partition(";")
-    if png and bands == "L" and depth and "transparency" in image.info:
-        largest = (1 << int(depth)) - 1  # Pillow scales the pixels to 8 bits, but not the key.
+def _load_png(image: Any, file: IO[bytes]) -> Any:
+    """Scale the key of grey with few bits, as Pillow does the pixels."""
+    bands, _, depth = raw_mode(image).partition(";")
+    if bands == "L" and depth and "transparency" in image.info:
+        largest = (1 << int(depth)) - 1
         image.info["transparency"] = (image.info["transparency"] & largest) * (255 // largest)
-    if depth not in _OTHER_BYTE or bands == "I":
-        return image
-    key = image.info.pop("transparency", None)
-    if key is None and level_count(image) >= _FEWEST_COLOR_LEVELS:
-        return image
-    if _is_planar(image):
-        return _not_black(image)
-    import numpy as np
-
-    from .deep import check_survives_rounding
-
-    file.seek(0)
-    low = type(image)(file)
-    low.seek(image.tell())
-    # In the other byte order, the same data gives the low bytes. Grey has them second of four.
-    layout = "RGBA" if bands == "LA" else f"{bands};{_OTHER_BYTE[depth]}"
-    low.tile = [t._replace(args=layout if png else (layout, *t.args[1:])) for t in tiles]
-    colors = slice(1, 2) if bands == "LA" else slice(3)
-    values = (np.asarray(image).astype(np.uint16) << 8 | np.asarray(low))[..., colors]
-    if key is not None:
-        image.putalpha(Image.fromarray(shown := (values != key).any(axis=2)))
-        values = values[shown]
-    if (levels := level_count(image)) < _FEWEST_COLOR_LEVELS:
-        check_survives_rounding(image, values.reshape(-1, values.shape[-1]).T, levels)
     return image
+
+
+def _load_high_bytes(image: Any, file: IO[bytes]) -> Any:
+    is_cut = is_deep(image) and not is_readable_in_depth(image, has_file=True)
+    return _rounded(image) if is_cut else image
 
 
 def check_loaded(image: Any) -> None:
     """Refuse a caller's image that Pillow is known to have misread, its file being gone."""
-    raw_planes = _is_planar(image) and not image.use_load_libtiff
+    raw_planes = is_planar(image) and not image.use_load_libtiff
     if raw_planes and max(image.tag_v2.get(ExifTags.Base.BitsPerSample, (1,))) > 8:
         raise DecodeError("Pillow misreads a deep TIFF with separate planes; pass its path")
 
 
-def _is_planar(image: Image.Image) -> bool:
-    return getattr(image, "_planar_configuration", 1) == _SEPARATE_PLANES
-
-
-def _not_black(image: Image.Image) -> Image.Image:
+def _rounded(image: Image.Image) -> Image.Image:
     """Pass deep samples whose low bytes are out of reach, unless those must hold the picture."""
     lightest = max(cast(int, band.getextrema()[1]) for band in image.split())
-    if "A" not in image.mode and lightest < _FEWEST_COLOR_LEVELS:
-        raise DecodeError("it has more than 8 bits a sample, and rounding leaves it black")
+    if "A" not in image.mode and lightest < FEWEST_COLOR_LEVELS:
+        raise WouldLoseError("it has more than 8 bits a sample, and rounding leaves it black")
+    image.info[ROUNDED] = True
     return image
-
-
-def _load_ppm(image: Any, file: IO[bytes]) -> Any:
-    """Read deep colour as grey of three times the width, of which Pillow keeps every bit."""
-    codec, _, offset, arguments = image.tile[0]
-    if image.mode != "RGB" or codec == "raw" or arguments[1] < 256:
-        return image
-    import numpy as np
-
-    from .deep import check_survives_rounding
-
-    magic = 2 if codec == "ppm_plain" else 5
-    header = f"P{magic} {3 * image.width} {image.height} {arguments[1]}\n".encode()
-    file.seek(offset)
-    values = np.asarray(type(image)(io.BytesIO(header + file.read()))).reshape(image.height, -1, 3)
-    rounded = Image.fromarray(((values + 128) // 257).astype(np.uint8))
-    if (levels := level_count(rounded)) < _FEWEST_COLOR_LEVELS:
-        check_survives_rounding(image, values.T, levels)
-    return rounded
 
 
 def _load_sgi(image: Any, file: IO[bytes]) -> Any:
     file.seek(3)  # the bytes of a sample
-    return _not_black(image) if file.read(1) == b"\2" else image
+    return _rounded(image) if file.read(1) == b"\2" else image
 
 
 def _load_sun(image: Any, file: IO[bytes]) -> Any:
@@ -174,7 +130,7 @@ def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
         pixels[(pixels == 0) & (np.asarray(type(image)(io.BytesIO(data))) > 127)] = 255
         image.frombytes(pixels.data)
     if max(bits) > 8:
-        _not_black(image)
+        _rounded(image)
     whites = [256 - (256 >> min(depth, 8)) for depth in bits]  # Pillow pads few bits with zeros.
     return image.point([min(255, round(v * 255 / white)) for white in whites for v in range(256)])
 
@@ -182,7 +138,9 @@ def _load_jpeg_2000(image: Any, file: IO[bytes]) -> Any:
 def _load_avif(image: Any, file: IO[bytes]) -> Any:
     """Take the nclx colour tag as cICP. The decoder has dealt with its matrix and range."""
     file.seek(0)
-    tag = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", file.read(_AVIF_HEADER_BYTES), re.DOTALL)
+    header = file.read(_AVIF_HEADER_BYTES)
+    image.info[ROUNDED] = bool(re.search(_AVIF_HIGH_DEPTH, header, re.DOTALL))
+    tag = re.search(rb"\0\0\0\x13colrnclx\0(.)\0(.)", header, re.DOTALL)
     if tag and "icc_profile" not in image.info:
         # What is unspecified (2) is taken for sRGB's primaries (1) and curve (13).
         cicp = tag[1].replace(b"\2", b"\1") + tag[2].replace(b"\2", b"\x0d") + b"\0\1"
@@ -192,9 +150,9 @@ def _load_avif(image: Any, file: IO[bytes]) -> Any:
 
 
 LOADERS: dict[str | None, Callable[[Any, IO[bytes]], Image.Image]] = {
-    "PNG": _load_deep_color,
-    "TIFF": _load_deep_color,
-    "PPM": _load_ppm,
+    "PNG": _load_png,
+    "TIFF": _load_high_bytes,
+    "ICO": _load_high_bytes,
     "SGI": _load_sgi,
     "SUN": _load_sun,
     "GIF": _load_gif,

@@ -14,6 +14,7 @@ from PIL import TiffTags
 from ..base.names import ANIMATION_FORMATS, IMAGE_FORMATS, extension_of
 from ..base.source import WouldLoseError
 from . import gif, png
+from .depth import is_deep, is_deep_grey
 from .opening import opened
 from .padded_samples import has_padded_samples
 from .passed_on import GIF_MARK, PNG_MARK
@@ -80,9 +81,9 @@ def unheld_part(path: str, format: str, *, any_depth: bool) -> str | None:
 
 def _unlisted(format: str, image: Any, file: IO[bytes], any_depth: bool) -> Iterator[str]:
     yield from _UNLISTED[format](image, file)
-    is_deep = format == "png" and not any_depth and next(png.read_chunks(file))[1][8] > 8
+    is_rounded = format == "png" and not any_depth and is_deep(image)
     # The values of grey are often measurements, which scaling would change.
-    if is_deep and (image.mode == "I;16" or image.is_animated or not has_padded_samples(file)):
+    if is_rounded and (is_deep_grey(image) or image.is_animated or not has_padded_samples(file)):
         yield "the depth of its 16-bit samples"
 
 
