@@ -82,7 +82,7 @@ def padded(data):
     """Return a PNG that is so large that it cannot stand in for the result."""
     parts = plain_png.chunks(data)
     first = [kind for kind, _ in parts].index(b"IDAT") + 1
-    return plain_png.assemble([*parts[:first], *[(b"IDAT", b"")] * 200, *parts[first:]])
+    return plain_png.assemble([*parts[:first], *[(b"IDAT", b"")] * 400, *parts[first:]])
 
 
 def test_every_pngsuite_file_keeps_its_samples(corpus):

@@ -170,6 +170,10 @@ Pixels painted(int width, int height, bool alpha, int levels) {
   return pixels;
 }
 
+Bytes direct_file(const Image& image, Effort effort, Job& job) {
+  return DirectPng(image, least_layout(image, false, job), {}, effort, job).encode(job);
+}
+
 CHECK(direct_files_are_exact_in_the_least_type) {
   struct Kind {
     bool alpha;
@@ -188,14 +192,14 @@ CHECK(direct_files_are_exact_in_the_least_type) {
       const int width = 9 + dice.below(80), height = 2 + dice.below(40);
       const Pixels pixels = painted(width, height, kind.alpha, kind.levels);
       const Image image({pixels.data(), width, height, Channels::rgba}, job);
-      const Decoded decoded = decode_png(DirectPng(image, {}, effort, job).encode(job));
+      const Decoded decoded = decode_png(direct_file(image, effort, job));
       REQUIRE(decoded.pixels == pixels);
       REQUIRE(decoded.color_type == kind.color_type && decoded.depth == kind.depth);
 
       // Every filter, read in pieces that begin anywhere in a pixel.
       const PngLayout layout = {width, height, static_cast<PngColorType>(kind.color_type),
                                 kind.depth};
-      for (int filter = 0; filter <= static_cast<int>(PngFilter::adaptive); ++filter) {
+      for (int filter = 0; filter < kPngFilters; ++filter) {
         const ByteSource rows = direct_rows(image, layout, static_cast<PngFilter>(filter));
         Bytes data(rows.size), file = png_head(layout, {}, {});
         for (int at = 0, count = 0; at < rows.size; at += count) {
@@ -215,7 +219,7 @@ CHECK(a_direct_files_size_is_foreseen) {
   for (const auto& [width, height] : {std::pair{50, 40}, {500, 400}, {100001, 2}}) {
     const Scene scene(width, height);
     const Image image(scene.view(), job);
-    DirectPng png(image, {}, Effort::normal, job);
+    const DirectPng png(image, least_layout(image, false, job), {}, Effort::normal, job);
     const std::int64_t estimate = png.estimated_size();
     const Bytes file = png.encode(job);
     REQUIRE(decode_png(file).pixels == scene.pixels);
@@ -234,24 +238,44 @@ CHECK(gradients_are_no_larger_than_zlib_makes_them) {
     }
   }
   const Image image({rings.data(), 400, 300}, job);
-  const ByteSource rows = direct_rows(image, {400, 300, PngColorType::rgb, 8}, PngFilter::adaptive);
+  const ByteSource rows = direct_rows(image, {400, 300, PngColorType::rgb, 8}, PngFilter::paeth);
   Bytes filtered(rows.size), theirs(2 * rows.size);
   rows.read(0, static_cast<int>(rows.size), filtered.data());
   uLongf size = theirs.size();
   REQUIRE(compress2(theirs.data(), &size, filtered.data(), filtered.size(), 9) == Z_OK);
-  const Bytes file = DirectPng(image, {}, Effort::normal, job).encode(job);
+  const Bytes file = direct_file(image, Effort::normal, job);
   decode_png(file);
   REQUIRE(file.size() <= size);
 }
 
 CHECK(grey_pixels_stay_colour_under_a_colour_profile) {
-  Job job(kDefaults);
   const Bytes grey(12, 7);
-  for (const auto& [channels, type] : {std::pair{Channels::rgb, 2}, {Channels::grey, 0}}) {
-    const Image image({grey.data(), 2, 2, channels}, job);
-    const Bytes file = DirectPng(image, {{"iCCP", {}}}, Effort::normal, job).encode(job);
-    REQUIRE(chunks_of(file)[0].data[9] == type);
+  CompressOptions options;
+  options.chunks = {{"iCCP", {}}};
+  for (const auto& [channels, is_colour] :
+       {std::pair{Channels::rgb, true}, {Channels::grey, false}}) {
+    const Bytes file = compress({grey.data(), 2, 2, channels}, options).bytes;
+    REQUIRE(((chunks_of(file)[0].data[9] & 2) != 0) == is_colour);
   }
+}
+
+CHECK(each_part_of_a_picture_gets_its_own_filter) {
+  Dice dice;
+  Job job(kDefaults);
+  constexpr int kSide = 200;
+  // Glyphs at random places above, and below each column wanders on its own.
+  const Bytes glyphs = patchwork(dice, 64, 256, 0);
+  Bytes levels(kSide * kSide);
+  for (int at = 0; at < kSide * kSide / 2; at += 8)
+    std::copy_n(&glyphs[dice.below(8) * 8], 8, &levels[at]);
+  for (int at = kSide * kSide / 2; at < kSide * kSide; ++at)
+    levels[at] = static_cast<std::uint8_t>(levels[at - kSide] + dice.below(3));
+  const Image image({levels.data(), kSide, kSide, Channels::grey}, job);
+  const PlainRows rows(image, least_layout(image, false, job));
+  const FilterPlan plan = plan_filters(rows, INT64_MAX, job).value();
+  REQUIRE(plan.filters[kSide / 4] == PngFilter::none);
+  REQUIRE(plan.filters[3 * kSide / 4] == PngFilter::up);
+  REQUIRE(!plan_filters(rows, plan.likely_bytes / 10, job));
 }
 
 CHECK(chunks_go_where_the_format_wants_them) {

@@ -1,10 +1,8 @@
 #include "compress/lossless.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
-#include "base/random.hpp"
 #include "base/util.hpp"
 #include "compress/indexing.hpp"
 #include "formats/gif_format.hpp"
@@ -12,34 +10,20 @@
 namespace fewhue {
 namespace {
 
-// A file is made only if its estimate is within this factor of the size to beat. Estimates are
-// close for dense files, as of photos, where a wider margin would cost two more compressions.
-constexpr double kDenseMargin = 1.25, kSparseMargin = 2;
-constexpr std::int64_t kDensePixelsPerByte = 4;
+// The best effort saves 2 or 3% in six times the time, which is little for rows of so many bytes.
+// Four times as many would save 0.5% of real files, and make all of them take a third longer.
+constexpr std::int64_t kLargestSmallRows = 1 << 17;
+// Rows that shrink so many times get it too, as gradients gain a sixth. A smaller ratio would take
+// in most screenshots.
+constexpr std::int64_t kPlainRatio = 50;
+// The time that it takes grows with the rows, and what it saves with the file, up to this size.
+constexpr std::int64_t kLargestPlainFile = 1 << 16;
+// It has saved up to a fifth, so a file is given up only when over the limit by this part of it.
+constexpr std::int64_t kHopefulPart = 3;
 
-// A predictable pixel is within this many levels of the plane through its neighbours to the left
-// and above, summed over the channels. In a photo one in ten is.
-constexpr int kPredictedLevels = 1, kPredictionProbes = 512;
-constexpr double kPredictedShare = 0.4;
-// An unpredictable picture needs at least so many bytes a pixel without a palette.
-constexpr double kLeastUnpredictableBytes = 0.75;
-
-// Whether most pixels follow from their neighbours, as in a gradient or a drawing.
-bool is_predictable(const Image& image) {
-  Random random(0);
-  int predicted = 0;
-  for (int i = 0; i < kPredictionProbes; ++i) {
-    const auto x = static_cast<std::int64_t>(random.uniform() * static_cast<double>(image.width()));
-    const auto y =
-        static_cast<std::int64_t>(random.uniform() * static_cast<double>(image.height()));
-    const Rgba own = image.clamped_pixel(x, y), left = image.clamped_pixel(x - 1, y),
-               up = image.clamped_pixel(x, y - 1), corner = image.clamped_pixel(x - 1, y - 1);
-    int miss = 0;
-    for (int c = 0; c < 4; ++c)
-      miss += std::abs(channel(own, c) - channel(left, c) - channel(up, c) + channel(corner, c));
-    predicted += miss <= kPredictedLevels ? 1 : 0;
-  }
-  return predicted >= kPredictedShare * kPredictionProbes;
+bool deserves_best_effort(const PlannedPng& png, std::int64_t size) {
+  return png.unpacked_size() <= kLargestSmallRows ||
+         size < std::min(png.unpacked_size() / kPlainRatio, kLargestPlainFile);
 }
 
 // That of a PNG's header; else the usual one.
@@ -126,47 +110,59 @@ const std::uint8_t* Lossless::indices() const {
   return indices_.empty() ? options_.input.indices : indices_.data();
 }
 
-bool Lossless::may_be_within(std::int64_t estimate, std::int64_t most) const {
-  const bool is_dense = estimate > image_.size() / kDensePixelsPerByte;
-  return static_cast<double>(estimate) <=
-         (is_dense ? kDenseMargin : kSparseMargin) * static_cast<double>(most);
+std::vector<PlainRows> Lossless::ways_to_store() const {
+  std::vector<PlainRows> ways;
+  const bool stays_grey = image_.is_grey() && profile_ != Profile::color && is_direct_allowed();
+  if (has_indices() && !stays_grey)
+    ways.emplace_back(indices(),
+                      indexed_layout(count_of(palette_), image_.width(), image_.height()));
+  const bool keeps_indices = has_indices() && indices_.empty();
+  if (keeps_indices || !is_direct_allowed()) return ways;
+  const PngLayout layout = profile_ == Profile::color ? in_color(layout_) : layout_;
+  // Many readers of grey pass over a key.
+  if (options_.lossless || !stays_grey) {
+    if (const std::optional<PngLayout> keyed = with_color_key(image_, layout, job_))
+      ways.emplace_back(image_, *keyed);
+  }
+  ways.emplace_back(image_, layout);
+  return ways;
 }
 
-Bytes Lossless::indexed_file() {
-  const std::int64_t width = image_.width(), height = image_.height();
-  if (options_.format == Format::gif)
-    return with_tags(encode_gif(palette_, indices(), width, height), options_.tags);
-  return indexed_png(palette_, indices(), width, height, chunks_, options_.effort, job_);
+std::optional<Compressed> Lossless::smallest_png(std::int64_t most) {
+  std::optional<PlannedPng> winner;
+  Compressed best;
+  std::int64_t bar = most + std::min(most / kHopefulPart, INT64_MAX - most);
+  for (const PlainRows& rows : ways_to_store()) {
+    const Palette palette = rows.layout.type == PngColorType::indexed ? palette_ : Palette();
+    std::optional<PlannedPng> png =
+        PlannedPng::within(std::min(most, bar), rows, palette, chunks_, job_);
+    if (!png) continue;
+    Bytes file = png->encode(options_.effort, job_);
+    if (size_of(file) > bar) continue;
+    bar = size_of(file) - 1;
+    best = {std::move(file), count_of(palette), !is_rounded_};
+    winner = std::move(png);
+  }
+  if (!winner) return std::nullopt;
+  if (options_.effort != Effort::best && deserves_best_effort(*winner, size_of(best.bytes))) {
+    Bytes file = winner->encode(Effort::best, job_);
+    if (file.size() < best.bytes.size()) best.bytes = std::move(file);
+  }
+  return best;
+}
+
+std::optional<Compressed> Lossless::gif() const {
+  if (!has_indices()) return std::nullopt;
+  Bytes file = encode_gif(palette_, indices(), image_.width(), image_.height());
+  return Compressed{with_tags(std::move(file), options_.tags), count_of(palette_), !is_rounded_};
 }
 
 std::optional<Compressed> Lossless::within(std::int64_t most) {
   if (most <= too_few_bytes_) return std::nullopt;
   too_few_bytes_ = most;  // Nothing asks again after a success.
-  std::optional<Compressed> best;
-  const auto offer = [&](Bytes file, int colors) {
-    if (static_cast<std::int64_t>(file.size()) > most) return;
-    most = static_cast<std::int64_t>(file.size()) - 1;
-    best = Compressed{std::move(file), colors, !is_rounded_};
-  };
-
-  const bool keeps_indices = has_indices() && indices_.empty();
-  const bool stays_grey = image_.is_grey() && profile_ != Profile::color && is_direct_allowed();
-  if (has_indices() && !stays_grey) {
-    // No index takes more than 12 bits.
-    const bool is_sure = most > 2 * image_.size();
-    if (is_sure || may_be_within(estimated_index_bytes(count_of(palette_), indices(),
-                                                       image_.width(), image_.height(), job_),
-                                 most))
-      offer(indexed_file(), count_of(palette_));
-  }
-  if (keeps_indices || !is_direct_allowed()) return best;
-  const bool is_tight =
-      static_cast<double>(most) < kLeastUnpredictableBytes * static_cast<double>(image_.size());
-  if (is_tight && !is_grey() && !is_predictable(image_)) return best;
-  DirectPng direct(image_, profile_ == Profile::color ? in_color(layout_) : layout_, chunks_,
-                   options_.effort, job_);
-  if (may_be_within(direct.estimated_size(), most)) offer(direct.encode(job_), 0);
-  return best;
+  std::optional<Compressed> file = options_.format == Format::gif ? gif() : smallest_png(most);
+  if (file && size_of(file->bytes) > most) file.reset();
+  return file;
 }
 
 }  // namespace fewhue

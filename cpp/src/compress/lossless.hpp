@@ -30,7 +30,7 @@ class Lossless {
   // Whether there is such a file in the format, with the colours that the options allow.
   bool exists() const { return has_indices() || is_direct_allowed(); }
 
-  // The file, if it has at most so many bytes. One whose estimate is far larger is not made.
+  // The file, if it has at most so many bytes. That it has far more is found out quickly.
   std::optional<Compressed> within(std::int64_t most);
 
  private:
@@ -39,8 +39,10 @@ class Lossless {
   bool has_indices() const { return !palette_.empty(); }
   bool is_direct_allowed() const { return options_.format == Format::png && !options_.colors; }
   const std::uint8_t* indices() const;
-  bool may_be_within(std::int64_t estimate, std::int64_t most) const;
-  Bytes indexed_file();
+  std::vector<PlainRows> ways_to_store() const;
+  // May have more than `most` bytes, but is not made if it would have far more.
+  std::optional<Compressed> smallest_png(std::int64_t most);
+  std::optional<Compressed> gif() const;
 
   const CompressOptions& options_;
   const std::vector<PngChunk>& chunks_;

@@ -9,14 +9,7 @@
 namespace fewhue {
 namespace {
 
-// The sample is this part of the rows, within these bounds in bytes. It is compressed once for each
-// filter that is tried, so a larger one would estimate better and take that much longer.
-constexpr std::int64_t kSampledPart = 32, kLeastSample = 1 << 15, kLargestSample = 1 << 18;
-// A band's first row has nothing to copy from, so more and thinner bands would overestimate.
-constexpr std::int64_t kLeastBands = 6, kMostBands = 24;
-// Rows that shrink so many times, to so few bytes, get the best effort: gradients gain most from
-// it. Looser limits would take in screenshots, which gain 2% in five times the time.
-constexpr std::int64_t kPlainRatio = 25, kLargestPlainFile = 1 << 16;
+constexpr std::int64_t kTailBytes = 2 * kPngChunkOverhead;  // what frames the pixels, and the end
 
 Bytes finish_file(Bytes file, const ByteSource& rows, Effort effort, Job& job) {
   std::vector<Bytes> parts = zlib_parts(rows, effort, job);
@@ -71,41 +64,12 @@ bool is_really_8_bit(const Image& image, Job& job) {
   return same;
 }
 
-// Compresses evenly spread bands of the rows, or all of them if they are few.
-std::int64_t estimated_bytes(const ByteSource& rows, Job& job) {
-  const std::int64_t size = std::clamp(rows.size / kSampledPart, kLeastSample, kLargestSample);
-  const std::int64_t bands =
-      rows.size <= 2 * size ? 1 : std::clamp(size / (2 * rows.stride), kLeastBands, kMostBands);
-  std::int64_t band = bands == 1 ? rows.size : size / bands;
-  // With whole rows, each band begins under the end of the last.
-  const std::int64_t unit = band >= rows.stride ? rows.stride : 1;
-  band = (band + unit / 2) / unit * unit;
-  ByteSource sample = rows;
-  sample.size = bands * band;
-  sample.read = [&](std::int64_t start, int count, std::uint8_t* out) {
-    for (int part = 0; count > 0; start += part, out += part, count -= part) {
-      const std::int64_t first = (rows.size * (2 * (start / band) + 1) / bands - band) / 2;
-      part = static_cast<int>(std::min<std::int64_t>(count, band - start % band));
-      rows.read(first / unit * unit + start % band, part, out);
-    }
-  };
-  std::int64_t compressed = 0;
-  for (const Bytes& part : zlib_parts(sample, Effort::normal, job)) compressed += count_of(part);
-  return compressed * rows.size / sample.size;
-}
+}  // namespace
 
 PngLayout indexed_layout(int colors, std::int64_t width, std::int64_t height) {
   PngLayout layout = {width, height, PngColorType::indexed, 1};
   while (1 << layout.depth < colors) layout.depth *= 2;
   return layout;
-}
-
-}  // namespace
-
-std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std::int64_t width,
-                                   std::int64_t height, Job& job) {
-  const PngLayout layout = indexed_layout(colors, width, height);
-  return estimated_bytes(indexed_rows(indices, layout), job);
 }
 
 Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
@@ -134,6 +98,29 @@ PngLayout in_color(PngLayout layout) {
   return layout;
 }
 
+std::optional<PngLayout> with_color_key(const Image& image, PngLayout layout, Job& job) {
+  if (layout.depth != 8 || layout.channels() % 2 != 0) return std::nullopt;
+  const auto is_any = [&](auto test) {
+    bool found = false;
+    RunOf<Rgba> run;
+    RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+      if (found) return;
+      image.read(start, count, run.data());
+      found = std::any_of(run.begin(), run.begin() + count, test);
+    });
+    return found;
+  };
+  Rgba key = kOpaqueBits;
+  is_any([&](Rgba pixel) { return !is_opaque(key = pixel); });
+  const auto is_misread = [key](Rgba pixel) {
+    return is_opaque(pixel) ? pixel == (key | kOpaqueBits) : pixel != key;
+  };
+  if (alpha(key) != 0 || is_any(is_misread)) return std::nullopt;
+  layout.type = layout.channels() == 2 ? PngColorType::grey : PngColorType::rgb;
+  layout.key = unpack(key);
+  return layout;
+}
+
 Profile profile_of(const Tags& tags, const std::vector<PngChunk>& chunks, bool is_grey_image) {
   constexpr std::size_t kColorSpaceField = 16;
   if (!tags.icc_profile.empty())
@@ -143,28 +130,28 @@ Profile profile_of(const Tags& tags, const std::vector<PngChunk>& chunks, bool i
   return is_grey_image ? Profile::grey : Profile::color;
 }
 
+PlannedPng::PlannedPng(PlainRows rows, Bytes head, FilterPlan plan)
+    : rows_(std::move(rows)), head_(std::move(head)), plan_(std::move(plan)) {}
+
+std::optional<PlannedPng> PlannedPng::within(std::int64_t most_bytes, PlainRows rows,
+                                             const Palette& palette,
+                                             const std::vector<PngChunk>& chunks, Job& job) {
+  Bytes head = png_head(rows.layout, palette, chunks);
+  std::optional<FilterPlan> plan = plan_filters(rows, most_bytes - size_of(head) - kTailBytes, job);
+  if (!plan) return std::nullopt;
+  return PlannedPng(std::move(rows), std::move(head), std::move(*plan));
+}
+
+std::int64_t PlannedPng::estimated_size() const {
+  return size_of(head_) + plan_.likely_bytes + kTailBytes;
+}
+
+Bytes PlannedPng::encode(Effort effort, Job& job) const {
+  return finish_file(head_, filtered_rows(rows_, plan_.filters), effort, job);
+}
+
 DirectPng::DirectPng(const Image& image, const PngLayout& layout,
                      const std::vector<PngChunk>& chunks, Effort effort, Job& job)
-    : image_(image), effort_(effort), layout_(layout), head_(png_head(layout, {}, chunks)) {
-  // Drawings and text repeat exactly, which filters spoil.
-  for (const PngFilter filter : {PngFilter::adaptive, PngFilter::none}) weigh(filter, job);
-}
-
-void DirectPng::weigh(PngFilter filter, Job& job) {
-  const std::int64_t size = static_cast<std::int64_t>(head_.size()) + 2 * kPngChunkOverhead +
-                            estimated_bytes(direct_rows(image_, layout_, filter), job);
-  if (estimated_size_ == 0 || size < estimated_size_) estimated_size_ = size, filter_ = filter;
-}
-
-Bytes DirectPng::encode(Job& job) {
-  // One filter for all rows often leaves more repeats than the best for each.
-  for (const PngFilter filter : {PngFilter::left, PngFilter::up}) weigh(filter, job);
-  if (effort_ == Effort::best) {
-    for (const PngFilter filter : {PngFilter::average, PngFilter::paeth}) weigh(filter, job);
-  }
-  const ByteSource rows = direct_rows(image_, layout_, filter_);
-  const bool plain = estimated_size_ < std::min(rows.size / kPlainRatio, kLargestPlainFile);
-  return finish_file(head_, rows, plain ? Effort::best : effort_, job);
-}
+    : png_(*PlannedPng::within(INT64_MAX, {image, layout}, {}, chunks, job)), effort_(effort) {}
 
 }  // namespace fewhue

@@ -9,21 +9,21 @@
 
 #include "base/job.hpp"
 #include "formats/bytes.hpp"
+#include "formats/png_filters.hpp"
 #include "formats/png_rows.hpp"
 #include "formats/zlib_stream.hpp"
 #include "image/image.hpp"
 
 namespace fewhue {
 
-// Keeps the palette as it is, with the fewest bits a pixel that can index it. The caller sees to it
-// that the palette has from 1 to 256 entries and that every index is one of them.
+// With the fewest bits a pixel that can index so many colours.
+PngLayout indexed_layout(int colors, std::int64_t width, std::int64_t height);
+
+// Keeps the palette as it is, and tries no filters. The caller sees to it that the palette has from
+// 1 to 256 entries and that every index is one of them.
 Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int64_t width,
                   std::int64_t height, const std::vector<PngChunk>& chunks, Effort effort,
                   Job& job);
-
-// Of that file's pixels, judged by a few bands of rows.
-std::int64_t estimated_index_bytes(int colors, const std::uint8_t* indices, std::int64_t width,
-                                   std::int64_t height, Job& job);
 
 // The least colour type and depth without a palette that hold exactly what `image` reads. With
 // `deep`, they hold its 16-bit samples too.
@@ -32,30 +32,50 @@ PngLayout least_layout(const Image& image, bool deep, Job& job);
 // The same pixels with three channels of colour.
 PngLayout in_color(PngLayout layout);
 
+// The same pixels without their channel of alpha, if that only clears all those of one colour. Only
+// at 8 bits, since Pillow misreads the key at other depths.
+std::optional<PngLayout> with_color_key(const Image& image, PngLayout layout, Job& job);
+
 // Whether the chunks have a profile for grey or for colour, which fits no file of the other kind.
 enum class Profile { none, grey, color };
 Profile profile_of(const Tags& tags, const std::vector<PngChunk>& chunks, bool is_grey_image);
 
-// A file without a palette.
+// A file whose filters are chosen, and whose size is foreseen, before it is compressed.
+class PlannedPng {
+ public:
+  // Nothing if the file needs more than `most_bytes`. It borrows the pixels.
+  static std::optional<PlannedPng> within(std::int64_t most_bytes, PlainRows rows,
+                                          const Palette& palette,
+                                          const std::vector<PngChunk>& chunks, Job& job);
+
+  // Close for a photograph, and rough for a drawing.
+  std::int64_t estimated_size() const;
+  std::int64_t unpacked_size() const {
+    return (rows_.layout.row_bytes() + 1) * rows_.layout.height;
+  }
+  Bytes encode(Effort effort, Job& job) const;
+
+ private:
+  PlannedPng(PlainRows rows, Bytes head, FilterPlan plan);
+
+  PlainRows rows_;
+  Bytes head_;
+  FilterPlan plan_;
+};
+
+// A file without a palette, of any size.
 class DirectPng {
  public:
-  // Borrows the image, which `layout` must hold. It compresses only a few bands of rows.
+  // Borrows the image, which `layout` must hold.
   DirectPng(const Image& image, const PngLayout& layout, const std::vector<PngChunk>& chunks,
             Effort effort, Job& job);
 
-  // Of the whole file, judged by those bands: close for a photograph, and rough for a drawing.
-  std::int64_t estimated_size() const { return estimated_size_; }
-  Bytes encode(Job& job);
+  std::int64_t estimated_size() const { return png_.estimated_size(); }
+  Bytes encode(Job& job) const { return png_.encode(effort_, job); }
 
  private:
-  void weigh(PngFilter filter, Job& job);
-
-  const Image& image_;
+  PlannedPng png_;
   Effort effort_;
-  PngLayout layout_;
-  Bytes head_;
-  PngFilter filter_ = PngFilter::none;
-  std::int64_t estimated_size_ = 0;
 };
 
 // The pieces of an animated PNG with one palette: head(), each add() in turn, and end(). The head

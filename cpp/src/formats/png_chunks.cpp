@@ -40,6 +40,13 @@ void append_palette(Bytes& out, const Palette& palette) {
   if (!alphas.empty()) append_png_chunk(out, "tRNS", alphas);
 }
 
+void append_key(Bytes& out, const PngLayout& layout) {
+  if (!layout.key) return;
+  Bytes samples = {0, layout.key->r, 0, layout.key->g, 0, layout.key->b};
+  samples.resize(2 * static_cast<std::size_t>(layout.channels()));
+  append_png_chunk(out, "tRNS", samples);
+}
+
 }  // namespace
 
 int PngLayout::channels() const {
@@ -92,7 +99,10 @@ Bytes png_head(const PngLayout& layout, const Palette& palette,
   append_big_endian(header, 0, 3);  // the only compression and filters, and no interlacing
   append_png_chunk(out, "IHDR", header);
   for (const bool after_palette : {false, true}) {
-    if (after_palette) append_palette(out, palette);
+    if (after_palette) {
+      append_palette(out, palette);
+      append_key(out, layout);
+    }
     for (const auto& [type, data] : chunks) {
       if (contains(kAfterPalette, type) == after_palette) append_png_chunk(out, type, data);
     }

@@ -4,6 +4,7 @@
 #include <fewhue/fewhue.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct PngLayout {
   std::int64_t width, height;
   PngColorType type;
   int depth;
+  std::optional<Color> key = std::nullopt;  // the clear pixels, in 8-bit grey or RGB
 
   int channels() const;
   // Without the byte that names the filter.

@@ -58,9 +58,10 @@ std::vector<Bytes> zlib_parts(const ByteSource& source, Effort effort, Job& job)
         source.copy_distances(first - start, end, hints.data());
       }
       sums[i] = Adler32(&data[start], end - start);
-      parts[i] =
-          compress_segment({data.data(), start, end, stride, source.differences, hints.empty() ? nullptr : hints.data()}, i == count - 1,
-                           effort, [&](double done) { job.checkpoint((i + done) / count); });
+      parts[i] = compress_segment({data.data(), start, end, stride, source.differences,
+                                   hints.empty() ? nullptr : hints.data()},
+                                  i == count - 1, effort,
+                                  [&](double done) { job.checkpoint((i + done) / count); });
     }
   });
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/util.hpp"
+#include "formats/deflate/words.hpp"
 
 namespace fewhue::deflate {
 namespace {
@@ -16,16 +17,8 @@ constexpr int kHorizon = 4096, kHorizonOfDifferences = 640;
 constexpr int kStrip = 32;
 // How far to the right a probe of the rows above looks.
 constexpr int kSideways = 8;
-constexpr int kWord = 8;
 // Before the last so many bytes of a run, the keys of the probes and the chain are all the same.
 constexpr int kRunTail = 2 * kWord;
-
-constexpr std::uint64_t kMixer = 0x9E3779B97F4A7C15U;
-
-// Of the first `key` bytes: the multiplier's low zeros push the others out.
-std::size_t hash(std::uint64_t word, int key, int bits) {
-  return static_cast<std::size_t>(word * (kMixer << (64 - 8 * key)) >> (64 - bits));
-}
 
 // The tables lie one after another, with the heads of the chains last.
 template <class Search>
@@ -33,11 +26,6 @@ constexpr int table_start(int slot) {
   int start = 0;
   while (slot-- > 0) start += 1 << Search::kProbes[slot].hash_bits;
   return start;
-}
-
-// Always within the window, and within the data if `entry` is an earlier position or 0.
-std::uint16_t distance_to(std::uint16_t entry, unsigned at) {
-  return static_cast<std::uint16_t>((at - 1 - entry) % kWindow + 1);
 }
 
 // The bytes that agree, or 0 if they are fewer than `kKey`. A short key counts 7 at most: if all 8
@@ -51,14 +39,6 @@ std::uint16_t agreement(std::uint64_t difference) {
     return lengths;
   }();
   return kLengths[lowest_bit(difference | std::uint64_t{1} << 63)];
-}
-
-int match_end(const std::uint8_t* data, int at, int distance, int limit) {
-  for (; at < limit; at += kWord) {
-    const std::uint64_t difference = load_word(data + at) ^ load_word(data + at - distance);
-    if (difference != 0) return std::min(at + static_cast<int>(lowest_bit(difference) / 8), limit);
-  }
-  return limit;
 }
 
 Token match_until(int end, int at, int distance) {
@@ -116,11 +96,15 @@ void MatchFinder<Search>::take_hints() {
   for (int at = first_, end = 0, distance = 0; at < next_; ++at) {
     if (at >= end || segment_.hints[at] != distance) {
       distance = segment_.hints[at];
-      if (distance == 0 || distance > std::min(at, kWindow)) { end = 0; continue; }
+      if (distance == 0 || distance > std::min(at, kWindow)) {
+        end = 0;
+        continue;
+      }
       end = match_end(data, at, distance, std::min(at + kHorizon, segment_.end));
     }
     const Token match = match_until(end, at, distance);
-    if (match.length >= kWord && match.length > matches_at(at).back().length) add_longest(matches_at(at), match);
+    if (match.length >= kWord && match.length > matches_at(at).back().length)
+      add_longest(matches_at(at), match);
   }
 }
 
@@ -141,10 +125,10 @@ void MatchFinder<Search>::run_probes(int from, int to) {
   for (std::ptrdiff_t at = from; at < to; ++at) {
     if constexpr (kProbe.rows_up > 0) {
       const std::ptrdiff_t late = std::max<std::ptrdiff_t>(at - lag, 0);
-      table[hash(load_word(data + late), kProbe.key, kProbe.hash_bits)] =
+      table[hash_of(load_word(data + late), kProbe.key, kProbe.hash_bits)] =
           static_cast<std::uint16_t>(late);
     }
-    std::uint16_t& entry = table[hash(load_word(data + at), kProbe.key, kProbe.hash_bits)];
+    std::uint16_t& entry = table[hash_of(load_word(data + at), kProbe.key, kProbe.hash_bits)];
     out[at - from][kSlot].distance = distance_to(entry, static_cast<unsigned>(at));
     if constexpr (kProbe.rows_up == 0) entry = static_cast<std::uint16_t>(at);
   }
@@ -168,7 +152,7 @@ void MatchFinder<Search>::remember(int from, int to) {
     const int lag = kProbe.rows_up > 0 ? lag_of(kProbe) : 0;
     std::uint16_t* const table = &tables_[table_start<Search>(kSlot)];
     for (int at = std::max(from - lag, 0); at < to - lag; ++at) {
-      table[hash(load_word(segment_.data + at), kProbe.key, kProbe.hash_bits)] =
+      table[hash_of(load_word(segment_.data + at), kProbe.key, kProbe.hash_bits)] =
           static_cast<std::uint16_t>(at);
     }
     remember<kSlot + 1>(from, to);
@@ -182,7 +166,7 @@ int MatchFinder<Search>::link(int at) {
   const std::uint64_t first = load_word(here) * kMixer;
   const std::uint64_t both = first ^ first >> 32 ^ load_word(here + Search::kChainKey - kWord);
   constexpr int kHeads = table_start<Search>(kSlots);
-  std::uint16_t& head = tables_[kHeads + hash(both, kWord, kChainHashBits)];
+  std::uint16_t& head = tables_[kHeads + hash_of(both, kWord, kChainHashBits)];
   const std::uint16_t before = chain_[static_cast<unsigned>(at) % kWindow] = head;
   head = static_cast<std::uint16_t>(at);
   return static_cast<int>(distance_to(before, at));
@@ -195,10 +179,10 @@ LongKeyDistances MatchFinder<Search>::enter_long_keys(int at) {
   std::uint64_t folded = 0;
   for (int i = 0, done = 0; i < count_of(kLongKeys); ++i) {
     for (; done < kLongKeys[i]; done += kWord) {
-      folded = (folded << 13 | folded >> 51) + load_word(segment_.data + at + done);
+      folded = fold(folded, load_word(segment_.data + at + done));
     }
     std::uint16_t& entry =
-        long_tables_[(i << kLongHashBits) + hash(folded ^ folded >> 32, kWord, kLongHashBits)];
+        long_tables_[(i << kLongHashBits) + hash_of(folded ^ folded >> 32, kWord, kLongHashBits)];
     distances[i] = distance_to(entry, at);
     entry = static_cast<std::uint16_t>(at);
   }
