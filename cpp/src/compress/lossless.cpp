@@ -13,9 +13,9 @@ namespace {
 // The best effort saves 2 or 3% in six times the time, which is little for rows of so many bytes.
 // Four times as many would save 0.5% of real files, and make all of them take a third longer.
 constexpr std::int64_t kLargestSmallRows = 1 << 17;
-// Rows that shrink so many times get it too, as gradients gain a sixth. A smaller ratio would take
-// in most screenshots.
-constexpr std::int64_t kPlainRatio = 50;
+// Rows that shrink so many times get it too, as gradients gain a sixth. Twice the ratio would
+// leave out plain screenshots, which gain 3%.
+constexpr std::int64_t kPlainRatio = 25;
 // The time that it takes grows with the rows, and what it saves with the file, up to this size.
 constexpr std::int64_t kLargestPlainFile = 1 << 16;
 // It has saved up to a fifth, so a file is given up only when over the limit by this part of it.

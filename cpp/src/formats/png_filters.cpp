@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <numeric>
 
 #include "base/random.hpp"
 #include "formats/deflate/meter.hpp"
@@ -21,15 +22,21 @@ constexpr std::int64_t kLeastBand = 64;
 constexpr std::int64_t kPartBytes = 1 << 21;
 // About a millisecond's work.
 constexpr std::int64_t kCheckpointBytes = 1 << 17;
-// A change of lane loses about a band's matches, and so many bits. Less makes small files restless.
+// A change of lane costs at least so many bits. Less makes small files restless.
 constexpr int kTollBits = 50;
-// The four kinds of differences are much alike, so among them the toll is this part of that. With
-// the whole toll files are 0.2% larger, and with none 0.6%.
-constexpr int kAlikeTollPart = 5;
+// Between unfiltered rows and differences it also loses the window, which is reckoned as this part
+// of the matches of the last so many bands. Twice the toll suits grey, and half of it colour.
+constexpr int kRecentBands = 16;
+constexpr int kLostPart = 4;
+// The four kinds of differences are much alike, so among them only this part of one band's matches
+// is lost. With all of them files are 0.2% larger, and with none 0.6%.
+constexpr int kAlikeLostPart = 5;
 // The real compressor needs at least these shares of what the meter gives. Pixels drawn at random
-// from a few hundred colours come to 0.54, and gradients to 0.24. Smaller shares give up later.
+// from a few hundred colours come to 0.54, and gradients to 0.4. Smaller shares give up later.
 constexpr double kLeastOfLiterals = 0.5;
-constexpr double kLeastOfMatches = 0.2;
+constexpr double kLeastOfMatches = 0.33;
+// Less this, since each band's matches cost a little even where the real ones cost nothing.
+constexpr std::int64_t kLeeway = 256;
 // A large picture is first looked at in so many places, for so many bytes or two bands. With fewer
 // places, all could fall on the only dense rows.
 constexpr int kGlances = 8;
@@ -96,8 +103,10 @@ class CheapestWay {
     const Way lead = ways_[from];
     Step step = {static_cast<std::uint8_t>(from), 0};
     for (int f = 0; f < kPngFilters; ++f) {
-      const std::int64_t toll =
-          (kTollBits + band[f].match_bits) / (f != 0 && from != 0 ? kAlikeTollPart : 1);
+      recent_match_bits_[f] += band[f].match_bits - recent_match_bits_[f] / kRecentBands;
+      const std::int64_t toll = f != 0 && from != 0
+                                    ? (kTollBits + band[f].match_bits) / kAlikeLostPart
+                                    : kTollBits + recent_match_bits_[f] / kLostPart;
       if (lead.price + toll < ways_[f].price) {
         ways_[f] = {lead.price + toll, lead.cost};
         step.entered |= 1 << f;
@@ -135,23 +144,28 @@ class CheapestWay {
   }
 
   PerFilter<Way> ways_{};
+  PerFilter<std::int64_t> recent_match_bits_{};
   std::vector<Step> steps_;
 };
 
-// Whether the picture would be too large even if it were all like the plainest of a few places.
+// Whether the picture would be too large even if it were all like the plainer half of a few places.
 bool is_dense_everywhere(const PlainRows& rows, std::int64_t most_bytes) {
   const std::int64_t height = rows.layout.height, apart = height / kGlances;
   const std::int64_t seen = std::max(rows_for(kGlanceBytes, rows), 2 * rows_for(kLeastBand, rows));
   if (apart < 2 * seen || most_bytes >= height * stride_of(rows)) return false;
   Random random(0);  // Even steps might follow the picture's layout.
+  std::array<std::int64_t, kGlances> bytes{};
   for (int i = 0; i < kGlances; ++i) {
     const std::int64_t first =
         i * apart + static_cast<std::int64_t>(random.uniform() * static_cast<double>(apart - seen));
     CheapestWay way;
     for (Lanes lanes(rows, first, first + seen); !lanes.is_done();) way.add(lanes.measure_band());
-    if (least_bytes(way.cost()) * (height / seen) <= most_bytes) return false;
+    bytes[i] = least_bytes(way.cost());
   }
-  return true;
+  std::sort(bytes.begin(), bytes.end());
+  const std::int64_t plainer =
+      std::accumulate(bytes.begin(), bytes.begin() + kGlances / 2, std::int64_t{0});
+  return plainer * (height / seen) / (kGlances / 2) - kLeeway > most_bytes;
 }
 
 }  // namespace
@@ -167,7 +181,7 @@ std::optional<FilterPlan> plan_filters(const PlainRows& rows, std::int64_t most_
   FilterPlan plan;
   plan.filters.resize(static_cast<std::size_t>(height));
   // The least only grows, so whether it passes the limit does not depend on the threads.
-  std::atomic<std::int64_t> unclaimed{0}, likely_bits{0}, least{0};
+  std::atomic<std::int64_t> unclaimed{0}, likely_bits{0}, least{-kLeeway};
   job.run(static_cast<int>(std::min<std::int64_t>(parts, job.thread_limit())), [&](int) {
     for (std::int64_t first = 0; least <= most_bytes && (first = step * unclaimed++) < height;) {
       const std::int64_t end = std::min(first + step, height);
