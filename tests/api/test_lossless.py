@@ -234,3 +234,46 @@ def test_a_grey_profile_stays_unless_a_palette_is_asked_for(channels, depth):
     converted = fewhue.compress(before, colors=200)
     assert not converted.lossless
     assert "icc_profile" not in Image.open(io.BytesIO(converted)).info
+
+
+def test_binary_alpha_becomes_a_colour_key(photo):
+    shown = (np.indices((90, 90)).sum(axis=0) % 11 > 3)[..., None]
+    sprite = np.dstack([photo[:90, :90] | 1, np.full((90, 90), 255, np.uint8)]) * shown
+    data = fewhue.compress(sprite, lossless=True)
+    assert header(data)[3] == 2
+    assert np.array_equal(plain_png.decode(data), sprite)
+    assert header(fewhue.compress(sprite[..., 2:]))[3] == 4  # Readers of grey may ignore a key.
+
+
+def test_8_bit_grey_gets_fewer_bits_only_if_lossless_is_asked_for():
+    mask = np.uint8(LABELS % 2 * 255)
+    assert header(fewhue.compress(mask))[2:4] == (8, 0)
+    assert header(fewhue.compress(mask, lossless=True))[2:4] == (1, 0)
+
+
+def compressible_pictures(height, width):
+    random, (y, x) = np.random.default_rng(1), np.indices((height, width))
+    yield random.integers(0, 256, (7, 90, 3))[y % 7, x % 90]
+    yield random.integers(0, 256, (width + 5 * height, 3))[x + 5 * y]
+    yield random.integers(0, 256, (300, 3))[random.integers(0, 300, (height, width))]
+    yield random.integers(0, 256, (height, width, 3)) * (y % 16 == 0)[..., None]
+    yield np.dstack([np.hypot(x, y) / 2, x * 0.3, y * 0.7])
+    yield np.dstack([x * 255 / width, y * 255 / height, (x + y) * 255 / (width + height)])
+    yield np.dstack([x * y, x + y, x - y])
+
+
+@pytest.mark.parametrize("shape", [(40, 50), (300, 400), (3000, 9), (2000, 1), (2, 12000)])
+def test_a_lossless_file_that_just_fits_is_never_missed(shape):
+    for picture in compressible_pictures(*shape):
+        pixels = np.uint8(picture.astype(int) % 256)
+        exact = fewhue.compress(pixels, lossless=True)
+        assert np.array_equal(Image.open(io.BytesIO(exact)).convert("RGB"), pixels)
+        assert fewhue.compress(pixels, max_bytes=len(exact)) == exact
+
+
+def test_threads_change_no_byte(photo):
+    pixels = np.tile(photo, (3, 2, 1))
+    pixels[500:900] //= 64
+    data = fewhue.compress(pixels, lossless=True, threads=1)
+    assert fewhue.compress(pixels, lossless=True, threads=3) == data
+    assert np.array_equal(Image.open(io.BytesIO(data)), pixels)
