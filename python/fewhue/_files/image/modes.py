@@ -4,6 +4,8 @@ import math
 
 from PIL import Image
 
+from ..base.pillow_internals import live_in
+
 PART_OF_PICTURE = "fewhue: a part"
 """A key of `info` that marks a patch of a frame, whose few levels say nothing of the whole."""
 
@@ -27,9 +29,8 @@ class Lendable(Image.Image):
         super().__init__()
         shape = size[::-1] if mode in "LP" else (*size[::-1], 4)
         data = bytearray(math.prod(shape))
-        self._mode, self._size, self.samples = mode, size, memoryview(data).cast("B", shape)
-        core = Image.core  # type: ignore[attr-defined]
-        self.im = core.map_buffer(data, size, "raw", 0, (mode, 0, 1))  # `frombuffer` copies RGB.
+        self.samples = memoryview(data).cast("B", shape)
+        live_in(self, data, mode, size)
 
 
 def samples_of(image: Image.Image) -> memoryview:
@@ -38,7 +39,7 @@ def samples_of(image: Image.Image) -> memoryview:
         return image.samples
     copy = Lendable(image.mode, image.size)
     # `tobytes` would repack the pixels, and hold two copies of them at once.
-    copy.im.paste(image.im, (0, 0, *image.size))
+    copy.paste(image)
     return copy.samples
 
 

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ..base import source as sources
 from ..base.aliases import Source
+from ..base.pillow_internals import file_of, owns_file, unmap
 from ..base.source import MAX_PIXELS, DecodeError
 from .depth import is_deep, is_deep_grey
 from .png import SIGNATURE, open_png
@@ -51,7 +52,7 @@ def opened(
 ) -> Iterator[tuple[Image.Image, IO[bytes] | None]]:
     """Give a source as a Pillow image, with its file. Errors in the block name the source."""
     limit = sources.pixel_limit(max_pixels or MAX_PIXELS)
-    stored = _file_of(source) if isinstance(source, Image.Image) else source
+    stored = _open_file_of(source) if isinstance(source, Image.Image) else source
     reading = nullcontext() if stored is None else sources.binary_file(stored)
     with reading as file, sources.decoding(sources.name_of(source)), limit:
         image = source if isinstance(source, Image.Image) else identify(file, bool(max_pixels))
@@ -64,9 +65,8 @@ def opened(
         _let_go_of_path(image, file)
 
 
-def _file_of(image: Image.Image) -> IO[bytes] | None:
-    # Formats with frames keep the file in `_fp`. In the others, `fp` is good until they load.
-    file = getattr(image, "_fp", getattr(image, "fp", None) if image._im is None else None)
+def _open_file_of(image: Image.Image) -> IO[bytes] | None:
+    file = file_of(image)
     with suppress(ValueError):  # closed
         return file if file and file.tell() >= 0 else None
     return None
@@ -74,10 +74,9 @@ def _file_of(image: Image.Image) -> IO[bytes] | None:
 
 def _let_go_of_path(image: Any, file: IO[bytes] | None) -> None:
     """Move a caller's image to a copy of its file: Windows cannot replace one that is open."""
-    if getattr(image, "map", None):
-        image.im, image.map = image.im.copy(), None
+    unmap(image)
     with suppress(OSError):  # The image has been read, and its path may never be written.
-        owned = file and not file.closed and image._exclusive_fp
+        owned = file and not file.closed and owns_file(image)
         if file and owned and os.path.samestat(os.fstat(file.fileno()), os.stat(image.filename)):
             import shutil
             import tempfile

@@ -6,6 +6,7 @@ from typing import IO, Any, NamedTuple
 from PIL import ExifTags, Image
 
 from ..base.aliases import Source
+from ..base.pillow_internals import decode_into, shares_memory
 from ..base.source import MAX_PIXELS, AnimatedImageError, name_of
 from ..color.metadata import Metadata, exif_value, metadata_of, tags_of
 from ..color.srgb import to_srgb
@@ -92,7 +93,7 @@ def read_image(
         lent = _room_for(image) if file else None
         picture = decode(image, file, srgb=srgb, as_stored=as_stored)
         text = copyright_notice(image, file)
-    if lent and picture.image.im is lent.im and picture.image.mode == lent.mode:
+    if lent and shares_memory(picture.image, lent) and picture.image.mode == lent.mode:
         picture = picture._replace(image=lent)
     if pages > 1:
         warnings.warn(f"{name_of(source)} has {pages} pages; only the first is used", stacklevel=2)
@@ -113,7 +114,7 @@ def _room_for(image: Image.Image) -> Lendable | None:
     if image.format not in ("PNG", "JPEG", "MPO") or image.mode not in ("L", "LA", "RGB", "RGBA"):
         return None  # Other plugins choose their memory, mode or size as they load.
     room = Lendable(image.mode, image.size)
-    image.im = room.im
+    decode_into(image, room)
     return room
 
 
@@ -194,5 +195,6 @@ def _to_grey_or_rgb(image: Image.Image, metadata: Metadata) -> tuple[Image.Image
 
 def _is_better_read_again(image: Image.Image) -> bool:
     """Tell whether a caller's image is an undecoded still, of a format that Pillow can misread."""
-    undecoded = getattr(image, "tile", None) and not getattr(image, "_reduce", 0)
+    is_reduced = isinstance(image.reduce, int)  # A JPEG 2000 can be set to decode smaller.
+    undecoded = getattr(image, "tile", None) and not is_reduced
     return bool(undecoded) and image.format in (*LOADERS, "PPM") and not has_animation(image)

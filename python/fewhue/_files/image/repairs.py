@@ -9,6 +9,7 @@ from typing import IO, Any, cast
 from PIL import ExifTags, Image, ImagePalette
 
 from ... import _core
+from ..base.pillow_internals import decode_as
 from ..base.source import DecodeError, WouldLoseError
 from ..color.metadata import Metadata
 from .depth import FEWEST_COLOR_LEVELS, is_deep, is_planar, is_readable_in_depth, raw_mode
@@ -62,8 +63,8 @@ def _load_sun(image: Any, file: IO[bytes]) -> Any:
     codec, _, _, arguments = tile = image.tile[0]
     layout = arguments[0] if codec == "raw" else arguments
     if layout.endswith("X"):
-        image._mode, layout = "RGBA", "A" + layout[:3]
-        image.tile = [tile._replace(args=layout)]
+        decode_as(image, "RGBA")
+        image.tile = [tile._replace(args="A" + layout[:3])]
     return _without_empty_alpha(image)
 
 
@@ -93,10 +94,12 @@ def _load_bmp(image: Any, file: IO[bytes]) -> Any:
         bits = bits if version > 12 else header[24]  # The oldest header has another layout.
         greys = bytes([0, 255] if image.mode == "1" else range(256))
         if bits != (1 if image.mode == "1" else 8):
-            image._mode, layout = "P", "P" if bits == 8 else f"P;{bits}"
+            decode_as(image, "P")
+            layout = "P" if bits == 8 else f"P;{bits}"
             image.palette = ImagePalette.raw("RGB", bytes(v for v in greys for _ in "RGB"))
     elif fourth_byte or (version >= 56 and layout == "BGR;15" and compression and alpha_mask):
-        image._mode, layout = "RGBA", "BGRA" if fourth_byte else "BGRA;15"
+        decode_as(image, "RGBA")
+        layout = "BGRA" if fourth_byte else "BGRA;15"
     image.tile = [tile._replace(args=(layout, *tile.args[1:]))]
     if version >= 124 and header[70:74] == b"DEBM":  # an embedded profile
         offset, length = struct.unpack_from("<2I", header, 126)

@@ -2,11 +2,13 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 
+from ..base.pillow_internals import TiffPageHook
 from ..base.source import DecodeError, name_of
 
 _RAW, _LZW, _SIGNED, _SEPARATE_PLANES = 1, 5, 2, 2
@@ -16,8 +18,8 @@ _METAMORPH_PLANES = 33629  # a tag that has one value for each
 _STACK = r'(?s)ImageJ=.*\nimages=(?!1\b)\d|\{"shape":.*"truncated": true'
 
 
-class TiffFile(TiffImageFile):
-    def _setup(self) -> None:
+class TiffFile(TiffPageHook, TiffImageFile):
+    def set_up_page(self, as_pillow_does: Callable[[], None]) -> None:
         tags = self.tag_v2
         if (depth := tags.get(_IMAGE_DEPTH, 1)) > 1:  # Pillow would draw one slice over another.
             raise DecodeError(f"unsupported kind of TIFF file (a volume of {depth} slices)")
@@ -27,7 +29,7 @@ class TiffFile(TiffImageFile):
             # Pillow takes every raw plane for plain bytes. It leaves compressed files to libtiff,
             # which reads the true tags for itself.
             tags[Tag.Compression] = _LZW if planar and compression == _RAW else compression
-            super()._setup()
+            as_pillow_does()
         except (SyntaxError, KeyError):  # Pillow's tables lack the layout or the compression.
             tags[Tag.Compression] = compression
             raise self._unsupported() from None
@@ -48,11 +50,11 @@ class TiffFile(TiffImageFile):
             warnings.warn(message, stacklevel=2)
         super().load_prepare()
 
-    def _load_libtiff(self) -> Any:
+    def load(self) -> Any:
         try:
-            return super()._load_libtiff()
+            return super().load()
         except OSError as error:  # Pillow's own builds of libtiff lack this codec.
-            raise (self._unsupported() if self._compression == "webp" else error) from None
+            raise (self._unsupported() if self.info["compression"] == "webp" else error) from None
 
     def _unsupported(self) -> DecodeError:
         tag = self.tag_v2.get
