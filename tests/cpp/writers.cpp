@@ -243,7 +243,9 @@ CHECK(gradients_are_no_larger_than_zlib_makes_them) {
   rows.read(0, static_cast<int>(rows.size), filtered.data());
   uLongf size = theirs.size();
   REQUIRE(compress2(theirs.data(), &size, filtered.data(), filtered.size(), 9) == Z_OK);
-  const Bytes file = direct_file(image, Effort::normal, job);
+  CompressOptions options;
+  options.lossless = true;
+  const Bytes file = compress({rings.data(), 400, 300}, options).bytes;
   decode_png(file);
   REQUIRE(file.size() <= size);
 }

@@ -192,7 +192,8 @@ std::optional<FilterPlan> plan_filters(const PlainRows& rows, std::int64_t most_
         way.add(lanes.measure_band());
         const std::int64_t more = std::max<std::int64_t>(least_bytes(way.cost()) - own_least, 0);
         own_least += more;
-        if ((least += more) > most_bytes) return;
+        least += more;
+        if (least > most_bytes) return;
       }
       way.write(band, end - first, &plan.filters[first]);
       likely_bits += way.cost().bits();

@@ -69,7 +69,7 @@ void read_packed(const Image& image, const PngLayout& layout, std::int64_t start
 // bytes of a row that follow its filter's.
 template <class FilterOf, class MakeWriter>
 ByteSource rows_from(const PngLayout& layout, bool filtered, FilterOf filter_of,
-                     MakeWriter make_writer) {
+                     const MakeWriter& make_writer) {
   const std::int64_t stride = layout.row_bytes() + 1;
   const auto read = [=](std::int64_t start, int count, std::uint8_t* out) {
     auto write = make_writer();
