@@ -1,7 +1,9 @@
 #include "formats/deflate/meter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
+#include <numeric>
 #include <utility>
 
 #include "base/util.hpp"
@@ -18,19 +20,15 @@ constexpr int kKey = 5;
 constexpr int kLongKey = 32;
 // More bits take cache, and choose no better.
 constexpr int kMostHashBits = 13;
-// A match's two symbols take about so many bits, beside the logarithms of its length and distance.
-// Each bit more or less leans the choice of filters, by under 0.1% of the size.
-constexpr int kMatchBits = 6;
-// Those of each further token of a long match, which soon get the shortest codes.
-constexpr int kFurtherTokenBits = 2;
 // Of a match only the last so many positions are remembered. More take time and choose no better.
 constexpr int kRememberedTail = 8;
 // Of a skipped piece one position in so many is. A long match is found at most that much later.
 constexpr int kSkippedStep = 8;
-// Prices rest on about this many literals. More would follow changes later.
-constexpr std::uint32_t kRememberedLiterals = 2048;
+// Prices rest on about this many tokens. More would follow changes later.
+constexpr std::uint32_t kRememberedTokens = 2048;
 // Counted beside them, so that the first few do not seem free.
-constexpr std::uint32_t kUnseenLiterals = 64;
+constexpr std::uint32_t kUnseenTokens = 64;
+constexpr std::uint32_t kUnseenMatches = 8;
 // The last window is moved to the front when this is full. Less would move it more often.
 constexpr int kCapacity = 4 * kWindow;
 
@@ -38,12 +36,9 @@ int capacity_for(std::int64_t size) {
   return static_cast<int>(std::min<std::int64_t>(size, kCapacity));
 }
 
-int bits_of_match(int length, int distance, bool goes_on) {
-  const int extra = static_cast<int>(highest_bit((distance - 1) | 2)) - 1;
-  const int further = kFurtherTokenBits + extra;
-  if (goes_on) return 1 + length * further / kMaxLength;
-  return kMatchBits + extra + static_cast<int>(highest_bit(std::min(length, kMaxLength))) +
-         length / kMaxLength * further;
+// In the fractions of a bit that logarithms have. No word is shorter than a bit.
+int price_of(std::uint32_t count, int log_of_total) {
+  return std::max(log_of_total - fixed_log2(count), 1 << kLogFractionBits);
 }
 
 }  // namespace
@@ -109,6 +104,7 @@ Cost Meter::measure() {
   std::uint16_t* const table = table_.data();
   const int end = end_, hash_bits = hash_bits_;
   const unsigned dropped = dropped_;
+  forget();
   Cost cost;
   int count = 0, at = start_;
   if (at == 0) literals[count++] = data[at++];
@@ -122,31 +118,51 @@ Cost Meter::measure() {
       continue;
     }
     const Match match = longest_at(at, distance);
-    const bool goes_on = at == last_.end && match.distance == last_.distance;
-    cost.match_bits += bits_of_match(match.end - at, match.distance, goes_on);
+    cost.match_bits += price_of_match(at, match);
     remember(std::max(at + 1, match.end - kRememberedTail), match.end, 1);
     last_ = match;
     at = match.end;
   }
   while (at < end) literals[count++] = data[at++];
-  cost.literal_bits = price_of_literals(count);
+  cost.match_bits >>= kLogFractionBits;
+  cost.literal_bits = price_of_literals(count) >> kLogFractionBits;
   start_ = end;
   return cost;
 }
 
-std::int64_t Meter::price_of_literals(int count) {
-  while (total_ > kRememberedLiterals) {
-    total_ = 0;
-    for (std::uint32_t& recent : counts_) total_ += recent /= 2;
+void Meter::forget() {
+  while (tokens_ > kRememberedTokens) {
+    for (std::uint32_t& count : counts_) count /= 2;
+    tokens_ = std::accumulate(counts_.begin(), counts_.begin() + kFirstDistance, 0U);
+    matches_ = std::accumulate(counts_.begin() + kFirstDistance, counts_.end(), 0U);
   }
-  total_ += count;
-  const int whole = fixed_log2(total_ + kUnseenLiterals);
-  const auto price = [&](int byte) {
-    return std::max(whole - fixed_log2(counts_[byte]), 1 << kLogFractionBits);
-  };
+}
+
+int Meter::price_of_token(int length, int distance) {
+  const int head = kLengthSymbols[length], tail = distance_symbol(distance);
+  return price_of(++counts_[head], fixed_log2(++tokens_ + kUnseenTokens)) +
+         price_of(++counts_[tail], fixed_log2(++matches_ + kUnseenMatches)) +
+         ((kRanges[head].extra_bits + kRanges[tail].extra_bits) << kLogFractionBits);
+}
+
+std::int64_t Meter::price_of_match(int at, const Match& match) {
+  int left = match.end - at;
+  if (at == last_.end && match.distance == last_.distance) {  // The end of a piece had cut it.
+    return std::int64_t{price_of_token(kMaxLength, match.distance)} * left / kMaxLength;
+  }
+  std::int64_t sum = 0;
+  for (; left >= kMinLength; left -= kMaxLength)
+    sum += price_of_token(std::min(left, kMaxLength), match.distance);
+  return sum;
+}
+
+std::int64_t Meter::price_of_literals(int count) {
+  tokens_ += count;
+  const int whole = fixed_log2(tokens_ + kUnseenTokens);
+  const auto price = [&](int byte) { return price_of(counts_[byte], whole); };
   std::int64_t sum = 0;
   // A logarithm for each literal or for each value, whichever are fewer.
-  if (count < count_of(counts_)) {
+  if (count < kEndOfBlock) {
     for (int i = 0; i < count; ++i) ++counts_[literals_[i]];
     for (int i = 0; i < count; ++i) sum += price(literals_[i]);
   } else {
@@ -157,7 +173,7 @@ std::int64_t Meter::price_of_literals(int count) {
       sum += std::int64_t{own[byte]} * price(byte);
     }
   }
-  return sum >> kLogFractionBits;
+  return sum;
 }
 
 }  // namespace fewhue::deflate

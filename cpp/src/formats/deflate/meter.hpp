@@ -1,8 +1,7 @@
 // Tells roughly what bytes would cost to compress, in a tenth of the time that it takes: matches
-// are taken greedily at set prices, and literals are priced by the recent ones.
+// are taken greedily, and symbols are priced by the recent ones.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -41,7 +40,10 @@ class Meter {
   int enter_long_key(int at);
   Match longest_at(int at, int distance);
   void remember(int from, int to, int step);
+  int price_of_token(int length, int distance);
+  std::int64_t price_of_match(int at, const Match& match);
   std::int64_t price_of_literals(int count);
+  void forget();
 
   const int stride_, hash_bits_;
   Bytes data_, literals_;
@@ -49,8 +51,8 @@ class Meter {
   unsigned dropped_ = 0;     // bytes before the data
   Match last_ = {0, 1};
   std::vector<std::uint16_t> table_, long_table_;  // positions modulo 65536
-  std::array<std::uint32_t, 256> counts_{};        // of recent literals
-  std::uint32_t total_ = 0;
+  PerSymbol<std::uint32_t> counts_{};              // of recent tokens
+  std::uint32_t tokens_ = 0, matches_ = 0;
 };
 
 }  // namespace fewhue::deflate
