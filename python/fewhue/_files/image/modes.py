@@ -1,8 +1,10 @@
-"""Bringing every Pillow mode to 8-bit grey or RGB, with or without straight alpha."""
+"""Bringing Pillow's modes of up to 8 bits to grey or RGB, with or without straight alpha."""
 
 import math
 
 from PIL import Image
+
+from ..base.pillow_internals import live_in
 
 PART_OF_PICTURE = "fewhue: a part"
 """A key of `info` that marks a patch of a frame, whose few levels say nothing of the whole."""
@@ -13,10 +15,6 @@ def to_8_bit(image: Image.Image) -> Image.Image:
     if isinstance(image.info.get("transparency"), str):  # a PNG's text
         image = image.copy()
         del image.info["transparency"]
-    if image.mode[0] in "FI":
-        from .deep import scale_grey  # It needs NumPy, which is slow to import.
-
-        return scale_grey(image)
     if image.mode in ("1", "L", "LA", "La"):
         mode = "LA" if image.has_transparency_data else "L"
     else:
@@ -31,9 +29,8 @@ class Lendable(Image.Image):
         super().__init__()
         shape = size[::-1] if mode in "LP" else (*size[::-1], 4)
         data = bytearray(math.prod(shape))
-        self._mode, self._size, self.samples = mode, size, memoryview(data).cast("B", shape)
-        core = Image.core  # type: ignore[attr-defined]
-        self.im = core.map_buffer(data, size, "raw", 0, (mode, 0, 1))  # `frombuffer` copies RGB.
+        self.samples = memoryview(data).cast("B", shape)
+        live_in(self, data, mode, size)
 
 
 def samples_of(image: Image.Image) -> memoryview:
@@ -42,7 +39,7 @@ def samples_of(image: Image.Image) -> memoryview:
         return image.samples
     copy = Lendable(image.mode, image.size)
     # `tobytes` would repack the pixels, and hold two copies of them at once.
-    copy.im.paste(image.im, (0, 0, *image.size))
+    copy.paste(image)
     return copy.samples
 
 
