@@ -34,6 +34,7 @@ struct Goals {
     options.least_quality = least_quality;
     options.max_bytes = max_bytes;
     options.lossless = lossless;
+    options.needs_palette = colors.has_value();
     options.format = gif ? Format::gif : Format::png;
     const std::string_view bytes = original;
     options.input.bytes = reinterpret_cast<const std::uint8_t*>(bytes.data());
@@ -274,7 +275,7 @@ void bind_compress(py::module_& m) {
                        const std::optional<py::buffer>& rows) {
     CompressOptions options;
     goals.copy_to(options);
-    options.colors = goals.colors;
+    options.colors = shared.colors;
     options.effort = goals.effort;
     options.keep = shared.keep;
     options.seed = shared.seed;
@@ -320,7 +321,6 @@ void bind_animation(py::module_& m) {
              AnimationFileOptions options;
              static_cast<AnimationOptions&>(options) = {shared, slack, to_palette(rgba), loop};
              goals.copy_to(options);
-             options.needs_palette = goals.colors.has_value();
              options.tags = tags;
              options.trade_exact_frames = !exact;
              options.merges_frames = merges_frames;

@@ -397,13 +397,12 @@ struct InputFile {
 
 struct CompressOptions {
   // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3; 100 is `lossless`. A GIF, or a
-  // file with `colors`, comes as near as a palette can. Unset: as good as a plain dithered palette
+  // file that needs a palette, comes as near as a palette can. Unset: as good as a plain dithered palette
   // image, but no better than the eye can tell.
   std::optional<double> quality;
   // The best picture that fits, but no better than `quality` if both are set.
   std::optional<std::int64_t> max_bytes;
-  // Asks for a palette, of at most so many entries.
-  std::optional<int> colors;
+  int colors = 256;  // an upper bound on a palette; fewer imply `needs_palette`
   Effort effort = Effort::normal;
   Palette keep;  // these four are as in Options
   std::uint64_t seed = 0;
@@ -417,6 +416,7 @@ struct CompressOptions {
   // Keeps every sample, at 8 or 16 bits, and the colour under alpha 0.
   bool lossless = false;
   InputFile input;
+  bool needs_palette = false;  // asks for a palette, and so for loss
 };
 
 // How good a compressed picture or animation is.
@@ -447,7 +447,7 @@ class FEWHUE_API OverBudget : public std::invalid_argument {
 
 // The smallest file that looks right, and never a larger one than the input.
 //
-// What already fits stays. Unless `quality`, `max_bytes` or `colors` asks for loss, the pixels are
+// What already fits stays. Unless `quality`, `max_bytes` or a palette asks for loss, the pixels are
 // kept if they have at most 256 colours, if they are grey, at 8 or 16 bits, or if loss would save
 // next to nothing. They are also kept if they came from compress() and the request is no stricter.
 //

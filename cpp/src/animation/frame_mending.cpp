@@ -2,7 +2,6 @@
 
 #include "compress/mend.hpp"
 #include "compress/search_plan.hpp"
-#include "base/knob.hpp"
 
 namespace fewhue {
 
@@ -26,7 +25,7 @@ bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
   const double limit =
       blot_limits_at(pass.aim.value_or(frame_score_at(screen.trade().level)),
                      usual_blot(palette_error, static_cast<double>(preview.size())))
-          .hard * KNOB("BF", 1);
+          .hard;
   const Canvas canvas = {
       original,
       shown,
@@ -37,9 +36,7 @@ bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
         painting.indices[pixel] = static_cast<std::uint8_t>(entry);
         preview[pixel] = painting.palette[entry];
       }};
-  const double left = mend(canvas, limit, job);
- if (getenv("DBG")) fprintf(stderr, "left %.1f of %.1f\n", left, limit);
-  return left == 0;
+  return mend(canvas, limit, job) == 0;
 }
 
 }  // namespace fewhue

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/knob.hpp"
 #include "base/util.hpp"
 #include "compress/palette_error.hpp"
 
@@ -53,10 +52,9 @@ DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trad
     const double error = palette_error.of(designed.palette);
     const int size = count_of(designed.palette) - kept;
     const double finest = error * size / kMaxColors, lambda = trade.lambda(finest);
-    const double repaid = std::sqrt(survey.visible_pixels * error * size / (KNOB("EC", kEntryCost) * lambda));
+    const double repaid = std::sqrt(survey.visible_pixels * error * size / (kEntryCost * lambda));
     wanted_ = std::max(round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid)),
                        size / kLargestFall);
-    if (getenv("DBG")) fprintf(stderr, "colors %d err %.1f lambda %.1f repaid %.0f wanted %d\n", colors, error, lambda, repaid, wanted_);
     const int better = std::clamp(kept + wanted_, least, most);
     const bool is_too_small = 2 * better >= 3 * colors;
     if (is_too_small) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compress/drift.hpp"
 #include "compress/score.hpp"
 
 namespace fewhue {
@@ -12,29 +13,37 @@ namespace {
 // blots covers what changes in between.
 constexpr double kRescoredShare = 1.0 / 16;
 constexpr double kLeastShare = kRescoredShare / 8;
+// A score of 100 tells that a frame is exact.
+constexpr double kMostLossyScore = 99.99;
 
 }  // namespace
 
 bool FrameScores::is_good(const Showing& frame, Job& job) {
   const std::int64_t width = frame.whole.width(), height = frame.whole.height();
-  if (!frame.changed.empty() && !latest_) {
+  const bool is_first = !latest_;
+  if (!frame.changed.empty() && is_first) {
     const auto area = static_cast<double>(frame.changed.width() * frame.changed.height());
     unscored_share_ += std::max(area / static_cast<double>(width * height), kLeastShare);
   }
   latest_ = score_;
-  if (frame.changed.empty()) return true;
-  if (std::equal(frame.source, frame.source + width * height, frame.shown)) {
+  is_latest_good_ = true;
+  if (frame.changed.empty()) {
+    // Nor has the screen changed.
+  } else if (std::equal(frame.source, frame.source + width * height, frame.shown)) {
     latest_ = 100;
   } else if (unscored_share_ >= kRescoredShare || score_ == 100) {
     const auto image = [&](const Rgba* pixels) {
       return Image(pixels, width, height, width, !frame.is_opaque);
     };
     latest_ = score_of(image(frame.source), image(frame.shown), Judge::whole, job).judged;
-    latest_ = std::min(*latest_, 99.99);
-  } else {
-    return true;
+    latest_ = std::min(*latest_, kMostLossyScore);
+    is_latest_good_ = *latest_ >= standard_.least_score.value_or(*latest_);
+    if (is_latest_good_ && frame.is_drawing && standard_.most_drift) {
+      is_latest_good_ = largest_drift(image(frame.source), image(frame.shown), job) <= *standard_.most_drift;
+    }
   }
-  return *latest_ >= least_.value_or(*latest_);
+  if (is_first) first_total_ += *latest_;
+  return is_latest_good_;
 }
 
 void FrameScores::add(const Showing& frame, Job& job) {
@@ -43,7 +52,7 @@ void FrameScores::add(const Showing& frame, Job& job) {
   total_ += score_ = *latest_;
   latest_.reset();
   ++frames_;
-  are_all_good_ &= score_ >= least_.value_or(score_);
+  are_all_good_ &= is_latest_good_;
   are_all_exact_ &= score_ == 100;
 }
 

@@ -15,18 +15,23 @@ struct Showing {
   const Rgba *source, *shown;
   Rect whole;
   Rect changed;  // in the source, since the frame before
-  bool is_opaque;
+  bool is_opaque, is_drawing;
 };
 
 class FrameScores {
  public:
-  // A frame under `least` is to be painted again.
-  explicit FrameScores(std::optional<double> least) : least_(least) {}
+  // A frame that misses either is to be painted again.
+  struct Standard {
+    std::optional<double> least_score, most_drift;
+  };
+  explicit FrameScores(const Standard& standard) : standard_(standard) {}
 
   // May be asked of several paintings of a frame. The last is the one that add() counts.
   bool is_good(const Showing& frame, Job& job);
   void add(const Showing& frame, Job& job);
 
+  // The same for each frame's first painting.
+  double first_mean() const { return frames_ > 0 ? first_total_ / static_cast<double>(frames_) : score_; }
   // Notes a blot that could not be mended.
   void spoil() { are_all_good_ = false; }
 
@@ -36,11 +41,12 @@ class FrameScores {
   std::int64_t frames() const { return frames_; }
 
  private:
-  std::optional<double> least_;
+  const Standard standard_;
   std::optional<double> latest_;  // of the frame that has not been added yet
-  double score_ = 100, total_ = 0;
+  double score_ = 100, total_ = 0, first_total_ = 0;
   double unscored_share_ = 0;  // of the picture that has changed since `score_` was measured
   std::int64_t frames_ = 0;
+  bool is_latest_good_ = true;
   bool are_all_good_ = true, are_all_exact_ = true;
 };
 

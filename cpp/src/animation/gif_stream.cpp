@@ -14,7 +14,6 @@
 #include "compress/string_search.hpp"
 #include "map/alpha.hpp"
 #include "map/mapping.hpp"
-#include "base/knob.hpp"
 
 namespace fewhue {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compress/difference_search.hpp"
+#include "compress/drift.hpp"
 #include "compress/goals.hpp"
 
 namespace fewhue {
@@ -20,6 +21,8 @@ constexpr double kUsualBlotScore = 85;
 constexpr double kUsualTrueColorScore = 85;
 // Past this, motion breaks up, and a smaller picture or fewer frames look better.
 constexpr double kMostBudgetLevel = 9;
+// A search for a score ends when it has no more than this share of the size left to gain.
+constexpr double kLeastGain = 0.03;
 // Under this level a palette is near the end of what it can do.
 constexpr double kStrainedLevel = -0.5;
 
@@ -42,7 +45,7 @@ Passes::Passes(const AnimationFileOptions& options, bool may_be_true_color, bool
 }
 
 Outcome Passes::input() const {
-  return {{}, static_cast<std::int64_t>(options_.input.size), 100, true, /*lossless=*/true};
+  return {{}, static_cast<std::int64_t>(options_.input.size), 100, 100, true, /*lossless=*/true};
 }
 
 bool Passes::input_stays() const {
@@ -55,8 +58,11 @@ bool Passes::input_stays() const {
 
 bool Passes::meets_goal(const Outcome& outcome) const {
   if (outcome.lossless) return true;
-  if (options_.quality) return outcome.score >= options_.least_quality.value_or(*options_.quality);
-  return !options_.max_bytes && outcome.all_frames_good;
+  if (!options_.quality) return !options_.max_bytes && outcome.all_frames_good;
+  // Frames are held to the top of a range, which a palette need not reach.
+  if (options_.least_quality && outcome.score < *options_.quality)
+    return outcome.score >= *options_.least_quality;
+  return outcome.score >= *options_.quality && outcome.all_frames_good;
 }
 
 bool Passes::beats(const Outcome& a, const Outcome& b) const {
@@ -93,6 +99,7 @@ bool Passes::is_needed(const Stage& stage) const {
 
 void Passes::begin(const Stage& stage) {
   dial_.reset();
+  failed_size_ = 0;
   if (stage.aim == Aim::exact) {
     next_ = Tuning{std::nullopt, kMaxColors, stage.true_color, /*must_be_exact=*/true};
     next_->shares_table = stage.shares_table;
@@ -126,10 +133,13 @@ void Passes::advance() {
   }
 }
 
-std::optional<double> Passes::least_frame_score(const Tuning& tuning) const {
-  if (tuning.must_be_exact || tuning.seeks_budget) return std::nullopt;
-  if (options_.quality) return *options_.quality - kFrameAllowance;
-  return options_.colors == kMaxColors ? std::optional(kLeastUsualFrameScore) : std::nullopt;
+// With fewer colours, the user has asked for frames that cannot be right.
+FrameScores::Standard Passes::standard(const Tuning& tuning) const {
+  if (tuning.must_be_exact || tuning.seeks_budget || options_.colors < kMaxColors ||
+      !options_.palette.empty())
+    return {};
+  return {options_.quality ? *options_.quality - kFrameAllowance : kLeastUsualFrameScore,
+          drift_limit(*aim(tuning))};
 }
 
 std::optional<double> Passes::aim(const Tuning& tuning) const {
@@ -137,16 +147,29 @@ std::optional<double> Passes::aim(const Tuning& tuning) const {
   return options_.quality.value_or(kUsualBlotScore);
 }
 
+double Passes::measure_of(const Outcome& outcome) const {
+  if (stage_.aim == Aim::budget) return portable_log2(static_cast<double>(outcome.size));
+  const double low = options_.quality.value_or(kUsualTrueColorScore);
+  // Frames that were painted again hide how far off the level is.
+  if (outcome.score < low) return straightened(outcome.first_score);
+  // A bad frame counts as a mean that is as far too low.
+  if (!outcome.all_frames_good) return straightened(low - (outcome.score - low) - kQualityReach);
+  return straightened(outcome.score);
+}
+
 bool Passes::record(const Outcome& outcome) {
+  if (getenv("DBG")) fprintf(stderr, "pass %.2f tc %d ex %d size %ld score %.1f good %d\n", outcome.tuning.level.value_or(-9), outcome.tuning.true_color, outcome.tuning.must_be_exact, outcome.size, outcome.score, outcome.all_frames_good);
   has_few_colors_ = outcome.has_few_colors;
   const bool is_better = !has_lost(outcome) && (!best_ || beats(outcome, *best_));
   if (is_better) best_ = outcome;
   has_overrun_ |= !outcome.tuning.must_be_exact && !fits(outcome.size);
-  if (dial_) {
-    dial_->record(stage_.aim == Aim::budget ? portable_log2(static_cast<double>(outcome.size))
-                                            : straightened(outcome.score));
-  }
-  if (dial_ && dial_->next()) {
+  if (dial_) dial_->record(measure_of(outcome));
+  if (stage_.aim != Aim::budget && dial_ && !meets_goal(outcome))
+    failed_size_ = std::max(failed_size_, outcome.size);
+  const bool is_close = stage_.aim != Aim::budget && best_ && meets_goal(*best_) &&
+                        best_->tuning.true_color == stage_.true_color &&
+                        static_cast<double>(best_->size - failed_size_) < kLeastGain * static_cast<double>(best_->size);
+  if (dial_ && dial_->next() && !is_close) {
     next_->level = dial_->next();
   } else {
     advance();

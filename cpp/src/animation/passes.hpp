@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "animation/frame_scores.hpp"
 #include "animation/trade.hpp"
 #include "compress/dial.hpp"
 
@@ -19,6 +20,7 @@ struct Outcome {
   Tuning tuning;
   std::int64_t size = 0;
   double score = 0;  // the mean of the frames'
+  double first_score = 0;  // the same before any was painted again
   bool all_frames_good = true;
   bool lossless = false;
   bool has_few_colors = false;  // whether one palette can hold those of all frames
@@ -32,7 +34,7 @@ class Passes {
   // Nothing once best() is final.
   std::optional<Tuning> next() const { return next_; }
   // What each frame of that pass must score, and what they are meant to.
-  std::optional<double> least_frame_score(const Tuning& tuning) const;
+  FrameScores::Standard standard(const Tuning& tuning) const;
   std::optional<double> aim(const Tuning& tuning) const;
   // Whether a pass that has come to this cannot win any more, and tells nothing.
   bool has_lost(const Outcome& so_far) const;
@@ -56,6 +58,7 @@ class Passes {
   bool is_needed(const Stage& stage) const;
   void begin(const Stage& stage);
   void advance();
+  double measure_of(const Outcome& outcome) const;
   bool meets_goal(const Outcome& outcome) const;
   bool beats(const Outcome& a, const Outcome& b) const;
   Outcome input() const;
@@ -66,6 +69,7 @@ class Passes {
   std::optional<Dial> dial_;
   std::optional<Tuning> next_;
   std::optional<Outcome> best_;
+  std::int64_t failed_size_ = 0;  // of the largest pass of this stage that missed its goal
   bool keeps_pixels_;
   bool has_few_colors_ = false;
   bool has_overrun_ = false;  // whether some lossy pass was over the budget

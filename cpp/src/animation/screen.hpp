@@ -30,7 +30,7 @@ class Screen {
   const Trade& trade() const { return trade_; }
   // For the search of this frame, with so many levels off lambda.
   Trade trade_for_search(double levels) const {
-    return trade_.for_frame(flat_areas_.is_drawing(width_ * height_), levels);
+    return trade_.for_frame(is_drawing(), levels);
   }
 
   // Frames have one size. Without `allow_clear`, the caller has found
@@ -47,7 +47,7 @@ class Screen {
   Image stale_image() const { return image_of(stale_, stale_bounds_); }
   Image source_image(const Rect& rect) const { return image_of(source_, rect); }
   Showing showing() const {
-    return {source_at(whole()), shown_at(whole()), whole(), changed_, !has_clear() && !translucent_};
+    return {source_at(whole()), shown_at(whole()), whole(), changed_, !has_clear() && !translucent_, is_drawing()};
   }
   // Rows are as wide as the screen.
   const Rgba* source_at(const Rect& rect) const { return &source_[offset_of(rect)]; }
@@ -89,6 +89,7 @@ class Screen {
  private:
   template <class Visit>
   void for_each_run(const Rect& rect, Visit visit) const;
+  bool is_drawing() const { return flat_areas_.is_drawing(width_ * height_); }
   std::int64_t offset_of(const Rect& rect) const { return kPad + rect.top * width_ + rect.left; }
   Image image_of(const Colors& pixels, const Rect& rect) const;
   void order_mapped(const Rect& rect, const Colors& palette, Dither dither, bool can_stay,

@@ -9,7 +9,6 @@
 #include "base/util.hpp"
 #include "compress/goals.hpp"
 #include "compress/look.hpp"
-#include "base/knob.hpp"
 
 namespace fewhue {
 namespace {
@@ -55,13 +54,13 @@ Trade::Trade(const AnimationOptions& options, Space space, const Tuning& tuning,
   if (!searches) return;
   if (options.slack && !tuning.level)
     level = std::max(level + portable_log2(std::max(slack, 1.0) / kPerceptualSlack), kFinestLevel);
-  slack = std::min(KNOB("SL", kSlackPerLambda) * portable_exp2(level), kMostSlack);
+  slack = std::min(kSlackPerLambda * portable_exp2(level), kMostSlack);
 }
 
 Trade Trade::for_frame(bool is_drawing, double levels) const {
   Trade other = *this;
-  other.level += (is_drawing ? KNOB("DL", kDrawingLevels) : 0) - levels;
-  if (is_drawing) other.masking = KNOB("GM", kArtworkMasking);
+  other.level += (is_drawing ? kDrawingLevels : 0) - levels;
+  if (is_drawing) other.masking = kArtworkMasking;
   return other;
 }
 
@@ -83,7 +82,7 @@ double Trade::lambda(double finest_error) const {
 
 int suitable_entries(int entries, double error, double lambda) {
   // The error falls about as the size rises. An exact palette tells nothing, so steps are bounded.
-  const double excess = std::max(error / (KNOB("APS", kPaletteShare) * lambda), 1.0 / 8);
+  const double excess = std::max(error / (kPaletteShare * lambda), 1.0 / 8);
   return round_to_int(std::min<double>(entries * excess, kMaxColors));
 }
 

@@ -13,7 +13,7 @@ namespace fewhue {
 constexpr double kUsualAnimationLevel = 0.85;
 
 // What that gives on video, and what a level takes from the straightened score.
-constexpr double kUsualFrameScore = 82.2, kFrameScoreSlope = 0.22;
+constexpr double kUsualFrameScore = 82.2, kFrameScoreSlope = 0.3;
 double frame_score_at(double level);
 double frame_level_for(double score);
 

@@ -6,18 +6,10 @@
 #include "base/util.hpp"
 #include "compress/blots.hpp"
 #include "compress/difference_search.hpp"
-#include "compress/search_plan.hpp"
+#include "compress/goals.hpp"
+#include "formats/png_filters.hpp"
 
 namespace fewhue {
-namespace {
-
-std::size_t total_size(const std::vector<Bytes>& parts) {
-  std::size_t size = 0;
-  for (const Bytes& part : parts) size += part.size();
-  return size;
-}
-
-}  // namespace
 
 TrueColorFrames::TrueColorFrames(const AnimationOptions& options, PngColorType type,
                                  const Pass& pass)
@@ -54,17 +46,15 @@ Rect TrueColorFrames::read(const Image& frame, Job& job) {
 
 Showing TrueColorFrames::showing(const Rect& changed) const {
   return {source_.data(), pass_.tuning.level ? shown_.data() : source_.data(), whole_, changed,
-          type_ == PngColorType::rgb};
+          type_ == PngColorType::rgb, backgrounds_.is_drawing(whole_.right * whole_.bottom)};
 }
 
 std::vector<Bytes> TrueColorFrames::exact_rows(const Rect& rect, Job& job) {
   const Rgba* first = &(pass_.tuning.level ? shown_ : source_)[rect.top * whole_.right + rect.left];
   const Image image = Image(first, rect.width(), rect.height(), whole_.right).with_hidden_colors();
-  const auto rows = [&](PngFilter filter) {
-    return zlib_parts(direct_rows(image, layout_of(rect), filter), Effort::normal, job);
-  };
-  std::vector<Bytes> filtered = rows(PngFilter::adaptive), plain = rows(PngFilter::none);
-  return total_size(plain) < total_size(filtered) ? plain : filtered;
+  const PlainRows rows(image, layout_of(rect));
+  const FilterPlan plan = *plan_filters(rows, kAnySize, job);
+  return zlib_parts(filtered_rows(rows, plan.filters), Effort::normal, job);
 }
 
 // A pixel that has not changed in the source keeps what it shows.

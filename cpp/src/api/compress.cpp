@@ -18,11 +18,11 @@ namespace fewhue {
 namespace {
 
 // Our own file is written again only if that saves one byte in so many, as it does if another tool
-// has saved it. Otherwise a second run could change bytes by chance.
-constexpr std::int64_t kOwnWorkSlack = 20;
+// has saved it. Otherwise a second run would change bytes, as a lossless file gets more effort.
+constexpr std::int64_t kOwnWorkSlack = 4;
 
 // With a quality of 100 as what it means.
-CompressOptions checked(CompressOptions options, const ImageView& view) {
+CompressOptions checked(CompressOptions options) {
   check_goals(options.quality, options.least_quality, options.max_bytes, options.format);
   const bool is_gif = options.format == Format::gif;
   if (is_gif && !options.chunks.empty()) reject("chunks are for PNG only");
@@ -33,16 +33,24 @@ CompressOptions checked(CompressOptions options, const ImageView& view) {
   if (options.input.palette.size() > kMaxColors)
     reject("the input's palette must have at most 256 entries");
   check_lossless(options.lossless, options.quality, options.input);
-  if (options.lossless && (view.depth == Depth::float32 || view.depth == Depth::float64))
-    reject("lossless cannot keep floats: give samples of 8 or 16 bits");
+  options.needs_palette |= options.colors != kMaxColors;
   options.lossless |= means_lossless(options.quality, options.least_quality, options.max_bytes) &&
-                      !is_gif && !options.colors;
+                      !is_gif && !options.needs_palette;
   return options;
+}
+
+// What of the caller's samples the image does not read, if anything.
+const char* unread_part(const ImageView& view, const Image& image, Format format, Job& job) {
+  if (view.depth == Depth::float32 || view.depth == Depth::float64)
+    return "floats: give samples of 8 or 16 bits";
+  if (view.depth == Depth::uint16 && !image.is_deep()) return "16 bits on a background";
+  if (format == Format::gif && image.alpha_kinds(job).translucent) return "soft alpha in a GIF";
+  return nullptr;
 }
 
 Options design_options(const CompressOptions& given) {
   Options options;
-  options.colors = given.colors.value_or(kMaxColors);
+  options.colors = given.colors;
   options.keep = given.keep;
   options.seed = given.seed;
   options.threads = given.threads;
@@ -64,7 +72,7 @@ class Compressor {
 
   Compressed run() {
     if (options_.lossless) return without_loss();
-    if (!lossless_.may_have_palette() && options_.colors) reject("a grey profile does not fit a palette");
+    if (!lossless_.may_have_palette() && options_.needs_palette) reject("a grey profile does not fit a palette");
     if (lossless_.exists() && should_keep_pixels()) {
       if (std::optional<Compressed> exact = exact_within(budget_)) return std::move(*exact);
     }
@@ -84,14 +92,13 @@ class Compressor {
   }
 
  private:
-  bool asks_for_loss() const { return options_.quality || options_.max_bytes || options_.colors; }
+  bool asks_for_loss() const { return options_.quality || options_.max_bytes || options_.needs_palette; }
 
   bool should_keep_pixels() {
-    const bool fits = !lossless_.colors().empty();
-    if (!asks_for_loss() && (fits || lossless_.is_grey())) return true;
-    if (options_.max_bytes && !options_.quality) return true;  // No picture is better.
-    return is_own_work_ = is_finished(mark_of_still(image_, lossless_.colors(), job_),
-                       mark_for(options_.quality, options_.colors));
+    is_own_work_ = is_finished(mark_of_still(image_, lossless_.colors(), job_), mark_for(options_));
+    const bool fits = !lossless_.colors().empty() || lossless_.is_grey();
+    // For a budget alone, no picture is better.
+    return is_own_work_ || (fits && !asks_for_loss()) || (options_.max_bytes && !options_.quality);
   }
 
   // The smaller of the input and a new lossless file, if it has at most so many bytes.
@@ -134,7 +141,7 @@ class Compressor {
     return for_budget(palette, true_color);
   }
 
-  bool needs_palette() const { return options_.format == Format::gif || options_.colors; }
+  bool needs_palette() const { return options_.format == Format::gif || options_.needs_palette; }
 
   // Grey takes one byte a pixel either way, and its differences are the more alike.
   bool may_be_beaten(const Lossy& with_palette) const {
@@ -187,17 +194,17 @@ OverBudget::OverBudget(const std::string& message, std::int64_t smallest)
 OverBudget::~OverBudget() = default;
 
 Compressed compress(const ImageView& view, const CompressOptions& given) {
-  const CompressOptions options = checked(given, view);
+  const CompressOptions options = checked(given);
   const Options design = design_options(options);
   Job job(design);
   job.begin_stage(0.05);
   Image image(view, job);
   (options.format == Format::gif ? check_gif_size : check_png_size)(image.width(), image.height());
-  const bool cuts_alpha = options.format == Format::gif && image.alpha_kinds(job).translucent;
-  if (cuts_alpha && options.lossless) reject("lossless cannot keep soft alpha in a GIF");
+  const char* const unread = unread_part(view, image, options.format, job);
+  if (unread != nullptr && options.lossless) reject(std::string("lossless cannot keep ") + unread);
   if (options.format == Format::gif) image.cut_alpha(kAlphaCut);
   Compressed result = Compressor(image, options, design, job).run();
-  result.lossless &= !cuts_alpha;
+  result.lossless &= unread == nullptr || result.input_stays;
   job.finish();
   return result;
 }

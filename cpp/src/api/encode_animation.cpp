@@ -58,8 +58,7 @@ class Animator {
   explicit Animator(const AnimationFileOptions& options)
       : options_(resolved(options)),
         request_(animation_request(options_)),
-        mark_(mark_for(options_.quality,
-                       options_.needs_palette ? std::optional(options_.colors) : std::nullopt)) {
+        mark_(mark_for(options_)) {
     const bool is_png = options_.format == Format::png;
     if (options_.quality || options_.max_bytes || options_.lossless || options_.compresses) {
       passes_.emplace(options_, is_png && !options_.needs_palette,
@@ -141,7 +140,7 @@ class Animator {
 
   Outcome outcome() const {
     const bool loses_hidden = has_hidden_colors_ && !tuning_.true_color;
-    return {tuning_, size_ > 0 || !apng_ ? size_ : apng_->size(), scores_->mean(),
+    return {tuning_, size_ > 0 || !apng_ ? size_ : apng_->size(), scores_->mean(), scores_->first_mean(),
             scores_->are_all_good(), scores_->are_all_exact() && !loses_hidden, !colors_.overflowed() && options_.palette.empty()};
   }
 
@@ -155,7 +154,7 @@ class Animator {
     if (tuning_.shares_table) pass.common_colors = colors_.colors();
     if (passes_) {
       pass.aim = passes_->aim(tuning_);
-      pass.scores = &scores_.emplace(passes_->least_frame_score(tuning_));
+      pass.scores = &scores_.emplace(passes_->standard(tuning_));
     }
     file_ = {};
     frames_ = size_ = 0;

@@ -57,6 +57,10 @@ Lossless::Lossless(const Image& image, const CompressOptions& options,
   is_rounded_ = layout_.depth == 16 && !options.lossless && !(is_grey() && is_direct_allowed());
   if (is_rounded_) layout_ = least_layout(image_, /*deep=*/false, job);
   if (layout_.depth == 16 || !may_have_palette()) palette_.clear();
+  // Pillow shows plain 16-bit grey as white, so a file does not become that unless it is asked to.
+  if (layout_.depth == 16 && !options.lossless && image.has_alpha_channel())
+    layout_.type = PngColorType::grey_alpha;
+  keeps_channels_ = layout_.depth == 16 && !options.lossless && layout_.channels() == 1 && !image.is_grey();
   // Many readers hand over the samples of fewer bits as they are, or as booleans.
   if (image.is_grey() && !options.lossless)
     layout_.depth = std::max(layout_.depth, std::min(depth_of(options.input), 8));
@@ -68,7 +72,7 @@ bool Lossless::take_input_indices() {
   std::array<bool, kMaxColors> is_used{};
   std::for_each(input.indices, input.indices + image_.size(),
                 [&](std::uint8_t index) { is_used[index] = true; });
-  const int size = std::min(count_of(input.palette), options_.colors.value_or(kMaxColors));
+  const int size = std::min(count_of(input.palette), options_.colors);
   if (std::any_of(is_used.begin() + size, is_used.end(), [](bool used) { return used; }))
     return false;
   palette_.assign(input.palette.begin(), input.palette.begin() + size);
@@ -93,7 +97,7 @@ bool Lossless::find_indices(const Image& image) {
   }
   const auto more = std::count_if(kept.begin(), kept.end(),
                                   [&](Rgba color) { return !contains(own->palette, color); });
-  if (count_of(own->palette) + more > options_.colors.value_or(kMaxColors)) return false;
+  if (count_of(own->palette) + more > options_.colors) return false;
   put_in_order(*own, kept);
   palette_ = unpack(own->palette);
   indices_ = std::move(own->indices);
@@ -118,7 +122,7 @@ std::vector<PlainRows> Lossless::ways_to_store() const {
                       indexed_layout(count_of(palette_), image_.width(), image_.height()));
   const bool keeps_indices = has_indices() && indices_.empty();
   if (keeps_indices || !is_direct_allowed()) return ways;
-  const PngLayout layout = profile_ == Profile::color ? in_color(layout_) : layout_;
+  const PngLayout layout = profile_ == Profile::color || keeps_channels_ ? in_color(layout_) : layout_;
   // Many readers of grey pass over a key.
   if (options_.lossless || !stays_grey) {
     if (const std::optional<PngLayout> keyed = with_color_key(image_, layout, job_))

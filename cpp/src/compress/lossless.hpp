@@ -37,7 +37,7 @@ class Lossless {
   bool take_input_indices();
   bool find_indices(const Image& image);
   bool has_indices() const { return !palette_.empty(); }
-  bool is_direct_allowed() const { return options_.format == Format::png && !options_.colors; }
+  bool is_direct_allowed() const { return options_.format == Format::png && !options_.needs_palette; }
   const std::uint8_t* indices() const;
   std::vector<PlainRows> ways_to_store() const;
   // May have more than `most` bytes, but is not made if it would have far more.
@@ -51,6 +51,7 @@ class Lossless {
   Profile profile_;
   PngLayout layout_;
   bool is_rounded_ = false;  // from 16 bits
+  bool keeps_channels_ = false;  // of colour, though they are alike
   Colors visible_;
   Palette palette_;  // empty if the picture does not fit one
   Bytes indices_;    // empty if the input's serve

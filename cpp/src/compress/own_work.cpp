@@ -86,8 +86,8 @@ Mark mark_in(std::string_view data) {
 
 }  // namespace
 
-Mark mark_for(std::optional<double> quality, std::optional<int> colors) {
-  return {quality ? round_to_int(*quality) : kNoQuality, colors.value_or(kAnyColors)};
+Mark mark_for(std::optional<double> quality, int colors, bool needs_palette) {
+  return {quality ? round_to_int(*quality) : kNoQuality, needs_palette ? colors : kAnyColors};
 }
 
 std::optional<Mark> mark_of_still(const Image& image, const Colors& colors, Job& job) {

@@ -22,7 +22,11 @@ struct Mark {
   int quality;  // 100 if none was asked for
   int colors;   // that the picture is known to keep within; more than any palette if it is not
 };
-Mark mark_for(std::optional<double> quality, std::optional<int> colors);
+Mark mark_for(std::optional<double> quality, int colors, bool needs_palette);
+template <class AnyOptions>
+Mark mark_for(const AnyOptions& options) {
+  return mark_for(options.quality, options.colors, options.needs_palette);
+}
 
 // The one rule: work stays as it is unless the new request is the stricter.
 inline bool is_finished(const std::optional<Mark>& done, const Mark& asked) {

@@ -93,7 +93,7 @@ PaletteRoute::PaletteRoute(const Image& image, const Survey& survey, Kind kind,
       chunks_(chunks),
       job_(job),
       trials_(image, survey, kind, request, options.format,
-              mark_for(options.quality, options.colors), job) {}
+              mark_for(options), job) {}
 
 double PaletteRoute::error_doublings() {
   return portable_log2(std::max(trials_.finest_error(), 1e-3));

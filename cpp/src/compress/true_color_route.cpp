@@ -72,7 +72,7 @@ TrueColor TrueColorRoute::attempt(double level, double lattice_level, double lik
   TrueColor picture = choose_differences(
       image_, {layout_, fixed_, level, lattice_level, options_.effort}, job_);
   mend(picture, image_, blot_limits_at(likely_score).soft, job_);
-  mark(picture, image_, mark_for(options_.quality, options_.colors), job_);
+  mark(picture, image_, mark_for(options_), job_);
   return picture;
 }
 
@@ -87,11 +87,7 @@ double TrueColorRoute::likely_level(double score, Judge judge) {
 
 Bytes TrueColorRoute::file_of(const TrueColor& picture) {
   job_.begin_step();
-  Bytes file = png_head(layout_, {}, chunks_);
-  for (Bytes& part : compressed_rows(picture, options_.effort, job_))
-    append_png_chunk(file, "IDAT", std::exchange(part, {}));
-  append_png_chunk(file, "IEND", {});
-  return file;
+  return png_file(png_head(layout_, {}, chunks_), compressed_rows(picture, options_.effort, job_));
 }
 
 // Two pictures would take too much memory, so the best is made again if it was not the last.

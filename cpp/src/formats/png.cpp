@@ -11,16 +11,6 @@ namespace {
 
 constexpr std::int64_t kTailBytes = 2 * kPngChunkOverhead;  // what frames the pixels, and the end
 
-Bytes finish_file(Bytes file, const ByteSource& rows, Effort effort, Job& job) {
-  std::vector<Bytes> parts = zlib_parts(rows, effort, job);
-  std::size_t size = file.size() + kPngChunkOverhead;
-  for (const Bytes& part : parts) size += kPngChunkOverhead + part.size();
-  file.reserve(size);
-  for (Bytes& part : parts) append_png_chunk(file, "IDAT", std::exchange(part, {}));
-  append_png_chunk(file, "IEND", {});
-  return file;
-}
-
 PngLayout least_byte_layout(const Image& image, Job& job) {
   // A level is exact at a depth if it is its first bits repeated.
   Rgba opacity = kOpaqueBits, color = 0;
@@ -66,6 +56,15 @@ bool is_really_8_bit(const Image& image, Job& job) {
 
 }  // namespace
 
+Bytes png_file(Bytes file, std::vector<Bytes> parts) {
+  std::size_t size = file.size() + kPngChunkOverhead;
+  for (const Bytes& part : parts) size += kPngChunkOverhead + part.size();
+  file.reserve(size);
+  for (Bytes& part : parts) append_png_chunk(file, "IDAT", std::exchange(part, {}));
+  append_png_chunk(file, "IEND", {});
+  return file;
+}
+
 PngLayout indexed_layout(int colors, std::int64_t width, std::int64_t height) {
   PngLayout layout = {width, height, PngColorType::indexed, 1};
   while (1 << layout.depth < colors) layout.depth *= 2;
@@ -77,7 +76,7 @@ Bytes indexed_png(const Palette& palette, const std::uint8_t* indices, std::int6
                   Job& job) {
   const PngLayout layout = indexed_layout(count_of(palette), width, height);
   Bytes head = png_head(layout, palette, chunks);
-  return finish_file(std::move(head), indexed_rows(indices, layout), effort, job);
+  return png_file(std::move(head), zlib_parts(indexed_rows(indices, layout), effort, job));
 }
 
 PngLayout least_layout(const Image& image, bool deep, Job& job) {
@@ -147,7 +146,7 @@ std::int64_t PlannedPng::estimated_size() const {
 }
 
 Bytes PlannedPng::encode(Effort effort, Job& job) const {
-  return finish_file(head_, filtered_rows(rows_, plan_.filters), effort, job);
+  return png_file(head_, zlib_parts(filtered_rows(rows_, plan_.filters), effort, job));
 }
 
 DirectPng::DirectPng(const Image& image, const PngLayout& layout,

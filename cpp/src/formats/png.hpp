@@ -17,6 +17,9 @@
 
 namespace fewhue {
 
+// From what png_head() gave, and the parts of a zlib stream.
+Bytes png_file(Bytes file, std::vector<Bytes> parts);
+
 // With the fewest bits a pixel that can index so many colours.
 PngLayout indexed_layout(int colors, std::int64_t width, std::int64_t height);
 

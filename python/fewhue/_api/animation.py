@@ -11,7 +11,7 @@ from .._files.animation.video import video_format
 from .._files.base.aliases import ColorLike, PaletteLike, Source, Target
 from .._files.base.atomic import atomic_output
 from .._files.base.names import ANIMATION_FORMATS, format_for
-from .._files.base.source import MAX_PIXELS
+from .._files.base.source import MAX_PIXELS, name_of
 from .._files.color.metadata import Metadata
 from .._files.image.text import text_for_output
 from . import arguments
@@ -117,7 +117,7 @@ def save_animation(
             timed.repeat()
         run_passes(encoder, lambda: timed, file)
         if verdict := encoder.verdict():
-            arguments.warn_if_short(goals, verdict.score)
+            arguments.warn_if_short(goals, verdict.score, name_of(path))
 
 
 def _notice_of(frames: object) -> Metadata:

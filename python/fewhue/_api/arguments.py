@@ -72,16 +72,11 @@ def core_goals(
     return goals
 
 
-def shortfall(goals: _core.Goals, score: float) -> str | None:
+def warn_if_short(goals: _core.Goals, score: float, name: str) -> None:
     """Say so if a GIF misses a quality that neither its size nor its colours were to limit."""
     is_free = (goals.least_quality, goals.max_bytes, goals.colors) == (None, None, None)
     if goals.gif and is_free and score < (goals.quality or -math.inf) - 1:
-        return f"as a GIF it reaches a quality of {score:.1f}, not {goals.quality:g}; a PNG would"
-    return None
-
-
-def warn_if_short(goals: _core.Goals, score: float) -> None:
-    if message := shortfall(goals, score):
+        message = f"{name}: a GIF reaches a quality of {score:.1f}, not {goals.quality:g}; use PNG"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=3)
 
 

@@ -18,7 +18,7 @@ from .._files.image.png import read_chunks
 from .._files.image.read import Picture, palette_of, read_image
 from .._files.image.text import copyright_notice
 from .arguments import check_metadata, choice, core_goals, core_options, warn_if_short
-from .images import ImageLike, Input, Reader, is_file
+from .images import ImageLike, Reader, is_file
 
 
 class Compressed(bytes):
@@ -97,11 +97,10 @@ def compress(
 
     in_srgb = bool(options.keep) or goals.gif
     if job.animated:
-        file, verdict = _animation(job, goals, options, reader, in_srgb)
-        data = _judged(file, verdict, is_altered=job.is_deep and file != job.original)
+        data = _animation(job, goals, options, reader, in_srgb)
     else:
         data = _still(job, goals, options, reader, in_srgb)
-    warn_if_short(goals, data.score)
+    warn_if_short(goals, data.score, name_of(job.source))
     return data
 
 
@@ -167,7 +166,6 @@ def _still(
         if deep.is_padded and not is_exact:
             image, unkept = image._replace(deep=Deep()), "16 bits"
     source = reader.borrow(image)
-    unkept = unkept or _unkept_by_core(source)
     if unkept and is_exact:
         raise WouldLoseError(f"{name}: lossless cannot keep {unkept}")
     tags = source.metadata or Metadata()
@@ -185,17 +183,9 @@ def _still(
     return data
 
 
-def _unkept_by_core(source: Input) -> str:
-    """Name samples that the core can read only at 8 bits."""
-    kind = memoryview(source.samples).format[-1]
-    if kind == "H" and source.background:
-        return "16 bits on a background"
-    return "floats: give samples of 8 or 16 bits" if kind in "fd" else ""
-
-
 def _animation(
     job: _Job, goals: _core.Goals, options: _core.Options, reader: Reader, in_srgb: bool
-) -> tuple[bytes, _core.Verdict]:
+) -> Compressed:
     from .._files.animation.read import read_animation
     from .passes import run_passes
 
@@ -209,4 +199,6 @@ def _animation(
         lambda: ((reader.borrow(frame), ms) for frame, ms in read().frames),
         file := io.BytesIO(),
     )
-    return file.getvalue(), cast(_core.Verdict, encoder.verdict())
+    data, is_converted = file.getvalue(), job.is_deep or tags != job.animated
+    verdict = cast(_core.Verdict, encoder.verdict())
+    return _judged(data, verdict, is_altered=is_converted and data != job.original)

@@ -8,7 +8,6 @@ from PIL import Image
 
 import fewhue
 
-from .._api.arguments import core_goals, shortfall
 from .._files.base.names import ANIMATION_FORMATS
 from .._files.base.source import WouldLoseError, binary_file
 from .._files.color.metadata import Metadata, Note
@@ -77,10 +76,6 @@ def run(arguments: argparse.Namespace) -> Exit:
         if job.in_place and len(data) >= size and (data == own or not arguments.background):
             return None
         colors = _palette_size(data) if job.format == "png" and data != own else None
-        goals = core_goals(quality=quality, max_bytes=arguments.max_bytes, colors=arguments.colors)
-        goals.gif = job.format == "gif"
-        if message := shortfall(goals, data.score):
-            complain(f"{job.name}: {message}")
         return Converted(
             io.BytesIO(data),
             colors,

@@ -8,11 +8,9 @@ import argparse
 import io
 import math
 import sys
-import warnings
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 
-from .._api.arguments import TargetNotReachedWarning
 from .._files.base.source import WouldLoseError, binary_file, name_of
 from .._files.color.metadata import Note
 from .._files.image.passed_on import passed_on
@@ -52,8 +50,6 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     """Convert on worker threads, write each result as it arrives, and report."""
     if arguments.json and any(job.output == STANDARD_STREAM for job in jobs):
         raise UsageError("--json and the image cannot share standard output; name a file with -o")
-
-    warnings.simplefilter("ignore", TargetNotReachedWarning)  # It is told for each file.
 
     def work(job: Job, threads: int) -> Converted | None:
         if job.problem:

@@ -1,6 +1,7 @@
 """`fewhue quantize`: files, folders or a pipe in, palette images out."""
 
 import argparse
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import get_args
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
+    warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)  # It is told for each file.
     clash = options.given(arguments, "palette", "target_psnr", "importance")
     if arguments.shared_palette and clash:
         raise UsageError(f"--shared-palette cannot go with {options.flag_for(next(iter(clash)))}")

@@ -49,3 +49,10 @@ class TiffPageHook:
 
     def _setup(self) -> None:
         self.set_up_page(super()._setup)  # type: ignore[misc]
+
+
+def replace_size_check(check: Callable[..., None]) -> Callable[..., None]:
+    """Have every plugin call `check` before it allocates, and return what it called so far."""
+    before = Image._decompression_bomb_check
+    Image._decompression_bomb_check = check
+    return before

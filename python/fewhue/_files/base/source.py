@@ -10,6 +10,7 @@ from typing import IO, cast
 from PIL import Image
 
 from .aliases import Source, StrPath
+from .pillow_internals import replace_size_check
 
 MAX_PIXELS = 250_000_000
 """The default limit on width x height, above the 200 megapixels of the largest phone photos."""
@@ -133,5 +134,4 @@ def _check_for_pillow(size: tuple[int, int], *arguments: bool, **keywords: bool)
 # Pillow's only setting, MAX_IMAGE_PIXELS, holds for the whole process. But every plugin calls this
 # one function before it allocates, even for an image inside another, so our limit goes there.
 _limit: ContextVar[int | None] = ContextVar("max_pixels", default=None)
-_pillows_check = Image._decompression_bomb_check
-Image._decompression_bomb_check = _check_for_pillow
+_pillows_check = replace_size_check(_check_for_pillow)
