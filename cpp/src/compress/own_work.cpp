@@ -110,7 +110,9 @@ Colors marking_colors(const Image& image, std::vector<Mover> movers, const Color
   for (const Mover& mover : movers)
     erase_where(others, [&](Rgba color) { return color == mover.color; });
   const auto still = [&](int half) { return move_half(movers, half, 0, false, 0, moved); };
-  const std::uint64_t wanted = (mark.quality + still(0) + still(1) + kSums - sum_of(image, job));
+  const std::uint64_t sum = sum_of(image, job);
+  if (sum == static_cast<std::uint64_t>(mark.quality)) return {};
+  const std::uint64_t wanted = mark.quality + still(0) + still(1) + kSums - sum;
   for (int round = 0; round < 2 * kMostLevels; ++round) {
     const int levels = 1 + round / 2;
     const auto half = [&](int first, int attempt) {

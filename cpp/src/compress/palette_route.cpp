@@ -48,14 +48,17 @@ constexpr double kRuinousBlot = 2;
 struct Default {
   double added_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 91.4};
-constexpr Default kForDrawing = {1.6, 91};
-constexpr Default kForSoftAlpha = {-0.15, 92.2};
+constexpr Default kForPhoto = {0, 91};
+constexpr Default kForDrawing = {1.7, 90.8};
+constexpr Default kForSoftAlpha = {0, 91.8};
 // A narrower window around that score would take more tries, and save little.
 constexpr double kFlawlessReach = 0.5;
 constexpr int kDefaultTries = 4;
 // Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
 constexpr double kMostFlawlessLevel = 1.75;
+// A palette with less error can show the picture flawlessly, if lambda is this much lower.
+constexpr double kFlawlessError = 0.2;
+constexpr double kFlawlessLevels = 2;
 // A result that had to be tried again may pass the least score by this much.
 constexpr double kRetryReach = 1.5;
 
@@ -183,14 +186,20 @@ Lossy PaletteRoute::by_default() {
   const BlotLimits limit = blot_limits(usual_blot());
   Scored best = attempt({level, level, limit, Effort::normal}, Judge::both);
   const double least = least_default_score(best.score.judged);
-  const bool is_short = best.score.judged < least;
-  if (is_short || best.score.judged > kind.flawless_score + kFlawlessReach) {
-    const double low = is_short ? least : kind.flawless_score - kFlawlessReach;
-    best = for_score({low, low + (is_short ? kRetryReach : 2 * kFlawlessReach), Judge::both,
-                      limit, Effort::normal, is_short ? kFinestLevel : level,
+  const double flawless = kind.flawless_score - kFlawlessReach;
+  const bool can_be_flawless = trials_.finest_error() < kFlawlessError;
+  const auto retry = [&](double low, double reach, double least_level) {
+    const double first = best.level;
+    best = for_score({low, low + reach, Judge::both, limit, Effort::normal, least_level,
                       std::max(level, kMostFlawlessLevel), kDefaultTries, /*insist=*/false},
-                     level, std::move(best));
+                     first, std::move(best));
+  };
+  if (best.score.judged > kind.flawless_score + kFlawlessReach) {
+    retry(flawless, 2 * kFlawlessReach, level);
+  } else if (best.score.judged < flawless - kRetryReach && can_be_flawless) {
+    retry(flawless - kRetryReach, kRetryReach + 2 * kFlawlessReach, level - kFlawlessLevels);
   }
+  if (best.score.judged < least) retry(least, kRetryReach, kFinestLevel);
   if (options_.effort == Effort::best) {
     const Window window = {best.score.judged, best.score.judged + kBestEffortOver, Judge::both, limit,
                            Effort::best};

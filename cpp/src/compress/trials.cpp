@@ -26,9 +26,10 @@ constexpr double kArtworkDiffusion = 0.7;
 
 // Each pass moves the entries to where the search wants them. A second gains about 3%.
 constexpr int kBestPasses = 4;
-// With no more pixels to search, a second pass takes next to no time.
+// With no more pixels to search, a second pass takes next to no time. It gains a drawing nothing.
 constexpr double kCheapPixels = 150'000;
 
+constexpr int kMostMarkings = 4;
 // Entries that are left spare for blots are lost to the rest of the picture, and each try at their
 // number is a whole search. At most one in kMostSpareShare is.
 constexpr int kFirstSpare = 8, kSpareGrowth = 4, kMostSpareShare = 8;
@@ -88,17 +89,20 @@ Pulls Trials::search(PaletteTrial& trial, const SearchPlan& plan, Effort effort)
   return strings.pulls;
 }
 
-// A GIF's strings are cut where they are mended, which costs under 1%.
-void Trials::mend_blots(PaletteTrial& trial, double limit) {
+// Returns whether any pixel has changed. A GIF's strings are cut where they are mended, which costs under 1%.
+bool Trials::mend_blots(PaletteTrial& trial, double limit) {
   Indexed& picture = trial.picture;
   const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
+  bool changed = false;
   const Canvas canvas = {image_, shown, picture.palette, request_.colors,
                          [](std::int64_t) { return true; },
                          [&](std::int64_t pixel, int entry) {
                            picture.indices[pixel] = static_cast<std::uint8_t>(entry);
+ changed = true;
                          }};
   trial.worst_blot = mend(canvas, limit, job_);
   if (getenv("DBG")) fprintf(stderr, "  left %.1f limit %.1f colors %d\n", trial.worst_blot, limit, count_of(picture.palette));
+  return changed;
 }
 
 // Giving up entries after the search would shift the mean of every area that it dithered with them.
@@ -110,7 +114,6 @@ PaletteTrial Trials::at(const TrialSettings& settings) {
     const int colors = std::min(suitable, request_.colors - spare_);
     PaletteTrial trial = with_palette(palette_of(colors), settings);
     if (trial.worst_blot <= settings.blots.hard || request_.colors - colors >= most_spare) {
-      mark(trial.picture);
       put_in_order(trial.picture, pack(request_.keep));
       return trial;
     }
@@ -129,12 +132,17 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
                      is_photo(kind_) ? kPhotoMasking : kArtworkMasking, is_photo(kind_) ? 1 : kArtworkDiffusion};
 
   const int passes = settings.effort == Effort::best ? kBestPasses
-                     : detailed_pixels() <= kCheapPixels      ? 2
+                     : is_photo(kind_) && detailed_pixels() <= kCheapPixels      ? 2
                                                      : 1;
   for (int pass = 0; pass < passes; ++pass)
     palette = refitted(palette, fixed, search(trial, plan, settings.effort));
 
-  mend_blots(trial, settings.blots.soft);
+  // The mark moves entries, which can make a blot, and mending undoes the mark.
+  for (int round = 0; round < kMostMarkings; ++round) {
+    mark(trial.picture);
+    if (!mend_blots(trial, settings.blots.soft)) return trial;
+  }
+  mark(trial.picture);
   return trial;
 }
 

@@ -51,7 +51,7 @@ class Trials {
   int colors_at(double lambda);
   PaletteTrial with_palette(const Colors& designed, const TrialSettings& settings);
   Pulls search(PaletteTrial& trial, const SearchPlan& plan, Effort effort);
-  void mend_blots(PaletteTrial& trial, double limit);
+  bool mend_blots(PaletteTrial& trial, double limit);
   void mark(Indexed& picture) const;
 
   const Image& image_;
