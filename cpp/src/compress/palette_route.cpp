@@ -35,7 +35,7 @@ constexpr double kCleanError = 0.5;
 // Otherwise it may fall this far under a plain dithered palette image. Less would have a third of
 // all photos searched twice.
 constexpr double kUnderPlain = 3;
-// Making that image takes a third more time. From this many pixels on, the usual level is steady
+// Making that image takes a third more time. For a photo of this many pixels, the usual level is steady
 // enough to do without it, unless the score is further than this under the usual one.
 constexpr double kSteadyPixels = 200'000;
 constexpr double kUnderUsual = 1.5;
@@ -48,14 +48,14 @@ constexpr double kRuinousBlot = 2;
 struct Default {
   double added_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 91};
-constexpr Default kForDrawing = {1.7, 90.8};
-constexpr Default kForSoftAlpha = {0, 91.8};
+constexpr Default kForPhoto = {0, 90.5};
+constexpr Default kForDrawing = {1.9, 90.5};
+constexpr Default kForSoftAlpha = {0.2, 91.3};
 // A narrower window around that score would take more tries, and save little.
 constexpr double kFlawlessReach = 0.5;
 constexpr int kDefaultTries = 4;
 // Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
-constexpr double kMostFlawlessLevel = 1.75;
+constexpr double kMostFlawlessLevel = 2;
 // A palette with less error can show the picture flawlessly, if lambda is this much lower.
 constexpr double kFlawlessError = 0.2;
 constexpr double kFlawlessLevels = 2;
@@ -114,7 +114,7 @@ double PaletteRoute::usual_score() {
 double PaletteRoute::least_default_score(double reached) {
   if (reached >= kCleanScore || trials_.finest_error() < kCleanError) return kCleanScore;
   const double usual = std::min(usual_score() - kUnderUsual, kCleanScore);
-  if (trials_.detailed_pixels() >= kSteadyPixels && reached >= usual) return usual;
+  if (kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && reached >= usual) return usual;
   job_.begin_step();
   return std::min(score_of(trials_.plain(), Judge::both).judged - kUnderPlain, kCleanScore);
 }
