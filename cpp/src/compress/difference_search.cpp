@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <limits>
 
 #include "base/color_set.hpp"
 #include "base/portable_math.hpp"
@@ -17,33 +16,48 @@
 namespace fewhue {
 namespace {
 
-float knob(const char* name, double usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
+// With kAlongShare, the shares of a pixel's error that go to the pixel below and to the one before
+// that. A quarter less in all makes a file of the same score 4% larger.
+constexpr int kBelowShare = 65536 * 28 / 100;
+constexpr int kBelowLeftShare = 65536 * 20 / 100;
+constexpr int kLargestError = (1 << 13) - 1;  // sums of these fit 16 bits
+
+// More than a palette's, since fine noise shows in less texture than bands do.
+constexpr double kMasking = 300;
+// A level of alpha counts as so many of lightness.
+constexpr float kAlphaWeight = 1.5F;
 
 // The lattice's steps for each root of lambda. Red comes with less green, so that it is about as
 // light. Finer steps make strings rarer, and coarser ones leave no choice of corners.
-const double kGreyStep = knob("QG", 3.3), kRedStep = knob("QR", 5.5), kGreenStep = knob("QX", 2), kBlueStep = knob("QB", 10);
+constexpr double kGreyStep = 3.4;
+constexpr double kRedStep = 5.6;
+constexpr double kGreenStep = 2;
+constexpr double kBlueStep = 10;
+// A wider beam finds strings in a finer lattice.
+constexpr double kBestStepShare = 0.88;
 
-Lattice lattice_for(double lambda, bool is_grey) {
+Lattice lattice_for(const DifferencePlan& plan) {
+  const double root = (plan.effort == Effort::best ? kBestStepShare : 1) *
+                      portable_exp2(plan.lattice_level / 2);
   const auto step = [&](double factor, int least) {
-    return std::clamp(round_to_int(factor * std::sqrt(lambda)), least, 100);
+    return std::clamp(round_to_int(factor * root), least, 100);
   };
-  if (getenv("G")) return {(int)knob("G",0), (int)knob("R",0), (int)knob("X",0), (int)knob("B",0), 8};
   return {step(kGreyStep, 1), step(kRedStep, 1), step(kGreenStep, 0), step(kBlueStep, 1),
-          is_grey ? 2 : kMostCorners};
+          plan.layout.channels() <= 2 ? 2 : kMostCorners};
 }
 
+// Four times the paths take twice the time, and save 3%.
 Beam beam_for(Effort effort, int channels) {
-  Beam beam = {(int)knob("BEAM", effort == Effort::best ? 32 : 8), (int)(kBit * knob("MARGIN", effort == Effort::best ? 10 : 7)), {}};
+  // A string of three bytes has paid for its token, and may yet save this much.
+  constexpr int kFirstPromise = 11 * kBit;
+  Beam beam = effort == Effort::best ? Beam{kMostPaths, 10 * kBit, {}} : Beam{8, 7 * kBit, {}};
   for (int length = 1; length < kShortTable; ++length)
-    beam.promise[length] = knob("YOUTH", 10) * kBit * 3 / std::max(length * std::min(channels, 3), 3);
+    beam.promise[length] = kFirstPromise * 3 / std::max(length * std::min(channels, 3), 3);
   return beam;
 }
 
-const float kAlphaWeight = knob("AW", 1.5);
-const double kMasking = knob("M", 300);
-
-// A row is searched in stretches, each of which the next can copy from.
-const int kStretch = knob("STRETCH", 256);
+// A row is searched in stretches, each of which the next can copy from. Each ends a token.
+constexpr int kStretch = 256;
 // Bands are searched apart, on any thread. Each ends in an exact row, which the next starts from.
 constexpr std::int64_t kBandPixels = 1 << 21, kLeastBandRows = 256;
 
@@ -69,13 +83,13 @@ class BandSearch {
         out_(out),
         width_(image.width()),
         channels_(plan.layout.channels()),
-        lattice_(lattice_for(portable_exp2(plan.lattice_level), channels_ <= 2)),
+        lattice_(lattice_for(plan)),
         beam_(beam_for(plan.effort, channels_)),
         weights_(weights_for(portable_exp2(plan.level), kMasking)),
         source_(image, width_),
         window_(plan.layout),
         above_(width_),
-        errors_(width_),
+        errors_(width_ + 1),
         demands_(kStretch),
         trail_(kStretch) {
     for (const Rgba color : plan.fixed) fixed_.add(color);
@@ -122,7 +136,9 @@ class BandSearch {
       demand.low = pairs_of(is_exact ? color : low);
       demand.high = pairs_of(is_exact ? color : high);
       Error& error = errors_[x_ + i];
-      for (int& part : error) part = share_of(part, kBelowShare);
+      const Error& next = errors_[x_ + i + 1];
+      for (int c = 0; c < 4; ++c)
+        error[c] = share_of(error[c], kBelowShare) + share_of(next[c], kBelowLeftShare);
       const int cover = cover_of(color);
       demand.passed_on = pairs_of(Error{cover, cover, cover, kWholeShare});
       demand.carried = pairs_of(error);
@@ -191,6 +207,7 @@ class BandSearch {
         const int own = (channel(pixel, c) - channel(colors[i], c)) * (1 << kErrorShift);
         error[c] += (c == 3 ? own : share_of(own, 65536 / kWholeShare * cover_of(colors[i]))) +
                     share_of(left_error_[c], kAlongShare);
+        error[c] = std::clamp(error[c], -kLargestError, kLargestError);
       }
       if (demands_[i].freedom != PixelDemand::kFree) error = {};
       differences[i] = difference_ = static_cast<std::int32_t>(difference) & window_.view().seen;
@@ -214,7 +231,7 @@ class BandSearch {
   SourceRows source_;
   Window window_;
   Colors above_;               // as decoded
-  std::vector<Error> errors_;  // of those pixels
+  std::vector<Error> errors_;  // of those pixels, and none after them
   std::vector<PixelDemand> demands_;
   std::vector<PathStep> trail_;
   std::int64_t x_ = 0, y_ = 0;  // of the stretch

@@ -16,7 +16,11 @@ namespace {
 constexpr double kUsualBytesPerPixel = 0.55;
 
 // That of the usual photo of true_color_level_for(), with_noise().
-const double kUsualNoisyScore = getenv("NS") ? atof(getenv("NS")) : 90.5;
+constexpr double kUsualNoisyScore = 90.15;
+// The search follows the picture, so it varies less than noise does.
+constexpr double kNoiseTrust = 0.85;
+// The best effort comes nearer to the least score, which takes more tries.
+constexpr double kBestReach = 0.2;
 
 // The image with the kind of error that the search leaves: fine-grained, and most of it in blue.
 TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& fixed, Job& job) {
@@ -82,7 +86,7 @@ double TrueColorRoute::likely_level(double score, Judge judge) {
   job_.begin_step();
   const double noisy = score_of(image_, with_noise(image_, layout_, fixed_, job_).image(job_), judge, job_).judged;
   if (getenv("DBG")) fprintf(stderr, "  noisy %.2f\n", noisy);
-  return true_color_level_for(score) + (straightened(noisy) - straightened(kUsualNoisyScore)) / kTrueColorSlope;
+  return true_color_level_for(score) + kNoiseTrust * (straightened(noisy) - straightened(kUsualNoisyScore)) / kTrueColorSlope;
 }
 
 Bytes TrueColorRoute::file_of(const TrueColor& picture) {
@@ -98,9 +102,10 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
   };
   std::optional<Tried> best;
   std::optional<TrueColor> picture;
-  Dial::Goal goal = score_goal(least, least + kQualityReach, kTrueColorSlope);
+  const double reach = options_.effort == Effort::best ? kBestReach : kQualityReach;
+  Dial::Goal goal = score_goal(least, least + reach, kTrueColorSlope);
   goal.most = kCoarsestTrueColorLevel;
-  turn(goal, likely_level(least + kQualityReach / 2, judge), /*insist=*/true, [&](double level, double lattice_level) {
+  turn(goal, likely_level(least + reach / 2, judge), /*insist=*/true, [&](double level, double lattice_level) {
     picture.reset();
     picture = attempt(level, lattice_level, least);
     const Score score = score_of(image_, picture->image(job_), judge, job_);

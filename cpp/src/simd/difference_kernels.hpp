@@ -17,11 +17,11 @@ struct Pairs {
 constexpr int kErrorShift = 4;
 // An axis of the look space is dot(error, factors) / kAxisUnit, in roots of a bit.
 constexpr int kAxisUnit = 1024 << kErrorShift;
-// The shares of a pixel's error that go to the next pixel and to the one below, in 65536ths.
-constexpr int kAlongShare = 65536 * 36 / 100, kBelowShare = 65536 * 30 / 100;
+// The share of a pixel's error that goes to the next pixel, in 65536ths.
+constexpr int kAlongShare = 65536 * 40 / 100;
 constexpr int kWholeShare = 1 << 14;
 // A pixel's own error counts this much beside the sum of it and what is carried.
-constexpr float kOwnErrorWeight = 0.5F;
+constexpr float kOwnErrorWeight = 0.9F;
 
 // What one pixel asks of every path.
 struct PixelDemand {
