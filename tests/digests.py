@@ -62,9 +62,17 @@ def output_in_python(case, folder):
             "quality": {"quality": 60},
             "budget": {"max_bytes": 5000},
             "gif": {"format": "gif"},
+            "fine": {"quality": 91},
+            "finest": {"quality": 91, "effort": "best"},
+            "lossless": {"lossless": True},
         }
         goal = goals.get(case.operation.partition("-")[2], {})
-        return fewhue.compress(image, colors=case.colors, threads=case.threads or None, **goal)
+        return fewhue.compress(
+            image,
+            colors=case.colors if case.colors < 256 else None,
+            threads=case.threads or None,
+            **goal,
+        )
     if case.operation == "dominant":
         found = fewhue.dominant_colors(image, case.colors, space=case.space)
         return b"".join(bytes([*color.rgb, int(color.share * 255)]) for color in found)
@@ -74,10 +82,10 @@ def output_in_python(case, folder):
         "linear_light": bool(case.linear_light),
         "threads": case.threads or None,
     }
-    if case.operation in ("gif", "gif-quality", "apng"):
-        options |= {"quality": 70} if case.operation == "gif-quality" else {}
+    if case.operation in ("gif", "gif-quality", "apng", "apng-quality"):
+        options["quality"] = {"gif-quality": 70, "apng-quality": 91}.get(case.operation)
         frames = [scene(case.width, case.height, case.alpha, frame) for frame in range(3)]
-        path = folder / ("a.apng" if case.operation == "apng" else "a.gif")
+        path = folder / ("a.apng" if "apng" in case.operation else "a.gif")
         fewhue.save_animation(frames, path, colors=case.colors, **options)
         return path.read_bytes()
     if case.operation == "inks":

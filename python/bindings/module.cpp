@@ -270,24 +270,28 @@ void bind_compress(py::module_& m) {
   py::class_<Verdict>(m, "Verdict")
       .def_readonly("score", &Verdict::score)
       .def_readonly("lossless", &Verdict::lossless);
-  m.def("compress", [](const Pixels& image, const Options& shared, const Goals& goals,
-                       const Tags& tags, std::string_view rgba,
-                       const std::optional<py::buffer>& rows) {
-    CompressOptions options;
-    goals.copy_to(options);
-    options.colors = shared.colors;
-    options.effort = goals.effort;
-    options.keep = shared.keep;
-    options.seed = shared.seed;
-    options.threads = shared.threads;
-    options.progress = shared.progress;
-    options.tags = tags;
-    const std::optional<Indices> indices(rows);
-    options.input.palette = to_palette(rgba);
-    options.input.indices = indices ? indices->data() : nullptr;
-    const Compressed file = without_gil([&] { return compress(image.view, options); });
-    return std::pair(to_bytes(file.bytes), Verdict{file.score, file.lossless, file.input_stays});
-  }, py::arg(), py::arg(), py::arg(), py::arg(), py::kw_only(), py::arg("palette"), py::arg("indices"));
+  m.def(
+      "compress",
+      [](const Pixels& image, const Options& shared, const Goals& goals, const Tags& tags,
+         std::string_view rgba, const std::optional<py::buffer>& rows) {
+        CompressOptions options;
+        goals.copy_to(options);
+        options.colors = shared.colors;
+        options.effort = goals.effort;
+        options.keep = shared.keep;
+        options.seed = shared.seed;
+        options.threads = shared.threads;
+        options.progress = shared.progress;
+        options.tags = tags;
+        const std::optional<Indices> indices(rows);
+        options.input.palette = to_palette(rgba);
+        options.input.indices = indices ? indices->data() : nullptr;
+        const Compressed file = without_gil([&] { return compress(image.view, options); });
+        return std::pair(to_bytes(file.bytes),
+                         Verdict{file.score, file.lossless, file.input_stays});
+      },
+      py::arg(), py::arg(), py::arg(), py::arg(), py::kw_only(), py::arg("palette"),
+      py::arg("indices"));
 }
 
 void bind_tags(py::module_& m) {
@@ -297,11 +301,12 @@ void bind_tags(py::module_& m) {
   m.def("rgb_space", &rgb_space, py::arg(), py::arg("tone_map") = false);
   py::class_<RgbSpace>(m, "RgbSpace")
       .def("is_srgb", &is_srgb)
-      .def("convert_to_srgb", [](const RgbSpace& space, const py::bytearray& rgb) {
-        const py::buffer_info pixels = py::buffer(rgb).request(true);
-        const NoGil released;
-        convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3, space);
-      })
+      .def("convert_to_srgb",
+           [](const RgbSpace& space, const py::bytearray& rgb) {
+             const py::buffer_info pixels = py::buffer(rgb).request(true);
+             const NoGil released;
+             convert_to_srgb(static_cast<std::uint8_t*>(pixels.ptr), pixels.size / 3, space);
+           })
       .def("deep_to_srgb", [](const RgbSpace& space, const py::buffer& rows) {
         const Rows<std::uint16_t> samples(rows);
         const Output srgb(samples.rows.size);

@@ -119,7 +119,9 @@ def test_a_colour_that_first_appears_in_the_last_frame_is_shown(path, decode):
 @pytest.mark.parametrize("method", ["auto", "importance-som", "wu"])
 def test_the_palette_follows_a_scene_cut(photo, tmp_path, method):
     after = photo[::4, ::4]
-    fewhue.save_animation([gradient(128), after], tmp_path / "a.gif", dither=None, slack=0, method=method)
+    fewhue.save_animation(
+        [gradient(128), after], tmp_path / "a.gif", dither=None, slack=0, method=method
+    )
     alone = fewhue.metrics.mse(after, fewhue.quantize(after, method=method))
     assert fewhue.metrics.mse(after, with_pillow(tmp_path / "a.gif")[1]) < 1.2 * alone
 

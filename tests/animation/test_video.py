@@ -427,3 +427,10 @@ def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
     data = path.read_bytes()
     assert b"Lavf" in data  # the name of the program that wrote it
     assert np.array_equal(frames_of(data.replace(b"Lavf", b"L\xe4\xff\xfe"))[0], frames_of(path)[0])
+
+
+@pytest.mark.parametrize("primaries", ["bt470m", "smpte240m", "film", "jedec-p22"])
+@pytest.mark.parametrize("curve", ["smpte240m", "iec61966-2-4", "bt1361e"])
+def test_older_tags_keep_grey(tmp_path, primaries, curve):
+    seen = shown_as(tmp_path, np.full((8, 3), 128 / 255), primaries, curve)
+    np.testing.assert_allclose(seen[:, :3], 128, atol=1)

@@ -127,21 +127,20 @@ def test_a_gradient_and_a_smooth_grey_picture_stay_lossless():
     assert np.array_equal(after, grey)
 
 
-@pytest.mark.parametrize("keywords", [{}, {"quality": 60}])
 @pytest.mark.parametrize("count", [2, 5, 60])
-def test_a_mask_keeps_its_values(count, keywords):
+def test_a_mask_keeps_its_values(count):
     mask = labels(count)
     indexed = Image.fromarray(mask).convert("P")
     indexed.putpalette(noise(16, 16).tobytes())
     for image in (Image.fromarray(mask), indexed):
-        after = opened(fewhue.compress(saved(image, compress_level=1), **keywords))
+        after = opened(fewhue.compress(saved(image, compress_level=1)))
         assert (after.mode, after.getpalette()) == (image.mode, image.getpalette())
         assert np.array_equal(after, mask)
 
 
 @pytest.mark.parametrize("dtype", ["int32", "int64"])
 def test_a_mask_of_wide_integers_keeps_its_values(dtype):
-    data = fewhue.compress(labels().astype(dtype), quality=50)
+    data = fewhue.compress(labels().astype(dtype))
     assert np.array_equal(opened(data), labels())
     with pytest.raises(ValueError, match=r"0\.\.255"):
         fewhue.compress(labels().astype(dtype) + 250)
@@ -191,7 +190,7 @@ def test_a_sprite_keeps_its_indices():
 def test_entries_of_one_colour_stay_apart():
     sprite = Image.fromarray(noise(32, 32)[..., 0] % 40).convert("P")
     sprite.putpalette(noise(1, 20).tobytes() * 2)
-    assert opened(fewhue.compress(saved(sprite), quality=50)).tobytes() == sprite.tobytes()
+    assert opened(fewhue.compress(saved(sprite))).tobytes() == sprite.tobytes()
 
 
 @pytest.mark.parametrize("keywords", [{}, {"strip": True}, {"colors": 8}, {"quality": 95}])

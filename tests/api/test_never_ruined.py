@@ -144,9 +144,8 @@ def test_a_quality_is_always_met_and_no_larger_than_lossless(family, seed):
     assert min(score + 0.5, data.score + 3) >= quality
     assert blot <= max(2 * (100 - quality), 12)
     assert len(data) <= len(fewhue.compress(before, lossless=True))
-    assert frames_of(fewhue.compress(data, quality=quality))[0].tobytes() == (
-        frames_of(data)[0].tobytes()
-    )
+    again = fewhue.compress(data, quality=quality)
+    assert np.array_equal(visible(frames_of(again)[0]), visible(frames_of(data)[0]))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

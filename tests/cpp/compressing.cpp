@@ -3,13 +3,16 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
+#include <utility>
 
 #include "base/util.hpp"
 #include "check.hpp"
+#include "compress/blots.hpp"
 #include "compress/dial.hpp"
 #include "compress/look.hpp"
+#include "compress/own_work.hpp"
 #include "compress/row_search.hpp"
-#include "compress/signature.hpp"
 #include "decoders.hpp"
 #include "scenes.hpp"
 
@@ -113,30 +116,107 @@ CHECK(a_dial_finds_its_window_or_the_step_over_it) {
   while (const auto setting = stepped.next()) stepped.record(*setting < 2 ? -4 : -6);
   REQUIRE(stepped.is_stuck() && stepped.above().setting > 1.9 && stepped.below().setting < 2.1);
 
+  Dial narrow({5, 5.001, -10, 10, 0.3, 20}, 0);
+  while (const auto setting = narrow.next()) narrow.record(4.9999 - 0.3 * *setting);
+  REQUIRE(narrow.is_met() || narrow.is_stuck());
+
   Dial out_of_reach(goal, 0);
   while (const auto setting = out_of_reach.next()) out_of_reach.record(-20 - (last = *setting));
   REQUIRE(!out_of_reach.is_met() && !out_of_reach.is_stuck() && last == goal.least);
 }
 
-CHECK(a_signature_moves_few_entries_little_and_is_rare_by_chance) {
+CHECK(a_mark_moves_few_entries_little_and_is_rare_by_chance) {
+  const Options defaults;
+  Job job(defaults);
+  FileBytes indices(200);
+  for (std::uint32_t i = 0; i < 200; ++i) indices[i] = static_cast<std::uint8_t>(i % 40);
   int by_chance = 0;
-  for (std::uint32_t salt = 0; salt < 20'000; ++salt)
-    by_chance += signed_grade(random_colors(9, 9 * salt, true)) ? 1 : 0;
-  REQUIRE(by_chance > 5 && by_chance < 45);
-  for (int grade = 0; grade < 8; ++grade) {
-    const Colors before = random_colors(40, 100 * grade, false);
-    Colors after = before;
-    sign(after, {5, 6, 7, 8, 9}, grade);
-    for (int i = 0; i < 40; ++i)
-      REQUIRE(squared_distance(before[i], after[i]) <= (i >= 5 && i < 9 ? 12 : 0));
-    std::reverse(after.begin(), after.end());
-    REQUIRE(signed_grade(after) == grade);
+  for (std::uint32_t salt = 0; salt < 30'000; ++salt) {
+    const Colors palette = random_colors(9, 9 * salt, true);
+    by_chance += mark_of_still(Image(palette, indices.data(), 9, 1), {}, job) ? 1 : 0;
   }
+  REQUIRE(by_chance < 12);
+  for (int quality = 0; quality <= 100; ++quality) {
+    Colors palette = random_colors(40, 100 * quality, false);
+    const Image image(palette, indices.data(), 20, 10);
+    std::vector<Mover> movers;
+    for (int i = 0; i < 10; ++i) movers.push_back({palette[i], 5});
+    const Colors moved = marking_colors(image, movers, palette, {quality, 256}, job);
+    REQUIRE(count_of(moved) == kMostMovers);
+    for (int i = 0; i < kMostMovers; ++i)
+      REQUIRE(squared_distance(std::exchange(palette[i], moved[i]), moved[i]) <= 12);
+    REQUIRE(mark_of_still(image, palette, job).value().quality == quality);
+  }
+}
+
+// The search passes over most squares by a bound, which must never hide a blot.
+CHECK(blots_are_those_of_brute_force) {
+  const Options defaults;
+  Job job(defaults);
+  std::uint32_t salt = 0;
+  for (const auto& [width, height] : {std::pair{1, 1}, {1, 300}, {3, 2}, {41, 270}, {2100, 5}}) {
+    for (const bool translucent : {false, true}) {
+      Colors original, shown;
+      for (int i = 0; i < width * height; ++i) {
+        // Patches of one colour, each of which errs in one direction.
+        const std::uint32_t patch = salt + i % width / 6 + 1000 * (i / width / 6);
+        const Rgba color = random_colors(2, 2 * patch, translucent)[1] &
+                           (patch % 3 == 0 ? 0xFF3F3F3FU : ~0U),
+                   error = scramble(~patch);
+        const auto moved = [&](int c) {
+          return std::clamp(channel(color, c) + channel(error, c) % 13 - 6, 0, 255);
+        };
+        original.push_back(without_hidden_color(color));
+        shown.push_back(
+            without_hidden_color(pack(moved(0), moved(1), moved(2), translucent ? moved(3) : 255)));
+      }
+      salt += 1'000'000;
+      const Image a(original.data(), width, height, width), b(shown.data(), width, height, width);
+      std::map<std::pair<std::int64_t, std::int64_t>, float> expected, found;
+      for (int y = -kBlotOverhang; y <= height - kBlotOverhang; ++y) {
+        for (int x = -kBlotOverhang; x <= width - kBlotOverhang; ++x) {
+          Square first, second;
+          for (int i = 0; i < kBlotPixels; ++i) {
+            const std::int64_t pixel = Blot{x, y, 0}.pixel(i, a);
+            first[i] = original[pixel], second[i] = shown[pixel];
+          }
+          if (const float difference = difference_of(first, second); difference > 6) {
+            float& worst = expected[{(x + 2) / kBlotSide, (y + 2) / kBlotSide}];
+            worst = std::max(worst, difference);
+          }
+        }
+      }
+      for (const Blot& blot : find_blots(a, b, 6, job))
+        found[{(blot.x + 2) / kBlotSide, (blot.y + 2) / kBlotSide}] = blot.difference;
+      REQUIRE(found == expected && (height < 270 || !found.empty()));
+    }
+  }
+}
+
+CHECK(compress_is_told_of_the_input_and_may_let_it_stay) {
+  const Scene scene(120, 80);
+  const Result own = quantize(scene.view());
+  PngOptions best;
+  best.effort = Effort::best;
+  const FileBytes file = encode_png(own.palette, own.indices.data(), 120, 80, best);
+  const Decoded decoded = decode_png(file);
+  CompressOptions options;
+  options.input = {file.data(), 20, own.palette, own.indices.data()};
+  REQUIRE(compress(view_of(decoded), options).input_stays);
+  options.input.size = file.size();
+  const Compressed kept = compress(view_of(decoded), options);
+  REQUIRE(kept.lossless && kept.bytes.size() <= file.size());
+  REQUIRE(decode_png(kept.bytes).pixels == decoded.pixels);
+  options.quality = 50;
+  const Compressed lossy = compress(view_of(decoded), options);
+  REQUIRE(!lossy.lossless && !lossy.input_stays && lossy.bytes.size() < file.size());
+  REQUIRE(std::abs(lossy.score - ssimulacra2(view_of(decoded), view_of(decode_png(lossy.bytes)))) <
+          1e-9);
 }
 
 CHECK(compress_keeps_its_promises_and_a_second_run_changes_nothing) {
   for (const bool alpha : {false, true}) {
-    for (const std::optional<double> quality : {std::optional<double>(), {40.0}, {65.0}}) {
+    for (const std::optional<double> quality : {std::optional<double>(), {40.0}, {65.0}, {92.0}}) {
       const Scene scene(240, 160, alpha);
       CompressOptions options;
       options.quality = quality;
@@ -162,6 +242,12 @@ CHECK(compress_fills_a_budget_or_says_what_would_fit) {
   }
   options.max_bytes = 60;
   REQUIRE_REFUSED(compress(scene.view(), options), "the smallest file");
+  try {
+    compress(scene.view(), options);
+  } catch (const OverBudget& error) {
+    options.max_bytes = error.smallest_bytes;
+  }
+  REQUIRE(size_of(compress(scene.view(), options).bytes) <= *options.max_bytes);
   options.max_bytes = 0;
   REQUIRE_REFUSED(compress(scene.view(), options), "max_bytes");
   options = {};

@@ -52,6 +52,9 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     wanted.threads = options.threads;
     if (operation == "compress-best") wanted.effort = Effort::best;
     if (operation == "compress-quality") wanted.quality = 60;
+    if (operation.rfind("compress-fine", 0) == 0) wanted.quality = 91;
+    if (operation == "compress-finest") wanted.effort = Effort::best;
+    if (operation == "compress-lossless") wanted.lossless = true;
     if (operation == "compress-budget") wanted.max_bytes = 5000;
     if (operation == "compress-gif") wanted.format = Format::gif;
     return compress(scene.view(), wanted).bytes;
@@ -87,10 +90,11 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     }
     return bytes;
   }
-  if (operation == "gif-quality") {
+  if (operation == "gif-quality" || operation == "apng-quality") {
     AnimationFileOptions wanted;
     static_cast<AnimationOptions&>(wanted) = options;
-    wanted.quality = 70;
+    wanted.format = operation == "gif-quality" ? Format::gif : Format::png;
+    wanted.quality = operation == "gif-quality" ? 70 : 91;
     for (AnimationEncoder encoder(wanted); !encoder.is_done();) {
       for (int frame = 0; frame <= 3; ++frame) {
         const Scene picture(scene.width, scene.height, scene.alpha, frame);
@@ -157,10 +161,12 @@ void print_small_cases(bool alpha, Space space) {
   }
   Case(small, 6, space).print("dominant");
   if (space == Space::perceptual) {  // compress has no choice of space
-    for (const char* operation :
-         {"compress", "compress-quality", "compress-budget", "compress-gif"})
+    for (const char* operation : {"compress", "compress-quality", "compress-budget", "compress-gif",
+                                  "compress-fine", "compress-lossless"})
       Case(small, 256, space).print(operation);
     Case(tiny, 64, space).print("compress-best");
+    Case(tiny, 256, space).print("compress-finest");
+    Case(tiny, 256, space).dither(Dither::floyd_steinberg).print("apng-quality");
     Case(small, 256, space).dither(Dither::floyd_steinberg).print("gif");
     Case(tiny, 256, space).dither(Dither::floyd_steinberg).print("gif-quality");
   }

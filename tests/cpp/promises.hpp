@@ -112,8 +112,11 @@ inline void require_compressed(const Pixels& pixels, const fewhue::CompressOptio
   REQUIRE(shown.size() == pixels.size() && result.colors <= options.colors);
   REQUIRE(!options.max_bytes ||
           static_cast<std::int64_t>(result.bytes.size()) <= *options.max_bytes);
-  REQUIRE(result.colors == 0 ? result.lossless
+  REQUIRE(result.colors == 0 ? options.colors == 256 && !options.needs_palette
                              : looks_of(shown).size() <= static_cast<std::size_t>(result.colors));
+  REQUIRE(!result.lossless || result.score == 100);
+  if (options.quality && !options.max_bytes && options.colors == 256 && !options.needs_palette)
+    REQUIRE(result.score >= *options.quality - 2.5);  // a photo on a page is judged without it
   const std::set<std::uint32_t> kept = looks_of(options.keep);
   for (std::size_t i = 0; i < pixels.size(); ++i) {
     if (result.lossless || kept.count(look_of(pixels[i])) != 0)

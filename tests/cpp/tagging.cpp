@@ -1,4 +1,4 @@
-// Tests of tags and masks. `writers NAME` runs one.
+// Tests of tags and grey files. `writers NAME` runs one.
 #include <fewhue/fewhue.hpp>
 
 #include <algorithm>
@@ -165,28 +165,12 @@ CHECK(a_grey_png_holds_its_levels_at_eight_bits) {
   }
 }
 
-CHECK(masks_are_told_from_pictures) {
-  const auto judged = [](const Palette& palette, int side, int count, bool quality_given) {
-    return is_mask(palette, squares<std::uint8_t>(side, count).data(), 128, 96, quality_given);
-  };
-  Palette distinct(256), repeating(256);
-  for (int i = 0; i < 256; ++i) distinct[i].r = Scene::level(i);
-  REQUIRE(judged({}, 8, 200, true) && !judged({}, 2, 200, true));
-  REQUIRE(judged({}, 1, 16, true) && !judged({}, 1, 17, false));
-  REQUIRE(judged(distinct, 1, 64, false) && !judged(distinct, 1, 65, false));
-  REQUIRE(!judged(distinct, 1, 64, true) && judged(repeating, 1, 200, true));
-
-  REQUIRE(mask_labels(squares<std::uint16_t>(8, 3, 1000).data(), 128, 96) ==
-          (std::vector<std::uint16_t>{0, 1000, 2000}));
-  REQUIRE(mask_labels(squares<std::uint16_t>(2, 300, 100).data(), 128, 96).empty());
-}
-
 CHECK(compress_keeps_the_levels_of_a_grey_mask) {
   const FileBytes levels = squares<std::uint8_t>(6, 120);
-  CompressOptions options;
-  options.quality = 40;
-  const Compressed result = compress({levels.data(), 128, 96, Channels::grey}, options);
-  REQUIRE(result.lossless && result.bytes == encode_grey_png(levels.data(), 128, 96));
+  const Compressed result = compress({levels.data(), 128, 96, Channels::grey});
+  const Decoded file = decode_png(result.bytes);
+  REQUIRE(result.lossless && file.depth == 8 && file.color_type == 0);
+  for (std::size_t i = 0; i < levels.size(); ++i) REQUIRE(file.pixels[i].r == levels[i]);
 }
 
 }  // namespace

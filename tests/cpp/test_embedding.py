@@ -20,12 +20,12 @@ BUILDS = [
 ]
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 PUBLIC = {
-    *("Cancelled", "ColorTally", "ImageView", "PaletteDesigner"),
+    *("Cancelled", "ColorTally", "ImageView", "OverBudget", "PaletteDesigner"),
     *("AnimationEncoder", "ApngEncoder", "FrameMapper", "GifEncoder"),
     *("compress", "design_palette", "importance", "quantize", "remap"),
     *("encode_bmp", "encode_c_header", "encode_gif", "encode_pbm", "encode_png"),
     *("convert_to_srgb", "expand_indices", "pack_indices", "sort_palette"),
-    *("encode_grey_png", "is_mask", "is_srgb", "mask_labels", "rgb_space", "with_tags"),
+    *("encode_grey_png", "is_srgb", "rgb_space", "with_tags"),
     *("ciede2000", "delta_e", "difference", "ssimulacra2"),
     *("methods", "sample_image", "simd_level"),
 }

@@ -325,14 +325,13 @@ CHECK(an_animation_holds_its_patches_and_delays) {
   const std::vector<Patch> patches = {
       {0, 0, 9, 7, patchwork(dice, 63, 2, 9)}, {2, 3, 4, 1, {1, 0, 0, 1}}, {8, 6, 1, 1, {1}}};
   const std::array<std::array<std::uint32_t, 2>, 3> delays = {{{1, 30}, {1001, 24000}, {65535, 1}}};
-  ApngWriter writer(Effort::normal);
+  ApngWriter writer;
   Bytes body;
   for (int i = 0; i < 3; ++i) {
-    const Bytes more = writer.add(patches[i], 1000.0 * delays[i][0] / delays[i][1], job);
+    const Bytes more =
+        writer.add(indexed_frame(patches[i], job), 1000.0 * delays[i][0] / delays[i][1]);
     body.insert(body.end(), more.begin(), more.end());
   }
-  REQUIRE_REFUSED(writer.add({9, 0, 1, 1, {0}}, 10, job), "within");
-  REQUIRE_REFUSED(writer.add(patches[1], -1, job), "duration");
   for (const auto& [loop, plays] :
        {std::pair<std::optional<int>, int>{std::nullopt, 1}, {0, 0}, {2, 3}}) {
     REQUIRE(chunks_of(writer.head(palette, 3, loop)).back().data ==

@@ -195,7 +195,7 @@ void fuzz_tags(Choices& choose, AnimationOptions) {
 
 void fuzz_compress(Choices& choose, AnimationOptions common) {
   CompressOptions options;
-  options.colors = common.colors;
+  if (choose.one_in(2)) options.colors = common.colors;
   options.keep = common.keep;
   options.progress = common.progress;
   if (choose.one_in(3)) options.quality = choose.real(0, 100);
@@ -205,9 +205,8 @@ void fuzz_compress(Choices& choose, AnimationOptions common) {
   try {
     const Compressed result = compress(image.view, options);
     require_compressed(image.pixels, options, result, decode_png(result.bytes).pixels);
-  } catch (const std::invalid_argument& error) {
-    if (!options.max_bytes || std::string(error.what()).find("smallest file") == std::string::npos)
-      throw;
+  } catch (const OverBudget& error) {
+    REQUIRE(error.smallest_bytes > options.max_bytes.value());
   }
 }
 

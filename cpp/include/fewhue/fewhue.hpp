@@ -397,8 +397,8 @@ struct InputFile {
 
 struct CompressOptions {
   // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3; 100 is `lossless`. A GIF, or a
-  // file that needs a palette, comes as near as a palette can. Unset: as good as a plain dithered palette
-  // image, but no better than the eye can tell.
+  // file that needs a palette, comes as near as a palette can. Unset: as good as a plain dithered
+  // palette image, but no better than the eye can tell.
   std::optional<double> quality;
   // The best picture that fits, but no better than `quality` if both are set.
   std::optional<std::int64_t> max_bytes;
@@ -486,8 +486,8 @@ struct AnimationFileOptions : AnimationOptions {
   // Without those two, whether frames that could be shown exactly may lose as others do, as when a
   // GIF is to be made smaller. Frames of at most 64 colours still do not.
   bool trade_exact_frames = false;
-  std::vector<PngChunk> chunks;  // for an APNG; they count toward max_bytes
-  Tags tags;                     // So do these.
+  std::vector<PngChunk> chunks;         // for an APNG; they count toward max_bytes
+  Tags tags;                            // So do these.
   std::optional<double> least_quality;  // these three are as in CompressOptions
   bool lossless = false;
   InputFile input;

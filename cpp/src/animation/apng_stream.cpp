@@ -63,7 +63,8 @@ void ApngStream::skip(const ImageView& frame) {
   });
 }
 
-ApngStream::ApngStream(const AnimationOptions& options, Space space, const Pass& pass, PngColorType type)
+ApngStream::ApngStream(const AnimationOptions& options, Space space, const Pass& pass,
+                       PngColorType type)
     : options_(options), merges_frames_(pass.merges_frames), writer_(type) {
   if (type == PngColorType::indexed) {
     mapper_.emplace(options, space, pass);
@@ -94,7 +95,8 @@ Bytes ApngStream::finish(const std::vector<PngChunk>& chunks) {
   if (!skipped_.empty()) write({skipped_.data(), width_, height_, Channels::rgba}, kShortestMs);
   flush();
   unwritten_.reset();
-  const Bytes head = writer_.head(mapper_ ? mapper_->palette() : Palette{}, frames_, options_.loop, chunks);
+  const Bytes head =
+      writer_.head(mapper_ ? mapper_->palette() : Palette{}, frames_, options_.loop, chunks);
   const Bytes end = ApngWriter::end();
   finished_ = true;
   Bytes file = std::move(body_);

@@ -14,7 +14,8 @@ namespace fewhue {
 
 class ApngStream {
  public:
-  ApngStream(const AnimationOptions& options, Space space, const Pass& pass, PngColorType type = PngColorType::indexed);
+  ApngStream(const AnimationOptions& options, Space space, const Pass& pass,
+             PngColorType type = PngColorType::indexed);
 
   void add(const ImageView& frame, double milliseconds);
   Bytes finish(const std::vector<PngChunk>& chunks);

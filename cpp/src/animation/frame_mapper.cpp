@@ -56,15 +56,19 @@ std::optional<Rect> PatchStream::try_to_paint(Colors& palette, double levels, bo
     Colors fixed = pack(options_.keep);
     append(fixed, screen_.stale_backgrounds());
     const Trade trade = screen_.trade_for_search(levels);
-    const SearchPlan plan = {palette,       fixed,           trade.lambda(pass_.palette_error.value_or(0)),
-                             trade.masking, trade.diffusion, orders.entries.data()};
+    const SearchPlan plan = {
+        palette,       fixed,           trade.lambda(pass_.palette_error.value_or(0)),
+        trade.masking, trade.diffusion, orders.entries.data()};
     choose_indices(screen_.source_image(stale), plan, kNormalSearch, job, indices.data());
     // A given palette may be far from the picture, and then its dither is all that it has.
-    const Painting painting = {stale, orders, palette, pass_.most_colors, indices.data(), /*can_stay=*/false};
-    const bool is_clean = !pass_.palette_error || mend_frame(screen_, painting, pass_, *pass_.palette_error, job);
+    const Painting painting = {
+        stale, orders, palette, pass_.most_colors, indices.data(), /*can_stay=*/false};
+    const bool is_clean =
+        !pass_.palette_error || mend_frame(screen_, painting, pass_, *pass_.palette_error, job);
     if (!is_clean && pass_.scores != nullptr) pass_.scores->spoil();
   }
-  return screen_.show_if_good(stale, palette, indices.data(), false, pass_.scores, is_last_try, job);
+  return screen_.show_if_good(stale, palette, indices.data(), false, pass_.scores, is_last_try,
+                              job);
 }
 
 }  // namespace fewhue

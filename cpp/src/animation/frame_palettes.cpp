@@ -37,9 +37,9 @@ void FramePalettes::keep_up_to(int most, const Colors& colors) {
   }
 }
 
-// The size goes on from the last frame's, so more designs are needed only after a cut. A palette that
-// holds nearly every colour does not tell what a smaller one would lose, so the size falls by steps,
-// and one that proves too small is never the result.
+// The size goes on from the last frame's, so more designs are needed only after a cut. A palette
+// that holds nearly every colour does not tell what a smaller one would lose, so the size falls by
+// steps, and one that proves too small is never the result.
 DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trade& trade,
                                       Job& job) {
   const PaletteError palette_error(survey);
@@ -53,8 +53,9 @@ DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trad
     const int size = count_of(designed.palette) - kept;
     const double finest = error * size / kMaxColors, lambda = trade.lambda(finest);
     const double repaid = std::sqrt(survey.visible_pixels * error * size / (kEntryCost * lambda));
-    wanted_ = std::max(round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid)),
-                       size / kLargestFall);
+    wanted_ =
+        std::max(round_to_int(std::min<double>(suitable_entries(size, error, lambda), repaid)),
+                 size / kLargestFall);
     const int better = std::clamp(kept + wanted_, least, most);
     const bool is_too_small = 2 * better >= 3 * colors;
     if (is_too_small) {
@@ -70,7 +71,8 @@ DesignedPalette FramePalettes::fitted(const Survey& survey, int most, const Trad
   }
 }
 
-DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored, const Trade& trade, Job& job) {
+DesignedPalette FramePalettes::next(const Screen& screen, const Colors& restored,
+                                    const Trade& trade, Job& job) {
   Survey survey(request_.sampling(), request_.seed);
   survey.add(screen.stale_image(), job);
   survey.alpha.clear = true;  // for the pixels that are left alone

@@ -39,7 +39,8 @@ bool FrameScores::is_good(const Showing& frame, Job& job) {
     latest_ = std::min(*latest_, kMostLossyScore);
     is_latest_good_ = *latest_ >= standard_.least_score.value_or(*latest_);
     if (is_latest_good_ && frame.is_drawing && standard_.most_drift) {
-      is_latest_good_ = largest_drift(image(frame.source), image(frame.shown), job) <= *standard_.most_drift;
+      is_latest_good_ =
+          largest_drift(image(frame.source), image(frame.shown), job) <= *standard_.most_drift;
     }
   }
   if (is_first) first_total_ += *latest_;

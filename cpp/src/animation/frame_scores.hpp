@@ -31,7 +31,9 @@ class FrameScores {
   void add(const Showing& frame, Job& job);
 
   // The same for each frame's first painting.
-  double first_mean() const { return frames_ > 0 ? first_total_ / static_cast<double>(frames_) : score_; }
+  double first_mean() const {
+    return frames_ > 0 ? first_total_ / static_cast<double>(frames_) : score_;
+  }
   // Notes a blot that could not be mended.
   void spoil() { are_all_good_ = false; }
 

@@ -91,7 +91,8 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
   // 1. The palette, and what each pixel may become.
   job.begin_stage(0.6);
   DesignedPalette designed = {shared_.empty() ? Colors{kClear} : shared_};
-  if (shared_.empty() && screen_.has_stale()) designed = palettes_.next(screen_, around.restored, trade, job);
+  if (shared_.empty() && screen_.has_stale())
+    designed = palettes_.next(screen_, around.restored, trade, job);
   GifFrame frame;
   frame.palette = designed.palette;
   frame.transparent = transparent_index(frame.palette);
@@ -110,17 +111,13 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
   const double lambda = trade.lambda(palettes_.finest_error());
   const Bytes stress =
       screen_.is_searched() ? stress_of(screen_, frame.rect, around.next, lambda) : Bytes{};
-  const SearchPlan plan = {frame.palette,
-                           fixed,
-                           lambda,
-                           trade.masking,
-                           kDiffusion * trade.diffusion,
-                           orders.entries.data(),
-                           stress.data()};
+  const SearchPlan plan = {
+      frame.palette,         fixed,        lambda, trade.masking, kDiffusion * trade.diffusion,
+      orders.entries.data(), stress.data()};
   const Underlay underlay = {screen_.shown_at(frame.rect), width_, orders.stay_costs.data()};
   frame.indices.resize(orders.entries.size());
-  Strings strings = choose_strings(screen_.source_image(frame.rect), plan, &underlay,
-                                   job, frame.indices.data());
+  Strings strings =
+      choose_strings(screen_.source_image(frame.rect), plan, &underlay, job, frame.indices.data());
   frame.strings = std::move(strings.lengths);
   if (screen_.is_searched()) {
     const bool may_move = shared_.empty() && palettes_.may_move();
@@ -129,10 +126,11 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
           refitted(frame.palette, with_ordered_entries(fixed, frame, orders), strings.pulls);
     }
     // A given palette may be far from the picture, and then its dither is all that it has.
-    if (shared_.empty()) mend_frame(screen_,
-               {frame.rect, orders, frame.palette, may_move ? palettes_.most_entries() : 0,
-                frame.indices.data(), /*can_stay=*/true},
-               pass_, palettes_.least_error(), job);
+    if (shared_.empty())
+      mend_frame(screen_,
+                 {frame.rect, orders, frame.palette, may_move ? palettes_.most_entries() : 0,
+                  frame.indices.data(), /*can_stay=*/true},
+                 pass_, palettes_.least_error(), job);
   }
 
   // 3. Less may have changed than was stale. Cropping loses the strings, so it must be much less.
@@ -171,7 +169,8 @@ Bytes GifStream::encode_held(const Rgba* next, Job& job) {
   std::optional<GifFrame> painted = paint_all_256();
   if (!painted) {
     paint_until_good([&](double levels, bool is_last) {
-      painted = try_to_paint({restored, to_wipe, next}, screen_.trade_for_search(levels), is_last, job);
+      painted =
+          try_to_paint({restored, to_wipe, next}, screen_.trade_for_search(levels), is_last, job);
       return painted.has_value();
     });
   }

@@ -46,8 +46,8 @@ class GifStream {
   Colors incoming_;      // the frame last read; the screen holds the one before
   std::int64_t width_ = 0, height_ = 0, frames_ = 0;
   std::optional<GifFrame> unwritten_;  // while later frames may add to its time
-  bool changes_ = false;  // whether the frame last painted does anything
-  Rect wiped_;  // by the frame last written
+  bool changes_ = false;               // whether the frame last painted does anything
+  Rect wiped_;                         // by the frame last written
   bool first_has_clear_ = false, finished_ = false;
   bool skipped_ = false;                // whether `incoming_` was too short to show
   int held_centiseconds_ = 0;           // of the screen's frame

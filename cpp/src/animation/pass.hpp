@@ -17,7 +17,7 @@ struct Pass {
   std::optional<double> aim;
   FrameScores* scores = nullptr;  // if the frames are scored
   bool merges_frames = false;     // whether a frame that changes nothing gives its time to the last
-  Colors common_colors;        // for a GIF's global table, in place of its first frame's palette
+  Colors common_colors;           // for a GIF's global table, in place of its first frame's palette
 };
 
 // Calls paint(levels), with ever more levels off lambda, until it returns that its frame is good

@@ -67,7 +67,8 @@ bool Passes::meets_goal(const Outcome& outcome) const {
 
 bool Passes::beats(const Outcome& a, const Outcome& b) const {
   if (!fits(a.size) || !fits(b.size)) return a.size < b.size;
-  if (!meets_goal(a) || !meets_goal(b)) return meets_goal(a) || (!meets_goal(b) && a.score > b.score);
+  if (!meets_goal(a) || !meets_goal(b))
+    return meets_goal(a) || (!meets_goal(b) && a.score > b.score);
   // Within a range of qualities, the aim is still its top.
   const double top = options_.quality.value_or(0);
   if (!a.lossless && !b.lossless && std::min(a.score, b.score) < top) return a.score > b.score;
@@ -86,15 +87,16 @@ bool Passes::has_lost(const Outcome& so_far) const {
 }
 
 bool Passes::is_needed(const Stage& stage) const {
-  if (stage.aim == Aim::exact) return stage.shares_table ? has_few_colors_ : !best_ || !best_->lossless || stage.true_color;
+  if (stage.aim == Aim::exact)
+    return stage.shares_table ? has_few_colors_ : !best_ || !best_->lossless || stage.true_color;
   if (!best_) return true;
   const bool is_strained = !best_->tuning.true_color &&
                            best_->tuning.level.value_or(kUsualAnimationLevel) < kStrainedLevel;
   if (stage.aim != Aim::budget)
     return !meets_goal(*best_) || (is_strained && !options_.least_quality);
   if (fits(best_->size) && meets_goal(*best_)) return false;
-  return options_.max_bytes && (stage.true_color ? fits(best_->size) && is_strained
-                                                 : !options_.quality || has_overrun_);
+  return options_.max_bytes &&
+         (stage.true_color ? fits(best_->size) && is_strained : !options_.quality || has_overrun_);
 }
 
 void Passes::begin(const Stage& stage) {
@@ -158,7 +160,6 @@ double Passes::measure_of(const Outcome& outcome) const {
 }
 
 bool Passes::record(const Outcome& outcome) {
-  if (getenv("DBG")) fprintf(stderr, "pass %.2f tc %d ex %d size %ld score %.1f good %d\n", outcome.tuning.level.value_or(-9), outcome.tuning.true_color, outcome.tuning.must_be_exact, outcome.size, outcome.score, outcome.all_frames_good);
   has_few_colors_ = outcome.has_few_colors;
   const bool is_better = !has_lost(outcome) && (!best_ || beats(outcome, *best_));
   if (is_better) best_ = outcome;
@@ -168,7 +169,8 @@ bool Passes::record(const Outcome& outcome) {
     failed_size_ = std::max(failed_size_, outcome.size);
   const bool is_close = stage_.aim != Aim::budget && best_ && meets_goal(*best_) &&
                         best_->tuning.true_color == stage_.true_color &&
-                        static_cast<double>(best_->size - failed_size_) < kLeastGain * static_cast<double>(best_->size);
+                        static_cast<double>(best_->size - failed_size_) <
+                            kLeastGain * static_cast<double>(best_->size);
   if (dial_ && dial_->next() && !is_close) {
     next_->level = dial_->next();
   } else {

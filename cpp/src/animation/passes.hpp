@@ -1,7 +1,7 @@
 // Which passes over the frames an animation's goals need, and which of them gives the file.
 //
-// The rules are those of compress() for a still picture. Lossy passes come first, with a palette and
-// then, if that is wanting, without. Exact passes follow, and end as soon as they have lost.
+// The rules are those of compress() for a still picture. Lossy passes come first, with a palette
+// and then, if that is wanting, without. Exact passes follow, and end as soon as they have lost.
 #pragma once
 
 #include <fewhue/fewhue.hpp>
@@ -19,7 +19,7 @@ namespace fewhue {
 struct Outcome {
   Tuning tuning;
   std::int64_t size = 0;
-  double score = 0;  // the mean of the frames'
+  double score = 0;        // the mean of the frames'
   double first_score = 0;  // the same before any was painted again
   bool all_frames_good = true;
   bool lossless = false;

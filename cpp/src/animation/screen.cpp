@@ -288,7 +288,8 @@ void Screen::order_mapped(const Rect& rect, const Colors& palette, Dither dither
   });
 }
 
-Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* indices, bool can_stay) {
+Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* indices,
+                  bool can_stay) {
   Rect bounds;
   RunOf<Rgba> fresh;
   for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {

@@ -29,9 +29,7 @@ class Screen {
 
   const Trade& trade() const { return trade_; }
   // For the search of this frame, with so many levels off lambda.
-  Trade trade_for_search(double levels) const {
-    return trade_.for_frame(is_drawing(), levels);
-  }
+  Trade trade_for_search(double levels) const { return trade_.for_frame(is_drawing(), levels); }
 
   // Frames have one size. Without `allow_clear`, the caller has found
   // that no pixel is clear.
@@ -47,7 +45,8 @@ class Screen {
   Image stale_image() const { return image_of(stale_, stale_bounds_); }
   Image source_image(const Rect& rect) const { return image_of(source_, rect); }
   Showing showing() const {
-    return {source_at(whole()), shown_at(whole()), whole(), changed_, !has_clear() && !translucent_, is_drawing()};
+    return {source_at(whole()), shown_at(whole()), whole(), changed_, !has_clear() && !translucent_,
+            is_drawing()};
   }
   // Rows are as wide as the screen.
   const Rgba* source_at(const Rect& rect) const { return &source_[offset_of(rect)]; }

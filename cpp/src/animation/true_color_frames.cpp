@@ -45,8 +45,12 @@ Rect TrueColorFrames::read(const Image& frame, Job& job) {
 }
 
 Showing TrueColorFrames::showing(const Rect& changed) const {
-  return {source_.data(), pass_.tuning.level ? shown_.data() : source_.data(), whole_, changed,
-          type_ == PngColorType::rgb, backgrounds_.is_drawing(whole_.right * whole_.bottom)};
+  return {source_.data(),
+          pass_.tuning.level ? shown_.data() : source_.data(),
+          whole_,
+          changed,
+          type_ == PngColorType::rgb,
+          backgrounds_.is_drawing(whole_.right * whole_.bottom)};
 }
 
 std::vector<Bytes> TrueColorFrames::exact_rows(const Rect& rect, Job& job) {
@@ -90,7 +94,8 @@ ApngFrame TrueColorFrames::add(const ImageView& frame, Job& job) {
   check_frame_size(frame, frames_, whole_);
   const Rect changed = read(pass_.tuning.level ? image : image.with_hidden_colors(), job);
   ApngFrame out = {changed.empty() ? Rect{0, 0, 1, 1} : changed, {}, !changed.empty()};
-  out.parts = pass_.tuning.level && out.changes ? lossy_rows(changed, job) : exact_rows(out.rect, job);
+  out.parts =
+      pass_.tuning.level && out.changes ? lossy_rows(changed, job) : exact_rows(out.rect, job);
   if (pass_.scores != nullptr) pass_.scores->add(showing(changed), job);
   return out;
 }

@@ -72,7 +72,8 @@ class Compressor {
 
   Compressed run() {
     if (options_.lossless) return without_loss();
-    if (!lossless_.may_have_palette() && options_.needs_palette) reject("a grey profile does not fit a palette");
+    if (!lossless_.may_have_palette() && options_.needs_palette)
+      reject("a grey profile does not fit a palette");
     if (lossless_.exists() && should_keep_pixels()) {
       if (std::optional<Compressed> exact = exact_within(budget_)) return std::move(*exact);
     }
@@ -81,10 +82,10 @@ class Compressor {
     const std::int64_t size = size_of(lossy.file);
     // A file that fails its check loses to the pixels themselves, at any size. So does one that has
     // lost nothing, since they keep their indices too.
-    const std::int64_t worth = !lossless_.exists() ? size
+    const std::int64_t worth = !lossless_.exists()                   ? size
                                : !lossy.passes || lossy.score == 100 ? budget_
-                               : asks_for_loss()   ? size
-                                                   : worth_keeping_within(size);
+                               : asks_for_loss()                     ? size
+                                                                     : worth_keeping_within(size);
     if (std::optional<Compressed> exact = exact_within(std::min(worth, budget_)))
       return std::move(*exact);
     if (size > budget_) refuse_budget(size);
@@ -92,7 +93,9 @@ class Compressor {
   }
 
  private:
-  bool asks_for_loss() const { return options_.quality || options_.max_bytes || options_.needs_palette; }
+  bool asks_for_loss() const {
+    return options_.quality || options_.max_bytes || options_.needs_palette;
+  }
 
   bool should_keep_pixels() {
     is_own_work_ = is_finished(mark_of_still(image_, lossless_.colors(), job_), mark_for(options_));
@@ -107,7 +110,8 @@ class Compressor {
     const auto size = static_cast<std::int64_t>(input.size);
     const bool input_will_do = size > 0 && size <= most;
     job_.begin_step();
-    std::optional<Compressed> own = lossless_.within(input_will_do ? size - 1 - (is_own_work_ ? size / kOwnWorkSlack : 0) : most);
+    std::optional<Compressed> own = lossless_.within(
+        input_will_do ? size - 1 - (is_own_work_ ? size / kOwnWorkSlack : 0) : most);
     if (own || !input_will_do) return own;
     return Compressed{{input.bytes, input.bytes + size}, 0, true, 100, /*input_stays=*/true};
   }
@@ -157,8 +161,8 @@ class Compressor {
     Lossy first = palette.for_quality(quality);
     if (!may_be_beaten(first) || (first.passes && options_.least_quality)) return first;
     Lossy second = true_color.for_score(quality, judge);
-    const bool wins = first.passes == second.passes ? size_of(second.file) < size_of(first.file)
-                                                    : second.passes;
+    const bool wins =
+        first.passes == second.passes ? size_of(second.file) < size_of(first.file) : second.passes;
     return wins ? std::move(second) : std::move(first);
   }
 

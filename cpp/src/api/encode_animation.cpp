@@ -140,8 +140,13 @@ class Animator {
 
   Outcome outcome() const {
     const bool loses_hidden = has_hidden_colors_ && !tuning_.true_color;
-    return {tuning_, size_ > 0 || !apng_ ? size_ : apng_->size(), scores_->mean(), scores_->first_mean(),
-            scores_->are_all_good(), scores_->are_all_exact() && !loses_hidden, !colors_.overflowed() && options_.palette.empty()};
+    return {tuning_,
+            size_ > 0 || !apng_ ? size_ : apng_->size(),
+            scores_->mean(),
+            scores_->first_mean(),
+            scores_->are_all_good(),
+            scores_->are_all_exact() && !loses_hidden,
+            !colors_.overflowed() && options_.palette.empty()};
   }
 
   void begin_pass() {
@@ -247,10 +252,12 @@ class Animator {
         milliseconds_ > 0 && frames_ > 1
             ? scaled(1000 * static_cast<double>(scores_->frames()) / milliseconds_, kRatePower)
             : 0;
-    throw OverBudget("max_bytes is too small: at the lowest quality the file has " + std::to_string(size) +
-           " bytes. Try a width of " + std::to_string(std::max<std::int64_t>(width, 1)) +
-           (rate > 0 ? ", " + std::to_string(rate) + " frames a second" : ", a lower frame rate") +
-           ", or a shorter clip", size);
+    throw OverBudget(
+        "max_bytes is too small: at the lowest quality the file has " + std::to_string(size) +
+            " bytes. Try a width of " + std::to_string(std::max<std::int64_t>(width, 1)) +
+            (rate > 0 ? ", " + std::to_string(rate) + " frames a second" : ", a lower frame rate") +
+            ", or a shorter clip",
+        size);
   }
 
   const AnimationFileOptions options_;
@@ -260,7 +267,7 @@ class Animator {
   Bytes gif_text_;
   std::optional<Survey> survey_;  // of all frames, for an APNG's palette
   Colors finest_palette_;         // of that survey, and so the same in every pass
-  ColorSet colors_;  // of a GIF's frames
+  ColorSet colors_;               // of a GIF's frames
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
   std::optional<ApngStream> apng_;

@@ -45,9 +45,13 @@ void Dial::record(double measure) {
   const bool repeats = above_ && below_ && (previous_->measure > goal_.high) == is_above;
   same_side_ = repeats ? same_side_ + 1 : 0;
   (is_above ? above_ : below_) = latest;
-  const double setting = std::clamp(aim_from(latest), goal_.least, goal_.most);
-  const double room =
-      above_ && below_ ? below_->setting - above_->setting : setting - latest.setting;
+  double aim = aim_from(latest);
+  const bool is_between = above_ && below_;
+  // A near miss of a narrow window is still a miss.
+  if (!is_between && std::abs(aim - latest.setting) < 2 * kLeastStep)
+    aim = latest.setting + (is_above ? 2 : -2) * kLeastStep;
+  const double setting = std::clamp(aim, goal_.least, goal_.most);
+  const double room = is_between ? below_->setting - above_->setting : setting - latest.setting;
   if (--goal_.tries > 0 && std::abs(room) >= kLeastStep) next_ = setting;
   previous_ = latest;
 }

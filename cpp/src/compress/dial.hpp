@@ -41,11 +41,14 @@ class Dial {
   int same_side_ = 0;  // how many readings in a row have missed on the side of the last
 };
 
-// Calls measure(setting, coarse setting) until it is within the goal. The second sets what moves in steps, such as a palette's size, so the measure can jump the window. To `insist` is then to hold that at either side, and move the first alone.
+// Calls measure(setting, coarse setting) until it is within the goal. The second sets what moves in
+// steps, such as a palette's size, so the measure can jump the window. To `insist` is then to hold
+// that at either side, and move the first alone.
 template <class Measure>
 void turn(const Dial::Goal& goal, double first_setting, bool insist, Measure measure) {
   Dial dial(goal, first_setting);
-  while (const std::optional<double> setting = dial.next()) dial.record(measure(*setting, *setting));
+  while (const std::optional<double> setting = dial.next())
+    dial.record(measure(*setting, *setting));
   if (!insist || !dial.is_stuck()) return;
   for (const auto& [side, step] : {std::pair{dial.above(), 1}, std::pair{dial.below(), -1}}) {
     Dial fine(goal, side.setting + step);

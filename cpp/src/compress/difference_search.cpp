@@ -30,15 +30,15 @@ constexpr float kAlphaWeight = 1.5F;
 // The lattice's steps for each root of lambda. Red comes with less green, so that it is about as
 // light. Finer steps make strings rarer, and coarser ones leave no choice of corners.
 constexpr double kGreyStep = 3.4;
-constexpr double kRedStep = 5.6;
-constexpr double kGreenStep = 2;
+constexpr double kRedStep = 6.3;
+constexpr double kGreenStep = 2.3;
 constexpr double kBlueStep = 10;
 // A wider beam finds strings in a finer lattice.
 constexpr double kBestStepShare = 0.88;
 
 Lattice lattice_for(const DifferencePlan& plan) {
-  const double root = (plan.effort == Effort::best ? kBestStepShare : 1) *
-                      portable_exp2(plan.lattice_level / 2);
+  const double root =
+      (plan.effort == Effort::best ? kBestStepShare : 1) * portable_exp2(plan.lattice_level / 2);
   const auto step = [&](double factor, int least) {
     return std::clamp(round_to_int(factor * root), least, 100);
   };
@@ -49,7 +49,7 @@ Lattice lattice_for(const DifferencePlan& plan) {
 // Four times the paths take twice the time, and save 3%.
 Beam beam_for(Effort effort, int channels) {
   // A string of three bytes has paid for its token, and may yet save this much.
-  constexpr int kFirstPromise = 11 * kBit;
+  constexpr int kFirstPromise = 12 * kBit;
   Beam beam = effort == Effort::best ? Beam{kMostPaths, 10 * kBit, {}} : Beam{8, 7 * kBit, {}};
   for (int length = 1; length < kShortTable; ++length)
     beam.promise[length] = kFirstPromise * 3 / std::max(length * std::min(channels, 3), 3);
@@ -164,8 +164,9 @@ class BandSearch {
     const float unit = std::sqrt(1 + kOwnErrorWeight) * (kAxisUnit >> kErrorShift) / kUnitWeight;
     for (int i = 0; i < count; ++i) {
       PixelDemand& demand = demands_[i];
-      const float weight =
-          demand.freedom == PixelDemand::kFree ? unit * static_cast<float>(low_half(weights[i])) : 0;
+      const float weight = demand.freedom == PixelDemand::kFree
+                               ? unit * static_cast<float>(low_half(weights[i]))
+                               : 0;
       std::array<Error, 3> axes{};
       for (int c = 0; c < 3; ++c) {
         const float slope = weight / (kFinePerLevel * kProbe) *
@@ -213,7 +214,8 @@ class BandSearch {
       differences[i] = difference_ = static_cast<std::int32_t>(difference) & window_.view().seen;
       left_ = above = pixel, left_error_ = error;
       for (int sample = 0; sample < channels_; ++sample)
-        *samples++ = static_cast<std::uint8_t>(channel(pixel, channel_of_sample(sample, channels_)));
+        *samples++ =
+            static_cast<std::uint8_t>(channel(pixel, channel_of_sample(sample, channels_)));
     }
     window_.add(differences.data(), distances, count);
   }
@@ -253,7 +255,7 @@ double true_color_score_at(double level) {
 TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job& job) {
   const auto pixels = static_cast<std::size_t>(image.size());
   TrueColor out = {plan.layout, Bytes(pixels * plan.layout.channels()),
-                     std::vector<std::uint16_t>(pixels)};
+                   std::vector<std::uint16_t>(pixels)};
   const std::int64_t bands =
       std::clamp<std::int64_t>(image.height() / kLeastBandRows, 1, image.size() / kBandPixels + 1);
   std::atomic<std::int64_t> next{0};

@@ -7,7 +7,9 @@
 
 namespace fewhue {
 
-// The original's pixels are grouped by their colours. This is the largest difference of CIELAB's a* and b* between the mean of a group and the mean of what is shown for it, less that of L*. Groups of few pixels are left out.
+// The original's pixels are grouped by their colours. This is the largest difference of CIELAB's a*
+// and b* between the mean of a group and the mean of what is shown for it, less that of L*. Groups
+// of few pixels are left out.
 double largest_drift(const Image& original, const Image& shown, Job& job);
 
 // The limit for a picture that is meant to reach this score.

@@ -46,8 +46,8 @@ inline double curved(double straight) { return 100 - portable_exp2(-straight); }
 // What a level usually takes from that, and from log2 of the size.
 constexpr double kScoreSlope = 0.3, kSizeSlope = 0.25;
 
-inline void check_goals(std::optional<double> quality, std::optional<double> least_quality, std::optional<std::int64_t> max_bytes,
-                        Format format) {
+inline void check_goals(std::optional<double> quality, std::optional<double> least_quality,
+                        std::optional<std::int64_t> max_bytes, Format format) {
   if (quality && !(*quality >= 0 && *quality <= 100))
     reject("quality must be from 0 to 100, not " + std::to_string(*quality));
   if (least_quality && !(quality && *least_quality >= 0 && *least_quality <= *quality))
@@ -58,7 +58,8 @@ inline void check_goals(std::optional<double> quality, std::optional<double> lea
 }
 
 inline void check_lossless(bool lossless, std::optional<double> quality, const InputFile& input) {
-  if (lossless && quality.value_or(100) < 100) reject("lossless cannot go with a quality under 100");
+  if (lossless && quality.value_or(100) < 100)
+    reject("lossless cannot go with a quality under 100");
   if (input.size > 0 && input.bytes == nullptr) reject("the input's bytes are null");
 }
 

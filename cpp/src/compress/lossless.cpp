@@ -60,7 +60,8 @@ Lossless::Lossless(const Image& image, const CompressOptions& options,
   // Pillow shows plain 16-bit grey as white, so a file does not become that unless it is asked to.
   if (layout_.depth == 16 && !options.lossless && image.has_alpha_channel())
     layout_.type = PngColorType::grey_alpha;
-  keeps_channels_ = layout_.depth == 16 && !options.lossless && layout_.channels() == 1 && !image.is_grey();
+  keeps_channels_ =
+      layout_.depth == 16 && !options.lossless && layout_.channels() == 1 && !image.is_grey();
   // Many readers hand over the samples of fewer bits as they are, or as booleans.
   if (image.is_grey() && !options.lossless)
     layout_.depth = std::max(layout_.depth, std::min(depth_of(options.input), 8));
@@ -122,7 +123,8 @@ std::vector<PlainRows> Lossless::ways_to_store() const {
                       indexed_layout(count_of(palette_), image_.width(), image_.height()));
   const bool keeps_indices = has_indices() && indices_.empty();
   if (keeps_indices || !is_direct_allowed()) return ways;
-  const PngLayout layout = profile_ == Profile::color || keeps_channels_ ? in_color(layout_) : layout_;
+  const PngLayout layout =
+      profile_ == Profile::color || keeps_channels_ ? in_color(layout_) : layout_;
   // Many readers of grey pass over a key.
   if (options_.lossless || !stays_grey) {
     if (const std::optional<PngLayout> keyed = with_color_key(image_, layout, job_))

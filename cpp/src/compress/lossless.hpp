@@ -37,7 +37,9 @@ class Lossless {
   bool take_input_indices();
   bool find_indices(const Image& image);
   bool has_indices() const { return !palette_.empty(); }
-  bool is_direct_allowed() const { return options_.format == Format::png && !options_.needs_palette; }
+  bool is_direct_allowed() const {
+    return options_.format == Format::png && !options_.needs_palette;
+  }
   const std::uint8_t* indices() const;
   std::vector<PlainRows> ways_to_store() const;
   // May have more than `most` bytes, but is not made if it would have far more.
@@ -50,7 +52,7 @@ class Lossless {
   Image image_;  // with its hidden colours, if they are kept
   Profile profile_;
   PngLayout layout_;
-  bool is_rounded_ = false;  // from 16 bits
+  bool is_rounded_ = false;      // from 16 bits
   bool keeps_channels_ = false;  // of colour, though they are alike
   Colors visible_;
   Palette palette_;  // empty if the picture does not fit one

@@ -23,7 +23,9 @@ Appearance weighted_appearance(Rgba color) {
   return seen;
 }
 
-bool may_show(Rgba entry, Rgba color) { return is_opaque(color) ? is_opaque(entry) : entry != kClear; }
+bool may_show(Rgba entry, Rgba color) {
+  return is_opaque(color) ? is_opaque(entry) : entry != kClear;
+}
 
 class Mender {
  public:

@@ -20,7 +20,9 @@ constexpr std::uint64_t kSums = 1'048'573;
 // quality: 0 for all under 60, and 7 for all from 90 on and for none.
 constexpr std::uint64_t kOldSums = 8192, kOldGrades = 8;
 
-constexpr std::string_view kPngMark = "fwHU", kGifMark = "!\xff\x0b" "FEWHUE  1.0";
+constexpr std::string_view kPngMark = "fwHU", kGifMark =
+                                                  "!\xff\x0b"
+                                                  "FEWHUE  1.0";
 
 // Each half of the movers tries so many places, and the two halves meet in a table.
 constexpr int kTriesPerHalf = 2048, kTableBits = 12, kMostLevels = 6;
@@ -72,7 +74,8 @@ std::string_view find_png_chunk(std::string_view file, std::string_view type) {
   if (file.substr(0, 4) != "\x89PNG") return {};
   for (std::uint64_t at = 8; at + kPngChunkOverhead <= file.size();) {
     std::uint64_t length = 0;
-    for (const char byte : file.substr(at, 4)) length = length << 8 | static_cast<std::uint8_t>(byte);
+    for (const char byte : file.substr(at, 4))
+      length = length << 8 | static_cast<std::uint8_t>(byte);
     if (file.substr(at + 4, 4) == type) return file.substr(at + 8, length);
     at += kPngChunkOverhead + length;
   }

@@ -35,8 +35,8 @@ constexpr double kCleanError = 0.5;
 // Otherwise it may fall this far under a plain dithered palette image. Less would have a third of
 // all photos searched twice.
 constexpr double kUnderPlain = 3;
-// Making that image takes a third more time. For a photo of this many pixels, the usual level is steady
-// enough to do without it, unless the score is further than this under the usual one.
+// Making that image takes a third more time. For a photo of this many pixels, the usual level is
+// steady enough to do without it, unless the score is further than this under the usual one.
 constexpr double kSteadyPixels = 200'000;
 constexpr double kUnderUsual = 1.5;
 // A blot that is left at this many times its limit is worth a file without a palette.
@@ -95,8 +95,7 @@ PaletteRoute::PaletteRoute(const Image& image, const Survey& survey, Kind kind,
       options_(options),
       chunks_(chunks),
       job_(job),
-      trials_(image, survey, kind, request, options.format,
-              mark_for(options), job) {}
+      trials_(image, survey, kind, request, options.format, mark_for(options), job) {}
 
 double PaletteRoute::error_doublings() {
   return portable_log2(std::max(trials_.finest_error(), 1e-3));
@@ -114,7 +113,8 @@ double PaletteRoute::usual_score() {
 double PaletteRoute::least_default_score(double reached) {
   if (reached >= kCleanScore || trials_.finest_error() < kCleanError) return kCleanScore;
   const double usual = std::min(usual_score() - kUnderUsual, kCleanScore);
-  if (kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && reached >= usual) return usual;
+  if (kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && reached >= usual)
+    return usual;
   job_.begin_step();
   return std::min(score_of(trials_.plain(), Judge::both).judged - kUnderPlain, kCleanScore);
 }
@@ -133,7 +133,6 @@ PaletteRoute::Scored PaletteRoute::attempt(const TrialSettings& settings, Judge 
   job_.begin_step();
   PaletteTrial trial = trials_.at(settings);
   const Score score = score_of(trial, judge);
-  if (getenv("DBG")) fprintf(stderr, "  kind %d err %.3f level %.2f/%.2f score %.2f %.2f %.2f\n", (int)kind_, trials_.finest_error(), settings.level, settings.palette_level, score.whole, score.judged, trials_.detailed_pixels());
   return {std::move(trial), score, settings.palette_level};
 }
 
@@ -173,9 +172,11 @@ Bytes PaletteRoute::file_of(const PaletteTrial& trial) {
 }
 
 Lossy PaletteRoute::finished(const Scored& scored, double least_score, const BlotLimits& blots) {
-  const bool passes = scored.score.judged >= least_score && scored.trial.worst_blot <= kRuinousBlot * blots.hard;
-  return {file_of(scored.trial), count_of(scored.trial.picture.palette), scored.score.whole,
-          passes, least_score, scored.level < usual_level() - kStrainLevels};
+  const bool passes =
+      scored.score.judged >= least_score && scored.trial.worst_blot <= kRuinousBlot * blots.hard;
+  return {file_of(scored.trial), count_of(scored.trial.picture.palette),
+          scored.score.whole,    passes,
+          least_score,           scored.level < usual_level() - kStrainLevels};
 }
 
 Lossy PaletteRoute::by_default() {
@@ -201,8 +202,8 @@ Lossy PaletteRoute::by_default() {
   }
   if (best.score.judged < least) retry(least, kRetryReach, kFinestLevel);
   if (options_.effort == Effort::best) {
-    const Window window = {best.score.judged, best.score.judged + kBestEffortOver, Judge::both, limit,
-                           Effort::best};
+    const Window window = {best.score.judged, best.score.judged + kBestEffortOver, Judge::both,
+                           limit, Effort::best};
     const double first = best.level + kBestEffortLevels;
     best.trial = {};
     best = for_score(window, first, std::nullopt);
@@ -211,16 +212,18 @@ Lossy PaletteRoute::by_default() {
 }
 
 bool PaletteRoute::is_out_of_reach(double quality) {
-  return kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && trials_.finest_error() >= kCleanError && quality > usual_score() + kOutOfReach;
+  return kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels &&
+         trials_.finest_error() >= kCleanError && quality > usual_score() + kOutOfReach;
 }
 
 Lossy PaletteRoute::for_quality(double quality) {
   const double first =
-      usual_level() + (straightened(usual_score()) - straightened(quality + kQualityReach / 2)) / kScoreSlope;
+      usual_level() +
+      (straightened(usual_score()) - straightened(quality + kQualityReach / 2)) / kScoreSlope;
   const BlotLimits blots = blot_limits_at(quality, usual_blot());
-  const Scored best = for_score({quality, quality + kQualityReach, judge_for(kind_),
-                                 blots, options_.effort},
-                                first, std::nullopt);
+  const Scored best =
+      for_score({quality, quality + kQualityReach, judge_for(kind_), blots, options_.effort}, first,
+                std::nullopt);
   return finished(best, options_.least_quality.value_or(quality), blots);
 }
 
@@ -236,8 +239,8 @@ Lossy PaletteRoute::for_budget(std::int64_t budget) {
     const double likely_score =
         curved(straightened(usual_score()) - kScoreSlope * (level - usual_level()));
     job_.begin_step();
-    PaletteTrial trial =
-        trials_.at({level, palette_level, blot_limits_at(likely_score, usual_blot()), options_.effort});
+    PaletteTrial trial = trials_.at(
+        {level, palette_level, blot_limits_at(likely_score, usual_blot()), options_.effort});
     Bytes file = file_of(trial);
     const std::int64_t size = size_of(file);
     if (best_file.empty() || is_better_size(size, size_of(best_file), budget))
@@ -245,7 +248,12 @@ Lossy PaletteRoute::for_budget(std::int64_t budget) {
     return portable_log2(static_cast<double>(size));
   });
   const bool fits = size_of(best_file) <= budget;
-  return {std::move(best_file), count_of(best.picture.palette), score_of(best, Judge::both).whole, fits, 0, best_level < usual_level() - kStrainLevels};
+  return {std::move(best_file),
+          count_of(best.picture.palette),
+          score_of(best, Judge::both).whole,
+          fits,
+          0,
+          best_level < usual_level() - kStrainLevels};
 }
 
 }  // namespace fewhue

@@ -89,19 +89,22 @@ Pulls Trials::search(PaletteTrial& trial, const SearchPlan& plan, Effort effort)
   return strings.pulls;
 }
 
-// Returns whether any pixel has changed. A GIF's strings are cut where they are mended, which costs under 1%.
+// Returns whether any pixel has changed. A GIF's strings are cut where they are mended, which costs
+// under 1%.
 bool Trials::mend_blots(PaletteTrial& trial, double limit) {
   Indexed& picture = trial.picture;
   const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
   bool changed = false;
-  const Canvas canvas = {image_, shown, picture.palette, request_.colors,
+  const Canvas canvas = {image_,
+                         shown,
+                         picture.palette,
+                         request_.colors,
                          [](std::int64_t) { return true; },
                          [&](std::int64_t pixel, int entry) {
                            picture.indices[pixel] = static_cast<std::uint8_t>(entry);
- changed = true;
+                           changed = true;
                          }};
   trial.worst_blot = mend(canvas, limit, job_);
-  if (getenv("DBG")) fprintf(stderr, "  left %.1f limit %.1f colors %d\n", trial.worst_blot, limit, count_of(picture.palette));
   return changed;
 }
 
@@ -109,7 +112,9 @@ bool Trials::mend_blots(PaletteTrial& trial, double limit) {
 // So if mending runs out of entries, the palette is designed again with more to spare.
 PaletteTrial Trials::at(const TrialSettings& settings) {
   const int suitable = colors_at(portable_exp2(settings.palette_level));
-  const int most_spare = request_.colors - std::max(request_.colors - request_.colors / kMostSpareShare, fewest_colors(survey_, request_));
+  const int most_spare =
+      request_.colors - std::max(request_.colors - request_.colors / kMostSpareShare,
+                                 fewest_colors(survey_, request_));
   for (;;) {
     const int colors = std::min(suitable, request_.colors - spare_);
     PaletteTrial trial = with_palette(palette_of(colors), settings);
@@ -129,11 +134,12 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
   Colors fixed = fixed_;
   erase_where(fixed, [&](Rgba color) { return !contains(palette, color); });
   const SearchPlan plan = {palette, fixed, portable_exp2(settings.level),
-                     is_photo(kind_) ? kPhotoMasking : kArtworkMasking, is_photo(kind_) ? 1 : kArtworkDiffusion};
+                           is_photo(kind_) ? kPhotoMasking : kArtworkMasking,
+                           is_photo(kind_) ? 1 : kArtworkDiffusion};
 
-  const int passes = settings.effort == Effort::best ? kBestPasses
-                     : is_photo(kind_) && detailed_pixels() <= kCheapPixels      ? 2
-                                                     : 1;
+  const int passes = settings.effort == Effort::best                        ? kBestPasses
+                     : is_photo(kind_) && detailed_pixels() <= kCheapPixels ? 2
+                                                                            : 1;
   for (int pass = 0; pass < passes; ++pass)
     palette = refitted(palette, fixed, search(trial, plan, settings.effort));
 
@@ -150,8 +156,9 @@ PaletteTrial Trials::plain() {
   PaletteTrial trial;
   const Colors& palette = palette_of(request_.colors);
   trial.picture = {palette, Bytes(static_cast<std::size_t>(image_.size()))};
-  map_image({image_, palette, WorkingSpace(request_.space, !std::all_of(palette.begin(), palette.end(), is_opaque)), Options{}, job_,
-             trial.picture.indices.data(), /*fitted=*/true},
+  map_image({image_, palette,
+             WorkingSpace(request_.space, !std::all_of(palette.begin(), palette.end(), is_opaque)),
+             Options{}, job_, trial.picture.indices.data(), /*fitted=*/true},
             Dither::floyd_steinberg);
   return trial;
 }

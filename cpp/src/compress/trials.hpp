@@ -62,7 +62,7 @@ class Trials {
   const Mark mark_;
   Job& job_;
   const PaletteError error_;
-  Colors fixed_;  // colours that keep their entries, if they have any
+  Colors fixed_;   // colours that keep their entries, if they have any
   int spare_ = 0;  // entries that blots have turned out to need
   std::map<int, Colors> palettes_;
   std::map<int, double> errors_;

@@ -43,7 +43,8 @@ void mark(TrueColor& picture, const Image& original, const Mark& mark, Job& job)
   std::vector<Mover> movers;
   std::vector<std::int64_t> places;
   RunOf<Rgba> wanted, own;
-  for (std::int64_t end = shown.size(); end > 0 && count_of(movers) < kMostGreyMovers; end -= kRun) {
+  for (std::int64_t end = shown.size(); end > 0 && count_of(movers) < kMostGreyMovers;
+       end -= kRun) {
     const auto count = static_cast<int>(std::min<std::int64_t>(kRun, end));
     original.read(end - count, count, wanted.data());
     shown.read(end - count, count, own.data());
@@ -72,7 +73,8 @@ std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job&
       } else {
         // Each row that a copy reaches over has a byte for its filter.
         const int back = picture.distances[y * width + column];
-        const int rows_up = back > column ? static_cast<int>(back - column - 1) / static_cast<int>(width) + 1 : 0;
+        const int rows_up =
+            back > column ? static_cast<int>(back - column - 1) / static_cast<int>(width) + 1 : 0;
         *out++ = static_cast<std::uint16_t>(back * channels + rows_up);
         if (++sample == channels) sample = 0, ++column;
       }

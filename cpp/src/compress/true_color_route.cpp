@@ -26,13 +26,16 @@ constexpr double kBestReach = 0.2;
 TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& fixed, Job& job) {
   constexpr int kSide = 127;
   Random random(0);
-  const auto normal = [&] { return 2 * (random.uniform() + random.uniform() + random.uniform()) - 3; };
+  const auto normal = [&] {
+    return 2 * (random.uniform() + random.uniform() + random.uniform()) - 3;
+  };
   std::vector<std::array<double, 3>> white(std::size_t{kSide} * kSide);
   for (auto& triple : white) triple = {normal(), normal(), normal()};
   std::vector<std::array<std::int8_t, 3>> noise(white.size());
   for (int i = 0; i < count_of(white); ++i) {
     const auto fine = [&](int c) {
-      return white[i][c] - 0.33 * (white[(i + 1) % count_of(white)][c] + white[(i + kSide) % count_of(white)][c]);
+      return white[i][c] -
+             0.33 * (white[(i + 1) % count_of(white)][c] + white[(i + kSide) % count_of(white)][c]);
     };
     const auto level = [&](double value) { return static_cast<std::int8_t>(round_to_int(value)); };
     const double grey = 1.2 * fine(1);
@@ -41,7 +44,8 @@ TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& 
 
   ColorSet exact;
   for (const Rgba color : fixed) exact.add(color);
-  TrueColor picture = {layout, Bytes(static_cast<std::size_t>(image.size() * layout.channels())), {}};
+  TrueColor picture = {
+      layout, Bytes(static_cast<std::size_t>(image.size() * layout.channels())), {}};
   RunOf<Rgba> run;
   std::size_t place = 0;
   RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
@@ -49,8 +53,11 @@ TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& 
     for (int i = 0; i < count; ++i) {
       // The tile is laid anew in each row, so that rows keep their relation.
       if ((start + i) % layout.width == 0) place = (start + i) / layout.width % kSide * kSide;
-      const auto moved = [&](int c) { return std::clamp(channel(run[i], c) + noise[place][c], 0, 255); };
-      picture.put(start + i, exact.has(run[i]) ? run[i] : pack(moved(0), moved(1), moved(2), alpha(run[i])));
+      const auto moved = [&](int c) {
+        return std::clamp(channel(run[i], c) + noise[place][c], 0, 255);
+      };
+      picture.put(start + i,
+                  exact.has(run[i]) ? run[i] : pack(moved(0), moved(1), moved(2), alpha(run[i])));
       place = place + 1 == noise.size() ? 0 : place + 1;
     }
   });
@@ -60,8 +67,8 @@ TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& 
 }  // namespace
 
 TrueColorRoute::TrueColorRoute(const Image& image, const PngLayout& layout, const Survey& survey,
-                               const CompressOptions& options,
-                               const std::vector<PngChunk>& chunks, Job& job)
+                               const CompressOptions& options, const std::vector<PngChunk>& chunks,
+                               Job& job)
     : image_(image),
       layout_(layout),
       options_(options),
@@ -73,20 +80,21 @@ TrueColorRoute::TrueColorRoute(const Image& image, const PngLayout& layout, cons
 
 TrueColor TrueColorRoute::attempt(double level, double lattice_level, double likely_score) {
   job_.begin_step();
-  TrueColor picture = choose_differences(
-      image_, {layout_, fixed_, level, lattice_level, options_.effort}, job_);
+  TrueColor picture =
+      choose_differences(image_, {layout_, fixed_, level, lattice_level, options_.effort}, job_);
   mend(picture, image_, blot_limits_at(likely_score).soft, job_);
   mark(picture, image_, mark_for(options_), job_);
   return picture;
 }
 
-// Pictures differ by several points in how much error they hide. What one scores with noise like the
-// search's tells its level to within a third of a point, in a twentieth of the time.
+// Pictures differ by several points in how much error they hide. What one scores with noise like
+// the search's tells its level to within a third of a point, in a twentieth of the time.
 double TrueColorRoute::likely_level(double score, Judge judge) {
   job_.begin_step();
-  const double noisy = score_of(image_, with_noise(image_, layout_, fixed_, job_).image(job_), judge, job_).judged;
-  if (getenv("DBG")) fprintf(stderr, "  noisy %.2f\n", noisy);
-  return true_color_level_for(score) + kNoiseTrust * (straightened(noisy) - straightened(kUsualNoisyScore)) / kTrueColorSlope;
+  const double noisy =
+      score_of(image_, with_noise(image_, layout_, fixed_, job_).image(job_), judge, job_).judged;
+  return true_color_level_for(score) +
+         kNoiseTrust * (straightened(noisy) - straightened(kUsualNoisyScore)) / kTrueColorSlope;
 }
 
 Bytes TrueColorRoute::file_of(const TrueColor& picture) {
@@ -105,18 +113,18 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
   const double reach = options_.effort == Effort::best ? kBestReach : kQualityReach;
   Dial::Goal goal = score_goal(least, least + reach, kTrueColorSlope);
   goal.most = kCoarsestTrueColorLevel;
-  turn(goal, likely_level(least + reach / 2, judge), /*insist=*/true, [&](double level, double lattice_level) {
-    picture.reset();
-    picture = attempt(level, lattice_level, least);
-    const Score score = score_of(image_, picture->image(job_), judge, job_);
-    if (getenv("DBG")) fprintf(stderr, "  true level %.2f/%.2f score %.2f\n", level, lattice_level, score.judged);
-    if (!best || is_better_score(score.judged, best->score.judged, least)) {
-      best = {level, lattice_level, score};
-    } else {
-      picture.reset();
-    }
-    return straightened(score.judged);
-  });
+  turn(goal, likely_level(least + reach / 2, judge), /*insist=*/true,
+       [&](double level, double lattice_level) {
+         picture.reset();
+         picture = attempt(level, lattice_level, least);
+         const Score score = score_of(image_, picture->image(job_), judge, job_);
+         if (!best || is_better_score(score.judged, best->score.judged, least)) {
+           best = {level, lattice_level, score};
+         } else {
+           picture.reset();
+         }
+         return straightened(score.judged);
+       });
   if (!picture) picture = attempt(best->level, best->lattice_level, least);
   return {file_of(*picture), 0, best->score.whole, best->score.judged >= least};
 }

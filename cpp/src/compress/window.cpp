@@ -19,7 +19,7 @@ constexpr float kRemembered = 0.75F;
 // A symbol that is not in use counts as used this often, or it could never come into use.
 constexpr float kLeastCount = 0.25F;
 // A length that is rare now must not stop a copy on its way to a longer one.
-constexpr int kDearestLength = 5 * kBit;
+constexpr int kDearestLength = 7 * kBit;
 // Strings of more bytes are too rare to repay their slots.
 constexpr int kLongestStringBytes = 15;
 
@@ -76,7 +76,8 @@ void Window::count_tokens(const std::int32_t* differences, const std::uint16_t* 
   for (int first = 0, end = 1; first < count; first = end++) {
     if (distances[first] == 0) {
       for (int sample = 0; sample < channels_; ++sample)
-        ++counts_[channel(static_cast<Rgba>(differences[first]), channel_of_sample(sample, channels_))];
+        ++counts_[channel(static_cast<Rgba>(differences[first]),
+                          channel_of_sample(sample, channels_))];
       continue;
     }
     while (end < count && distances[end] == distances[first]) ++end;

@@ -113,7 +113,8 @@ std::optional<GifFrame> GifFrame::in_table(const Colors& table) const {
   auto last = table.begin();
   for (int i = 0; i < count_of(palette); ++i) {
     if (!used[i]) continue;
-    const auto entry = std::find(table.begin(), table.end(), i == transparent ? kClear : palette[i]);
+    const auto entry =
+        std::find(table.begin(), table.end(), i == transparent ? kClear : palette[i]);
     if (entry == table.end()) return std::nullopt;
     numbers[i] = static_cast<std::uint8_t>(entry - table.begin());
     last = std::max(last, entry);
@@ -136,13 +137,12 @@ void check_gif_size(std::int64_t width, std::int64_t height) {
          std::to_string(height));
 }
 
-void write_gif_header(Bytes& out, const Rect& screen, const Colors& global_palette, std::optional<std::uint8_t> background,
-                      std::optional<int> loop) {
+void write_gif_header(Bytes& out, const Rect& screen, const Colors& global_palette,
+                      std::optional<std::uint8_t> background, std::optional<int> loop) {
   constexpr int kGlobalTableOf8Bits = 0xF0;
   append_text(out, kVersion);
   put_words(out, {screen.width(), screen.height()});
-  put(out,
-      {kGlobalTableOf8Bits | (table_bits(global_palette) - 1), background.value_or(0), 0});
+  put(out, {kGlobalTableOf8Bits | (table_bits(global_palette) - 1), background.value_or(0), 0});
   put_table(out, global_palette);
   if (!loop) return;
   append_text(out, kLoopBlock);
@@ -159,7 +159,9 @@ void write_gif_frame(Bytes& out, const GifFrame& frame, const Colors& global_pal
   put(out, {frame.transparent.value_or(0), 0, 0x2C});
   put_words(out, {frame.rect.left, frame.rect.top, frame.rect.width(), frame.rect.height()});
   const int bits = table_bits(frame.palette);
-  const bool local = std::mismatch(frame.palette.begin(), frame.palette.end(), global_palette.begin(), global_palette.end()).first != frame.palette.end();
+  const bool local = std::mismatch(frame.palette.begin(), frame.palette.end(),
+                                   global_palette.begin(), global_palette.end())
+                         .first != frame.palette.end();
   put(out, {local ? kLocalTable | (bits - 1) : 0});
   if (local) put_table(out, frame.palette);
 

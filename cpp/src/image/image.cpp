@@ -255,7 +255,8 @@ Image::Image(const Colors& palette, const std::uint8_t* indices, std::int64_t wi
     : view_(indices, width, height, Channels::grey), palette_(&palette) {}
 
 // The bytes of a word lie in RGBA order on a little-endian machine, and reversed on others.
-Image::Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride, bool has_alpha)
+Image::Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride,
+             bool has_alpha)
     : view_(reinterpret_cast<const unsigned char*>(pixels) + (is_little_endian() ? 0 : 3), width,
             height, Channels::rgba) {
   view_.channels = has_alpha ? Channels::rgba : Channels::rgb;

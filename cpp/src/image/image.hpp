@@ -56,7 +56,8 @@ class Image {
   Image(const Colors& palette, const std::uint8_t* indices, std::int64_t width,
         std::int64_t height);
   // The core's own pixels, in rows that start `stride` pixels apart.
-  Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride, bool has_alpha = true);
+  Image(const Rgba* pixels, std::int64_t width, std::int64_t height, std::int64_t stride,
+        bool has_alpha = true);
 
   // From now on alpha under `least` reads as 0, and all other alpha as 255.
   void cut_alpha(int least) { alpha_cut_ = least; }

@@ -60,7 +60,7 @@ class Pictures {
 
   const Image &original_, &shown_;
   const std::int64_t columns_, rows_;
-  const bool sideways_ = columns_ > kRibbonWidth && rows_ < kRibbonHeight;
+  const bool sideways_ = columns_ > kRibbonWidth&& rows_ < kRibbonHeight;
 };
 
 // What measuring over one background finds, in a tile or in all.

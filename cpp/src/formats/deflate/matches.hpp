@@ -34,8 +34,8 @@ struct Segment {
 
   const std::uint8_t* data;
   int start, end;
-  int stride;        // the distance to the row above; 0 if there are no rows
-  bool differences;  // whether the rows are filtered
+  int stride;                            // the distance to the row above; 0 if there are no rows
+  bool differences;                      // whether the rows are filtered
   const std::uint16_t* hints = nullptr;  // optional, for each byte: a distance to try, or 0
 };
 

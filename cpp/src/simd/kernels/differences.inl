@@ -158,7 +158,8 @@ inline Ints make_offers(const OpenPaths& paths, int first, const PixelDemand& de
   const Ints barred = if_equal(length, zero, zero, bit_and(is_set, lost));
   const Ints prefix = stirred(load(paths.hashes + first)), start = sub(position, length);
   const bool is_free = demand.freedom == PixelDemand::kFree;
-  const PairLanes cell = is_free ? add16(guess, cell_of(sub16(aim, as_error(guess)), lattice)) : guess;
+  const PairLanes cell =
+      is_free ? add16(guess, cell_of(sub16(aim, as_error(guess)), lattice)) : guess;
   const PairLanes mask = pairs_of(seen);
   const int end = (is_free ? lattice.corners : 1) * kMostPaths;
   for (int at = first, i = 0; at < end; at += kMostPaths, ++i) {
@@ -178,12 +179,15 @@ inline Ints make_offers(const OpenPaths& paths, int first, const PixelDemand& de
   const Ints known = sub(barred, promise), unknown = sub(lost, promise);
   for (int at = first; at < end; at += kMostPaths) {
     const Ints slot = load(offers.keys + at), hash = load(offers.hashes + at);
-    const Ints back = bit_and(sub(start, shift_right(slot, kStringCheckBits)), splat(kPositionMask));
+    const Ints back =
+        bit_and(sub(start, shift_right(slot, kStringCheckBits)), splat(kPositionMask));
     const Ints mismatch =
         bit_and(sub(slot, shift_right(hash, kStringSlotBits)), splat((1 << kStringCheckBits) - 1));
     // The subtraction also rules out a distance of 0.
-    const Ints beyond = bit_or(bit_and(sub(back, splat(1)), splat(kPositionMask)), shift_left(mismatch, 16));
-    least = min(least, rank_offer(at, back, if_less(beyond, splat(window.reach), known, unknown), window, offers));
+    const Ints beyond =
+        bit_or(bit_and(sub(back, splat(1)), splat(kPositionMask)), shift_left(mismatch, 16));
+    least = min(least, rank_offer(at, back, if_less(beyond, splat(window.reach), known, unknown),
+                                  window, offers));
   }
   return add(least, shift_left(add(promise, look_up(window.length_bits, priced)), kOfferBits));
 }
@@ -228,34 +232,37 @@ inline int choose_offers(const PathOffers& offers, int paths, int corners, std::
 }
 
 // The chosen offers become the paths. The first has ended its token, and may start a run.
-inline void take_offers(const PathOffers& offers, const std::int32_t* chosen, const PixelDemand& demand,
- const WindowView& window, const Beam& beam, OpenPaths& paths, PathStep& step) {
-    const Ints zero = splat(0), kept_error = splat(demand.freedom == PixelDemand::kFree ? -1 : 0);
-    for (int first = 0; first < paths.count; first += kLanes) {
-      const Ints lanes = lane_numbers(first);
-      const Ints alive = if_less(lanes, splat(paths.count), splat(-1), zero);
-      const Ints goes_on = if_equal(lanes, zero, zero, alive);
-      const Ints offer = bit_and(bit_and(load(chosen + first), splat(kOfferMask)), alive);
-      const Ints parent = bit_and(offer, splat(kMostPaths - 1));
-      const Ints word = gather(offers.pixels, offer), back = gather(offers.distances, offer);
-      const PairLanes pixel = pairs_of(word);
-      const PairLanes own = as_error(sub16(pixel, splat_pairs(demand.color)));
-      const PairLanes error = add16({mul_high16(shift_left16(own.rb, 2), splat(demand.passed_on.rb)),
-                                     mul_high16(shift_left16(own.ga, 2), splat(demand.passed_on.ga))},
-                                    {entry_word(offers.carried_rb, beam.paths, parent), entry_word(offers.carried_ga, beam.paths, parent)});
-      const Ints cost = sub(gather(offers.costs, offer), splat(chosen[0] >> kOfferBits));
-      store(paths.costs + first, if_equal(alive, zero, splat(kLostPath), bit_and(cost, goes_on)));
-      store(paths.pixels + first, word);
-      store(paths.differences + first,
-            bit_and(word_of(sub16(pixel, pairs_of(entry_word(offers.guesses, beam.paths, parent)))), splat(window.seen)));
-      store(paths.hashes + first, bit_and(gather(offers.hashes, offer), goes_on));
-      store(paths.lengths + first, bit_and(entry_word(offers.lengths, beam.paths, parent), goes_on));
-      store(paths.distances + first, if_equal(goes_on, zero, splat(1), back));
-      store(paths.error_rb + first, bit_and(error.rb, kept_error));
-      store(paths.error_ga + first, bit_and(error.ga, kept_error));
-      store(step.pixels + first, word);
-      store(step.links + first, add(shift_left(back, kLinkShift), parent));
-    }
+inline void take_offers(const PathOffers& offers, const std::int32_t* chosen,
+                        const PixelDemand& demand, const WindowView& window, const Beam& beam,
+                        OpenPaths& paths, PathStep& step) {
+  const Ints zero = splat(0), kept_error = splat(demand.freedom == PixelDemand::kFree ? -1 : 0);
+  for (int first = 0; first < paths.count; first += kLanes) {
+    const Ints lanes = lane_numbers(first);
+    const Ints alive = if_less(lanes, splat(paths.count), splat(-1), zero);
+    const Ints goes_on = if_equal(lanes, zero, zero, alive);
+    const Ints offer = bit_and(bit_and(load(chosen + first), splat(kOfferMask)), alive);
+    const Ints parent = bit_and(offer, splat(kMostPaths - 1));
+    const Ints word = gather(offers.pixels, offer), back = gather(offers.distances, offer);
+    const PairLanes pixel = pairs_of(word);
+    const PairLanes own = as_error(sub16(pixel, splat_pairs(demand.color)));
+    const PairLanes error = add16({mul_high16(shift_left16(own.rb, 2), splat(demand.passed_on.rb)),
+                                   mul_high16(shift_left16(own.ga, 2), splat(demand.passed_on.ga))},
+                                  {entry_word(offers.carried_rb, beam.paths, parent),
+                                   entry_word(offers.carried_ga, beam.paths, parent)});
+    const Ints cost = sub(gather(offers.costs, offer), splat(chosen[0] >> kOfferBits));
+    store(paths.costs + first, if_equal(alive, zero, splat(kLostPath), bit_and(cost, goes_on)));
+    store(paths.pixels + first, word);
+    store(paths.differences + first,
+          bit_and(word_of(sub16(pixel, pairs_of(entry_word(offers.guesses, beam.paths, parent)))),
+                  splat(window.seen)));
+    store(paths.hashes + first, bit_and(gather(offers.hashes, offer), goes_on));
+    store(paths.lengths + first, bit_and(entry_word(offers.lengths, beam.paths, parent), goes_on));
+    store(paths.distances + first, if_equal(goes_on, zero, splat(1), back));
+    store(paths.error_rb + first, bit_and(error.rb, kept_error));
+    store(paths.error_ga + first, bit_and(error.ga, kept_error));
+    store(step.pixels + first, word);
+    store(step.links + first, add(shift_left(back, kLinkShift), parent));
+  }
 }
 
 void find_difference_paths(const PixelDemand* demands, int count, const PathStart& start,
@@ -271,7 +278,8 @@ void find_difference_paths(const PixelDemand* demands, int count, const PathStar
   PathOffers offers = {};
   PathWords chosen = {};
   for (int i = 1; i < kMostPaths; ++i) paths.costs[i] = kLostPath;
-  paths.pixels[0] = static_cast<std::int32_t>(start.pixel.rb | static_cast<std::uint32_t>(start.pixel.ga) << 8);
+  paths.pixels[0] =
+      static_cast<std::int32_t>(start.pixel.rb | static_cast<std::uint32_t>(start.pixel.ga) << 8);
   paths.differences[0] = start.difference;
   paths.distances[0] = start.may_run ? 1 : 0;
   paths.error_rb[0] = start.error.rb, paths.error_ga[0] = start.error.ga;
