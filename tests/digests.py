@@ -86,7 +86,9 @@ def output_in_python(case, folder):
         options["quality"] = {"gif-quality": 70, "apng-quality": 91}.get(case.operation)
         frames = [scene(case.width, case.height, case.alpha, frame) for frame in range(3)]
         path = folder / ("a.apng" if "apng" in case.operation else "a.gif")
-        fewhue.save_animation(frames, path, colors=case.colors, **options)
+        fewhue.save_animation(
+            frames, path, colors=case.colors if case.colors < 256 else None, **options
+        )
         return path.read_bytes()
     if case.operation == "inks":
         result = fewhue.remap(image, INKS[: case.colors], **options)

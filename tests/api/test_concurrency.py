@@ -130,15 +130,13 @@ def test_threads_may_be_the_first_to_need_a_module_a_table_or_a_field(tmp_path):
 
 @pytest.mark.parametrize("kind", ["PaletteDesigner", "ColorTally", "AnimationEncoder"])
 def test_an_object_of_the_core_refuses_a_second_call_at_once(kind):
-    options, more = _core.Options(), ()
+    options, more, refusals = _core.Options(), (), []
     if kind.endswith("Encoder"):
-        options, more = (
-            _core.AnimationOptions(
-                options, None, 0, b"\0\0\0\xff", True, None, None, True, Metadata()
-            ),
-            (100,),
-        )
-    shared, refusals = getattr(_core, kind)(options), []
+        goals, more = _core.Goals(), (100,)
+        goals.gif = True
+        shared = _core.AnimationEncoder(options, goals, Metadata(), loop=0, palette=b"\0\0\0\xff")
+    else:
+        shared = getattr(_core, kind)(options)
     pixels = Reader().borrow(noise(200, 200)).pixels
 
     def add():

@@ -120,3 +120,16 @@ def test_a_file_named_apng_is_replaced_too():
     os.rename("a.png", "site/a.apng")
     succeed("compress site --in-place")
     assert Path("site/a.apng").read_bytes() == smaller
+
+
+def test_the_report_has_scores_and_a_gif_says_what_it_missed():
+    save("a.png", photo(width=96, height=96))
+    (lossy,) = json.loads(succeed("a.png --quality 92 --json"))["files"]
+    assert 92 <= lossy["score"] <= 95
+    assert not lossy["lossless"]
+    (exact,) = json.loads(succeed("a.png --lossless -o b.png --json"))["files"]
+    assert (exact["score"], exact["lossless"]) == (100, True)
+    assert np.array_equal(shown("b.png"), shown("a.png"))
+    result = run("a.png --quality 97 -o a.gif")
+    assert result.status == 0
+    assert "a.png: a GIF reaches a quality of" in result.err

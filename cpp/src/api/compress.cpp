@@ -98,7 +98,9 @@ class Compressor {
   }
 
   bool should_keep_pixels() {
-    is_own_work_ = is_finished(mark_of_still(image_, lossless_.colors(), job_), mark_for(options_));
+    std::optional<Mark> mark = mark_of_file(options_.input);
+    if (!mark) mark = mark_of_still(image_, lossless_.colors(), job_);
+    is_own_work_ = is_finished(mark, mark_for(options_));
     const bool fits = !lossless_.colors().empty() || lossless_.is_grey();
     // For a budget alone, no picture is better.
     return is_own_work_ || (fits && !asks_for_loss()) || (options_.max_bytes && !options_.quality);

@@ -62,7 +62,7 @@ class Animator {
     const bool is_png = options_.format == Format::png;
     if (options_.quality || options_.max_bytes || options_.lossless || options_.compresses) {
       passes_.emplace(options_, is_png && !options_.needs_palette,
-                      is_finished(mark_of_animation(options_.input), mark_));
+                      is_finished(mark_of_file(options_.input), mark_));
     }
     if (is_png) chunks_ = png_chunks(options.tags, options.chunks);
     if (!is_png) gif_text_ = gif_text_blocks(options.tags);
@@ -206,12 +206,8 @@ class Animator {
     Bytes bytes = gif_ ? gif_->finish() : apng_->finish(chunks_);
     if (!options_.compresses) return bytes;
     const std::optional<Mark> mark =
-        scores_->are_all_exact() ? mark_of_animation(options_.input) : mark_;
-    if (mark && apng_) insert_png_chunks(bytes, {png_mark(*mark)});
-    if (mark && gif_) {
-      const Bytes block = gif_mark(*mark);
-      bytes.insert(bytes.end() - 1, block.begin(), block.end());
-    }
+        scores_->are_all_exact() ? mark_of_file(options_.input) : mark_;
+    if (mark) add_mark(bytes, options_.format, *mark);
     return bytes;
   }
 

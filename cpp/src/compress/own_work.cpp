@@ -105,16 +105,16 @@ std::optional<Mark> mark_of_still(const Image& image, const Colors& colors, Job&
   return Mark{grade == 0 ? 0 : 55 + 5 * grade, count};
 }
 
-Colors marking_colors(const Image& image, std::vector<Mover> movers, const Colors& palette,
-                      const Mark& mark, Job& job) {
+std::optional<Colors> marking_colors(const Image& image, std::vector<Mover> movers,
+                                     const Colors& palette, const Mark& mark, Job& job) {
   movers.resize(std::min(count_of(movers), image.is_grey() ? kMostGreyMovers : kMostMovers));
-  if (movers.empty()) return {};
+  if (movers.empty()) return std::nullopt;
   Colors moved(movers.size()), others = palette;
   for (const Mover& mover : movers)
     erase_where(others, [&](Rgba color) { return color == mover.color; });
   const auto still = [&](int half) { return move_half(movers, half, 0, false, 0, moved); };
   const std::uint64_t sum = sum_of(image, job);
-  if (sum == static_cast<std::uint64_t>(mark.quality)) return {};
+  if (sum == static_cast<std::uint64_t>(mark.quality)) return Colors();
   const std::uint64_t wanted = mark.quality + still(0) + still(1) + kSums - sum;
   for (int round = 0; round < 2 * kMostLevels; ++round) {
     const int levels = 1 + round / 2;
@@ -133,10 +133,10 @@ Colors marking_colors(const Image& image, std::vector<Mover> movers, const Color
       if (palette.empty() || !any_of(moved, is_repeated)) return moved;
     }
   }
-  return {};
+  return std::nullopt;
 }
 
-std::optional<Mark> mark_of_animation(const InputFile& file) {
+std::optional<Mark> mark_of_file(const InputFile& file) {
   const std::string_view bytes(reinterpret_cast<const char*>(file.bytes), file.size);
   if (const std::string_view data = find_png_chunk(bytes, kPngMark); !data.empty())
     return mark_in(data);
@@ -149,12 +149,12 @@ std::optional<Mark> mark_of_animation(const InputFile& file) {
   return std::nullopt;
 }
 
-PngChunk png_mark(const Mark& mark) { return {std::string(kPngMark), data_of(mark)}; }
-
-Bytes gif_mark(const Mark& mark) {
+void add_mark(Bytes& file, Format format, const Mark& mark) {
+  if (format == Format::png)
+    return insert_png_chunks(file, {{std::string(kPngMark), data_of(mark)}});
   Bytes block = bytes_of(kGifMark);
   append_gif_sub_blocks(block, data_of(mark));
-  return block;
+  file.insert(file.end() - 1, block.begin(), block.end());
 }
 
 }  // namespace fewhue

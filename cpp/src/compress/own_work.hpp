@@ -3,7 +3,8 @@
 // A lossy result carries a mark with the quality that was asked for. A still picture has it in its
 // pixels, whose hashes add up to it, so it costs no byte and outlives any tool that keeps them. To
 // make it, a few rare entries or pixels move by a level. One picture in ten thousand has a mark by
-// chance, and is only kept lossless. An animation, which can be exact where it starts, has a chunk.
+// chance, and is only kept lossless. An animation, and a picture with too little that may move,
+// have it in a chunk.
 #pragma once
 
 #include <fewhue/fewhue.hpp>
@@ -42,16 +43,15 @@ struct Mover {
   std::int64_t pixels;
 };
 // New colours for the first few movers, which give the image the mark. They differ from the other
-// colours of `palette`, if there is one, and are grey in a grey image. With fewer than two movers
-// there may be none.
-Colors marking_colors(const Image& image, std::vector<Mover> movers, const Colors& palette,
-                      const Mark& mark, Job& job);
+// colours of `palette`, if there is one, and are grey in a grey image. Nothing if there are too few
+// movers.
+std::optional<Colors> marking_colors(const Image& image, std::vector<Mover> movers,
+                                     const Colors& palette, const Mark& mark, Job& job);
 // Together they must have far more places to go than there are sums.
 constexpr int kMostMovers = 6, kMostGreyMovers = 16;
 
-std::optional<Mark> mark_of_animation(const InputFile& file);
-PngChunk png_mark(const Mark& mark);
-// It goes just before the trailer.
-Bytes gif_mark(const Mark& mark);
+std::optional<Mark> mark_of_file(const InputFile& file);
+// To a whole PNG, or to the last bytes of a GIF.
+void add_mark(Bytes& file, Format format, const Mark& mark);
 
 }  // namespace fewhue

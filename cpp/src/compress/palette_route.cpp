@@ -157,6 +157,12 @@ PaletteRoute::Scored PaletteRoute::for_score(const Window& window, double first_
 
 Bytes PaletteRoute::file_of(const PaletteTrial& trial) {
   job_.begin_step();
+  Bytes file = unmarked_file_of(trial);
+  if (!trial.is_marked) add_mark(file, options_.format, mark_for(options_));
+  return file;
+}
+
+Bytes PaletteRoute::unmarked_file_of(const PaletteTrial& trial) {
   const Indexed& picture = trial.picture;
   if (options_.format == Format::png) {
     return indexed_png(public_palette(picture.palette, request_), picture.indices.data(),

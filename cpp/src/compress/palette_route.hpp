@@ -42,6 +42,7 @@ class PaletteRoute {
   Scored attempt(const TrialSettings& settings, Judge judge);
   Score score_of(const PaletteTrial& trial, Judge judge);
   Scored for_score(const Window& window, double first_level, std::optional<Scored> first);
+  Bytes unmarked_file_of(const PaletteTrial& trial);
   Bytes file_of(const PaletteTrial& trial);
   Lossy finished(const Scored& scored, double least_score, const BlotLimits& blots);
 

@@ -145,10 +145,10 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
 
   // The mark moves entries, which can make a blot, and mending undoes the mark.
   for (int round = 0; round < kMostMarkings; ++round) {
-    mark(trial.picture);
+    trial.is_marked = mark(trial.picture);
     if (!mend_blots(trial, settings.blots.soft)) return trial;
   }
-  mark(trial.picture);
+  trial.is_marked = mark(trial.picture);
   return trial;
 }
 
@@ -163,7 +163,7 @@ PaletteTrial Trials::plain() {
   return trial;
 }
 
-void Trials::mark(Indexed& picture) const {
+bool Trials::mark(Indexed& picture) const {
   Colors& palette = picture.palette;
   const auto counts = count_indices(picture.indices.data(), image_.size(), count_of(palette));
   std::vector<int> entries;
@@ -175,8 +175,9 @@ void Trials::mark(Indexed& picture) const {
   std::vector<Mover> movers;
   for (const int entry : entries) movers.push_back({palette[entry], counts[entry]});
   const Image shown(palette, picture.indices.data(), image_.width(), image_.height());
-  const Colors moved = marking_colors(shown, movers, palette, mark_, job_);
-  for (int i = 0; i < count_of(moved); ++i) palette[entries[i]] = moved[i];
+  const std::optional<Colors> moved = marking_colors(shown, movers, palette, mark_, job_);
+  for (int i = 0; moved && i < count_of(*moved); ++i) palette[entries[i]] = (*moved)[i];
+  return moved.has_value();
 }
 
 }  // namespace fewhue

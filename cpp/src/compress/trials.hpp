@@ -18,8 +18,9 @@
 namespace fewhue {
 
 struct PaletteTrial {
-  Indexed picture;        // in order, and marked
+  Indexed picture;        // in order
   StringLengths strings;  // for a GIF
+  bool is_marked = false;
   double worst_blot = 0;  // of those that could not be mended
 };
 
@@ -52,7 +53,7 @@ class Trials {
   PaletteTrial with_palette(const Colors& designed, const TrialSettings& settings);
   Pulls search(PaletteTrial& trial, const SearchPlan& plan, Effort effort);
   bool mend_blots(PaletteTrial& trial, double limit);
-  void mark(Indexed& picture) const;
+  bool mark(Indexed& picture) const;
 
   const Image& image_;
   const Survey& survey_;

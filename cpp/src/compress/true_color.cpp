@@ -54,8 +54,9 @@ void mark(TrueColor& picture, const Image& original, const Mark& mark, Job& job)
       places.push_back(end - count + i);
     }
   }
-  const Colors moved = marking_colors(shown, movers, {}, mark, job);
-  for (int i = 0; i < count_of(moved); ++i) picture.put(places[i], moved[i]);
+  const std::optional<Colors> moved = marking_colors(shown, movers, {}, mark, job);
+  for (int i = 0; moved && i < count_of(*moved); ++i) picture.put(places[i], (*moved)[i]);
+  picture.is_marked = moved.has_value();
 }
 
 std::vector<Bytes> compressed_rows(const TrueColor& picture, Effort effort, Job& job) {

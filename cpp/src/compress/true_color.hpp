@@ -14,6 +14,7 @@ struct TrueColor {
   PngLayout layout;                      // of 8 bits
   Bytes samples;                         // in packed rows
   std::vector<std::uint16_t> distances;  // for each pixel: how many pixels back its copy comes from
+  bool is_marked = false;
 
   // Borrows the samples.
   Image image(Job& job) const;

@@ -99,7 +99,10 @@ double TrueColorRoute::likely_level(double score, Judge judge) {
 
 Bytes TrueColorRoute::file_of(const TrueColor& picture) {
   job_.begin_step();
-  return png_file(png_head(layout_, {}, chunks_), compressed_rows(picture, options_.effort, job_));
+  Bytes file =
+      png_file(png_head(layout_, {}, chunks_), compressed_rows(picture, options_.effort, job_));
+  if (!picture.is_marked) add_mark(file, Format::png, mark_for(options_));
+  return file;
 }
 
 // Two pictures would take too much memory, so the best is made again if it was not the last.
