@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/util.hpp"
-#include "compress/palette_error.hpp"
+#include "compress/palette_sizes.hpp"
 
 namespace fewhue {
 namespace {
@@ -15,6 +15,13 @@ namespace {
 constexpr double kEntryCost = 12;
 constexpr int kMostDesigns = 3;
 constexpr int kLargestFall = 3;  // of the size, from one design to the next
+
+// The size that suits lambda, given the error that another size leaves.
+int suitable_entries(int entries, double error, double lambda) {
+  // The error falls about as the size rises. An exact palette tells nothing, so steps are bounded.
+  const double excess = std::max(error / (kFramePaletteShare * lambda), 1.0 / 8);
+  return round_to_int(std::min<double>(entries * excess, kMaxColors));
+}
 
 }  // namespace
 

@@ -24,8 +24,6 @@ constexpr double kSlackPerLambda = 3.3;
 // texture, its lines take each other's colours. A drawing makes up for that with a higher lambda.
 constexpr double kVideoMasking = 10;
 constexpr double kDrawingLevels = 1;
-// The palette may leave this share of lambda as squared error. More bands smooth areas.
-constexpr double kPaletteShare = 0.15;
 // A search takes the place of error diffusion, or of none, and passes on the error as that would.
 bool leaves_mapping_open(const AnimationOptions& options) {
   const bool is_ordered = options.dither == Dither::bayer || options.dither == Dither::blue_noise;
@@ -78,12 +76,6 @@ double Trade::lambda(double finest_error) const {
   const double own =
       level + (follows_error ? std::clamp(change, -kMostLevelChange, kMostLevelChange) : 0);
   return portable_exp2(std::max(own, kFinestLevel));
-}
-
-int suitable_entries(int entries, double error, double lambda) {
-  // The error falls about as the size rises. An exact palette tells nothing, so steps are bounded.
-  const double excess = std::max(error / (kPaletteShare * lambda), 1.0 / 8);
-  return round_to_int(std::min<double>(entries * excess, kMaxColors));
 }
 
 }  // namespace fewhue

@@ -51,9 +51,9 @@ struct Trade {
   int exact_colors;
 };
 
-// A palette much finer than the error that the search allows anyway only costs bits. This is the
-// size that suits lambda, given the error that another size leaves.
-int suitable_entries(int entries, double error, double lambda);
+// A palette much finer than the error that the search allows anyway only costs bits.
+// The palette may leave this share of lambda as squared error. More bands smooth areas.
+constexpr double kFramePaletteShare = 0.15;
 constexpr int kFewestEntries = 8;
 
 }  // namespace fewhue

@@ -11,7 +11,7 @@
 #include "base/util.hpp"
 #include "compress/goals.hpp"
 #include "compress/own_work.hpp"
-#include "compress/palette_error.hpp"
+#include "compress/palette_sizes.hpp"
 #include "formats/tags.hpp"
 #include "palette/design.hpp"
 
@@ -179,14 +179,12 @@ class Animator {
 
   Palette shared_palette(Pass& pass) {
     Job job(options_);
-    const PaletteError error(*survey_);
-    if (finest_palette_.empty())
-      finest_palette_ = design(*survey_, request_, request_.colors, job).palette;
-    pass.palette_error = error.of(finest_palette_);
-    int colors = count_of(finest_palette_);
+    if (!palettes_) palettes_.emplace(*survey_, request_);
+    pass.palette_error = palettes_->error_with(request_.colors, job);
+    int colors = request_.colors;
     const int least = std::min(fewest_colors(*survey_, request_) + kFewestEntries, colors);
     if (pass.tuning.level)
-      colors = suitable_entries(colors, *pass.palette_error, portable_exp2(*pass.tuning.level));
+      colors = palettes_->size_for(kFramePaletteShare * portable_exp2(*pass.tuning.level), job);
     // Room for the colours of blots, where those are mended.
     const bool is_searched = Trade(options_, request_.space, pass.tuning, true).searches;
     if (is_searched && !request_.grid.is_coarse() && request_.method.policy.polish) {
@@ -194,11 +192,7 @@ class Animator {
       if (survey_->distinct.overflowed())
         colors = std::min(colors, request_.colors - request_.colors / kEntriesPerSpare);
     }
-    colors = std::clamp(colors, least, request_.colors);
-    const Colors palette = colors == count_of(finest_palette_)
-                               ? finest_palette_
-                               : design(*survey_, request_, colors, job).palette;
-    return public_palette(palette, request_);
+    return public_palette(palettes_->of_size(std::max(colors, least), job), request_);
   }
 
   // A file that has lost nothing needs no mark, unless the input had one.
@@ -261,9 +255,9 @@ class Animator {
   const Mark mark_;
   std::vector<PngChunk> chunks_;
   Bytes gif_text_;
-  std::optional<Survey> survey_;  // of all frames, for an APNG's palette
-  Colors finest_palette_;         // of that survey, and so the same in every pass
-  ColorSet colors_;               // of a GIF's frames
+  std::optional<Survey> survey_;          // of all frames, for an APNG's palette
+  std::optional<PaletteSizes> palettes_;  // of that survey
+  ColorSet colors_;                       // of a GIF's frames
   std::optional<Passes> passes_;
   std::optional<GifStream> gif_;
   std::optional<ApngStream> apng_;

@@ -74,7 +74,7 @@ Appearance appearance_of_sums(const std::array<int, 4>& sums) {
   return seen;
 }
 
-Appearance appearance_of(const Square& square) {
+Appearance mean_appearance(const Square& square) {
   std::array<int, 4> sums{};
   for (const Rgba pixel : square) {
     for (int c = 0; c < 3; ++c) sums[c] += channel(pixel, c) * alpha(pixel);
@@ -274,7 +274,7 @@ float squared_difference(const Appearance& a, const Appearance& b) {
 }
 
 float difference_of(const Square& original, const Square& shown) {
-  return std::sqrt(squared_difference(appearance_of(original), appearance_of(shown)));
+  return std::sqrt(squared_difference(mean_appearance(original), mean_appearance(shown)));
 }
 
 std::vector<Blot> find_blots(const Image& original, const Image& shown, double limit, Job& job) {

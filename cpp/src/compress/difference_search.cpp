@@ -23,7 +23,7 @@ constexpr int kBelowLeftShare = 65536 * 20 / 100;
 constexpr int kLargestError = (1 << 13) - 1;  // sums of these fit 16 bits
 
 // More than a palette's, since fine noise shows in less texture than bands do.
-constexpr double kMasking = 300;
+constexpr double kTrueColorMasking = 300;
 // A level of alpha counts as so many of lightness.
 constexpr float kAlphaWeight = 1.5F;
 
@@ -74,9 +74,10 @@ int share_of(int error, int share) { return (error * share + (1 << 30)) / 65536 
 
 int cover_of(Rgba color) { return alpha(color) * kWholeShare / 255; }
 
-class BandSearch {
+class BandOfDifferences {
  public:
-  BandSearch(const Image& image, const DifferencePlan& plan, const Rect& band, TrueColor& out)
+  BandOfDifferences(const Image& image, const DifferencePlan& plan, const Rect& band,
+                    TrueColor& out)
       : image_(image),
         plan_(plan),
         band_(band),
@@ -85,7 +86,7 @@ class BandSearch {
         channels_(plan.layout.channels()),
         lattice_(lattice_for(plan)),
         beam_(beam_for(plan.effort, channels_)),
-        weights_(weights_for(portable_exp2(plan.level), kMasking)),
+        weights_(weights_for(portable_exp2(plan.level), kTrueColorMasking)),
         source_(image, width_),
         window_(plan.layout),
         above_(width_),
@@ -263,7 +264,7 @@ TrueColor choose_differences(const Image& image, const DifferencePlan& plan, Job
     for (std::int64_t band = 0; (band = next++) < bands;) {
       const Rect rows = {0, image.height() * band / bands, image.width(),
                          image.height() * (band + 1) / bands};
-      BandSearch(image, plan, rows, out).search(job);
+      BandOfDifferences(image, plan, rows, out).search(job);
     }
   });
   return out;

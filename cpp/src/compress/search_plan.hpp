@@ -30,7 +30,7 @@ struct SearchPlan {
   const std::uint8_t* stress = nullptr;
 
   Diffusion scaled(Diffusion usual) const {
-    for (Shares* shares : {&usual.along, &usual.below, &usual.below_left}) {
+    for (ErrorShares* shares : {&usual.along, &usual.below, &usual.below_left}) {
       for (int* share : {&shares->lightness, &shares->color})
         *share = static_cast<int>(std::min<double>(*share * diffusion, INT16_MAX));
     }
@@ -42,7 +42,7 @@ struct SearchPlan {
   }
 };
 
-constexpr Shares percent(int lightness, int color) {
+constexpr ErrorShares percent(int lightness, int color) {
   return {65536 * lightness / 100, 65536 * color / 100};
 }
 

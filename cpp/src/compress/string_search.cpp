@@ -31,7 +31,7 @@ constexpr float kPullUnit = 1 << 30;
 
 // Strings repeat their patterns anyway, so they need less along the row than a PNG's runs. With 8%
 // more below for colour, frames are 1.5% smaller, and have 6% more streaks.
-constexpr Diffusion kDiffusion = {percent(33, 33), percent(14, 18), percent(16, 16)};
+constexpr Diffusion kStringDiffusion = {percent(33, 33), percent(14, 18), percent(16, 16)};
 
 // What the workers share.
 struct Task {
@@ -58,7 +58,7 @@ struct Task {
   ExactTable exact;
   TreePalette tree;
   WeightTable weights;
-  Diffusion diffusion = plan.scaled(kDiffusion);
+  Diffusion diffusion = plan.scaled(kStringDiffusion);
   TreePoint along = tree_shares(diffusion.along);
   std::array<bool, kMaxColors> is_fixed{};
   bool pins;

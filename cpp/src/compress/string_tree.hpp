@@ -23,7 +23,7 @@ inline TreePoint tree_point(std::int32_t xy, std::int32_t zw) {
           static_cast<float>(low_half(zw) + kOffset), 0};
 }
 
-inline TreePoint tree_shares(Shares shares) {
+inline TreePoint tree_shares(ErrorShares shares) {
   const float color = static_cast<float>(shares.color) / 65536;
   return {static_cast<float>(shares.lightness) / 65536, color, color, 0};
 }

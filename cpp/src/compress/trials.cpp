@@ -18,8 +18,6 @@ namespace {
 // The palette may leave this share of lambda as squared error. With less, an icon's file is mostly
 // palette and literals; with more, smooth areas turn to bands.
 constexpr double kPaletteShare = 0.22;
-// The error is measured at palette sizes this factor apart, and interpolated between them.
-constexpr int kSizeStep = 3;
 
 // Edges and text gain little from diffusion, and the gradients among them show bands with less.
 constexpr double kArtworkDiffusion = 0.7;
@@ -45,37 +43,9 @@ Trials::Trials(const Image& image, const Survey& survey, Kind kind, const Reques
       format_(format),
       mark_(mark),
       job_(job),
-      error_(survey),
+      palettes_(survey, request),
       fixed_(pack(request.keep)) {
   append(fixed_, protected_colors(survey));
-}
-
-const Colors& Trials::palette_of(int colors) {
-  if (palettes_.count(colors) == 0)
-    palettes_[colors] = design(survey_, request_, colors, job_).palette;
-  return palettes_[colors];
-}
-
-double Trials::error_with(int colors) {
-  if (errors_.count(colors) == 0) errors_[colors] = error_.of(palette_of(colors));
-  return errors_[colors];
-}
-
-int Trials::colors_at(double lambda) {
-  const int fewest = std::min(std::max(fewest_colors(survey_, request_), 2), request_.colors);
-  const double allowed = kPaletteShare * lambda;
-  int more = request_.colors;
-  if (error_with(more) >= allowed) return more;
-  for (int fewer = 0; more > fewest; more = fewer) {
-    fewer = std::max(more / kSizeStep, fewest);
-    if (error_with(fewer) < allowed) continue;
-    const auto log = [&](double error) { return portable_log2(std::max(error, allowed / 16)); };
-    const double share =
-        (log(allowed) - log(error_with(more))) / (log(error_with(fewer)) - log(error_with(more)));
-    return std::clamp(round_to_int(more * portable_exp2(share * portable_log2(1.0 * fewer / more))),
-                      fewer, more);
-  }
-  return fewest;
 }
 
 Pulls Trials::search(PaletteTrial& trial, const SearchPlan& plan, Effort effort) {
@@ -111,13 +81,14 @@ bool Trials::mend_blots(PaletteTrial& trial, double limit) {
 // Giving up entries after the search would shift the mean of every area that it dithered with them.
 // So if mending runs out of entries, the palette is designed again with more to spare.
 PaletteTrial Trials::at(const TrialSettings& settings) {
-  const int suitable = colors_at(portable_exp2(settings.palette_level));
+  const int suitable =
+      palettes_.size_for(kPaletteShare * portable_exp2(settings.palette_level), job_);
   const int most_spare =
       request_.colors - std::max(request_.colors - request_.colors / kMostSpareShare,
                                  fewest_colors(survey_, request_));
   for (;;) {
     const int colors = std::min(suitable, request_.colors - spare_);
-    PaletteTrial trial = with_palette(palette_of(colors), settings);
+    PaletteTrial trial = with_palette(palettes_.of_size(colors, job_), settings);
     if (trial.worst_blot <= settings.blots.hard || request_.colors - colors >= most_spare) {
       put_in_order(trial.picture, pack(request_.keep));
       return trial;
@@ -154,7 +125,7 @@ PaletteTrial Trials::with_palette(const Colors& designed, const TrialSettings& s
 
 PaletteTrial Trials::plain() {
   PaletteTrial trial;
-  const Colors& palette = palette_of(request_.colors);
+  const Colors& palette = palettes_.of_size(request_.colors, job_);
   trial.picture = {palette, Bytes(static_cast<std::size_t>(image_.size()))};
   map_image({image_, palette,
              WorkingSpace(request_.space, !std::all_of(palette.begin(), palette.end(), is_opaque)),

@@ -3,13 +3,12 @@
 
 #include <fewhue/fewhue.hpp>
 
-#include <map>
 #include <vector>
 
 #include "compress/blots.hpp"
 #include "compress/indexing.hpp"
 #include "compress/own_work.hpp"
-#include "compress/palette_error.hpp"
+#include "compress/palette_sizes.hpp"
 #include "compress/search_plan.hpp"
 #include "formats/lzw.hpp"
 #include "palette/request.hpp"
@@ -38,18 +37,15 @@ class Trials {
          const Mark& mark, Job& job);
 
   // The squared error that the largest palette leaves, in levels of the look space.
-  double finest_error() { return error_with(request_.colors); }
+  double finest_error() { return palettes_.error_with(request_.colors, job_); }
   // Those outside the flat areas.
-  double detailed_pixels() const { return error_.other_pixels(); }
+  double detailed_pixels() const { return palettes_.detailed_pixels(); }
 
   PaletteTrial at(const TrialSettings& settings);
   // What quantize() would make with a dither, as a standard to judge others by.
   PaletteTrial plain();
 
  private:
-  const Colors& palette_of(int colors);
-  double error_with(int colors);
-  int colors_at(double lambda);
   PaletteTrial with_palette(const Colors& designed, const TrialSettings& settings);
   Pulls search(PaletteTrial& trial, const SearchPlan& plan, Effort effort);
   bool mend_blots(PaletteTrial& trial, double limit);
@@ -62,11 +58,9 @@ class Trials {
   const Format format_;
   const Mark mark_;
   Job& job_;
-  const PaletteError error_;
+  PaletteSizes palettes_;
   Colors fixed_;   // colours that keep their entries, if they have any
   int spare_ = 0;  // entries that blots have turned out to need
-  std::map<int, Colors> palettes_;
-  std::map<int, double> errors_;
 };
 
 }  // namespace fewhue

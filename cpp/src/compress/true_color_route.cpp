@@ -13,7 +13,7 @@ namespace fewhue {
 namespace {
 
 // What a photo takes at kLevelFor90.
-constexpr double kUsualBytesPerPixel = 0.55;
+constexpr double kTrueColorBytesPerPixel = 0.55;
 
 // That of the usual photo of true_color_level_for(), with_noise().
 constexpr double kUsualNoisyScore = 90.15;
@@ -134,7 +134,7 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
 
 Lossy TrueColorRoute::for_budget(std::int64_t budget) {
   const Dial::Goal goal = budget_goal(budget, kCoarsestTrueColorLevel);
-  const double usual = portable_log2(kUsualBytesPerPixel * static_cast<double>(image_.size()));
+  const double usual = portable_log2(kTrueColorBytesPerPixel * static_cast<double>(image_.size()));
   Lossy best;
   turn(goal, kLevelFor90 + (usual - goal.high) / kSizeSlope, /*insist=*/true,
        [&](double level, double lattice_level) {

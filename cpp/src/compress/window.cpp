@@ -11,8 +11,6 @@
 namespace fewhue {
 namespace {
 
-using namespace deflate;
-
 // Prices are renewed after ever more pixels, and then rest on about the last few intervals.
 constexpr int kFirstInterval = 256, kLongestInterval = 8192;
 constexpr float kRemembered = 0.75F;
@@ -33,7 +31,7 @@ Window::Window(const PngLayout& layout)
   view_.slots = slots_.data();
   view_.differences = ring_.data();
   view_.end = 2 * kRingPixels;  // far from the vacant slots
-  view_.reach = static_cast<int>(kWindow * layout.width / (layout.row_bytes() + 1)) - 1;
+  view_.reach = static_cast<int>(deflate::kWindow * layout.width / (layout.row_bytes() + 1)) - 1;
   view_.depth = kLongestStringBytes / channels_;
   view_.seen = channels_ % 2 == 0 ? -1 : 0xFFFFFF;
   std::fill_n(view_.literal_bits, 4, no_bits_.data());
@@ -43,8 +41,8 @@ Window::Window(const PngLayout& layout)
   // A first guess: small differences, short copies, and any distance.
   for (int byte = 0; byte < 256; ++byte)
     counts_[byte] = 8.0F / static_cast<float>(1 + std::min(byte, 256 - byte));
-  std::fill_n(&counts_[kFirstLength], 16, 8.0F);
-  std::fill_n(&counts_[kFirstDistance], kDistanceSymbols, 4.0F);
+  std::fill_n(&counts_[deflate::kFirstLength], 16, 8.0F);
+  std::fill_n(&counts_[deflate::kFirstDistance], deflate::kDistanceSymbols, 4.0F);
   reprice();
 }
 
@@ -81,31 +79,35 @@ void Window::count_tokens(const std::int32_t* differences, const std::uint16_t* 
       continue;
     }
     while (end < count && distances[end] == distances[first]) ++end;
-    ++counts_[kLengthSymbols[std::clamp((end - first) * channels_, kMinLength, kMaxLength)]];
-    ++counts_[distance_symbol(std::min(distances[first] * channels_, kWindow))];
+    ++counts_[deflate::kLengthSymbols[std::clamp((end - first) * channels_, deflate::kMinLength,
+                                                 deflate::kMaxLength)]];
+    ++counts_[deflate::distance_symbol(std::min(distances[first] * channels_, deflate::kWindow))];
   }
 }
 
 void Window::reprice() {
-  PerSymbol<int> prices{};
-  for (const auto& [first, last] : {std::pair{0, kFirstDistance}, {kFirstDistance, kSymbols}}) {
+  deflate::PerSymbol<int> prices{};
+  for (const auto& [first, last] :
+       {std::pair{0, deflate::kFirstDistance}, {deflate::kFirstDistance, deflate::kSymbols}}) {
     const double total = std::accumulate(counts_.begin() + first, counts_.begin() + last, 1.0);
     for (int s = first; s < last; ++s) {
       const double bits = std::clamp(portable_log2(total / (counts_[s] + kLeastCount)), 1.0, 14.0);
-      prices[s] = round_to_int(kBit * (bits + kRanges[s].extra_bits));
+      prices[s] = round_to_int(kBit * (bits + deflate::kRanges[s].extra_bits));
       counts_[s] *= kRemembered;
     }
   }
   std::copy_n(prices.begin(), literal_bits_.size(), literal_bits_.begin());
   for (int i = 0; i < kShortTable; ++i) {
     const auto price_at = [&](int pixels) {
-      return prices[distance_symbol(std::min(pixels * channels_, view_.reach * channels_))];
+      return prices[deflate::distance_symbol(
+          std::min(pixels * channels_, view_.reach * channels_))];
     };
     view_.distance_bits[i] = (price_at(1 << i) + price_at((2 << i) - 1)) / 2;
     // A copy that is too short for a token cannot end.
-    view_.length_bits[i] = i * channels_ < kMinLength
-                               ? kForbidden
-                               : std::min(prices[kLengthSymbols[i * channels_]], kDearestLength);
+    view_.length_bits[i] =
+        i * channels_ < deflate::kMinLength
+            ? kForbidden
+            : std::min(prices[deflate::kLengthSymbols[i * channels_]], kDearestLength);
   }
 }
 

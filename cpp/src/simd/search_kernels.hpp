@@ -65,14 +65,14 @@ struct CopySource {
 };
 constexpr int kMostCopySources = 30;
 
-// Shares of the error of lightness and of colour, in 65536ths and under a half.
-struct Shares {
+// ErrorShares of the error of lightness and of colour, in 65536ths and under a half.
+struct ErrorShares {
   int lightness, color;
 };
 
 // Where a pixel's error goes, which includes what was carried into it along its row.
 struct Diffusion {
-  Shares along, below, below_left;
+  ErrorShares along, below, below_left;
 };
 // The row below sees an error this far along; a 25th of it would go further.
 constexpr int kErrorReach = 3;
@@ -83,7 +83,7 @@ struct Terms {
   const Literals* literals;                   // by the nearest entry
   int literal_bits, run_bits, pair_run_bits;  // to start each kind of token
   int step_bits;                              // for each pixel that a run or a copy goes on
-  Shares along;
+  ErrorShares along;
 };
 
 // Marks the first pixel of a token in a traced path.

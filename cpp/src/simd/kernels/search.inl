@@ -85,8 +85,8 @@ void find_weights(const std::uint32_t* const* rows, int count, const std::int32_
 
 // Targets
 
-inline Ints xy_shares(Shares shares) { return splat(halves(shares.lightness, shares.color)); }
-inline Ints zw_shares(Shares shares) { return splat(halves(shares.color, shares.lightness)); }
+inline Ints xy_shares(ErrorShares shares) { return splat(halves(shares.lightness, shares.color)); }
+inline Ints zw_shares(ErrorShares shares) { return splat(halves(shares.color, shares.lightness)); }
 
 // What a pixel gets from the errors above it, after they have travelled along their own row.
 inline Ints error_from_above(const std::int32_t* errors, Ints along, Ints below, Ints below_left) {
@@ -333,7 +333,7 @@ void find_paths(const Stretch& stretch, int count, const Terms& given_terms,
                 const CopySource* sources, int source_count, std::int32_t* tokens) {
   const Stretch s = stretch;
   const Terms terms = given_terms;
-  const Shares against = {-terms.along.lightness, -terms.along.color};
+  const ErrorShares against = {-terms.along.lightness, -terms.along.color};
   OpenTokens open;
   open_tokens(open, terms, sources, source_count);
 
