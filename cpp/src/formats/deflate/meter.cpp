@@ -25,7 +25,7 @@ constexpr int kRememberedTail = 8;
 // Of a skipped piece one position in so many is. A long match is found at most that much later.
 constexpr int kSkippedStep = 8;
 // Prices rest on about this many tokens. More would follow changes later.
-constexpr std::uint32_t kRememberedTokens = 2048;
+constexpr std::uint32_t kMeteredTokens = 2048;
 // Counted beside them, so that the first few do not seem free.
 constexpr std::uint32_t kUnseenTokens = 64;
 constexpr std::uint32_t kUnseenMatches = 8;
@@ -131,7 +131,7 @@ Cost Meter::measure() {
 }
 
 void Meter::forget() {
-  while (tokens_ > kRememberedTokens) {
+  while (tokens_ > kMeteredTokens) {
     for (std::uint32_t& count : counts_) count /= 2;
     tokens_ = std::accumulate(counts_.begin(), counts_.begin() + kFirstDistance, 0U);
     matches_ = std::accumulate(counts_.begin() + kFirstDistance, counts_.end(), 0U);
