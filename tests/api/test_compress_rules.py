@@ -91,7 +91,8 @@ def test_true_colour_does_not_depend_on_threads(photo):
 
 def test_a_range_or_colors_keeps_the_palette_where_a_single_quality_does_not(small):
     assert opened(fewhue.compress(small, quality=(70, 92))).mode == "P"
-    assert opened(fewhue.compress(small, quality=92, colors=256)).mode == "P"
+    with pytest.warns(fewhue.TargetNotReachedWarning):
+        assert opened(fewhue.compress(small, quality=92, colors=256)).mode == "P"
     assert fewhue.compress(small, quality=(91, 92)).score >= 92
     assert fewhue.compress(small, quality=100).lossless
     with pytest.raises(ValueError, match="least quality"):
@@ -191,3 +192,48 @@ def test_an_apng_keeps_its_wide_gamut(small):
     data = fewhue.compress(animation(pan(small), "png", pnginfo=info))
     assert b"cICP\x0c\x0d\0\1" in data
     assert np.abs(shown(data).mean((0, 1, 2)) - pan(small).mean((0, 1, 2))).max() < 1
+
+
+def test_a_palette_that_cannot_reach_a_quality_says_so(small):
+    with pytest.warns(fewhue.TargetNotReachedWarning, match="not 95; leave out colors"):
+        fewhue.compress(small, quality=95, colors=64)
+    with pytest.warns(fewhue.TargetNotReachedWarning, match="not 94; use PNG"):
+        fewhue.compress(small, quality=(94, 95), format="gif")
+
+
+def test_the_score_follows_a_small_part_that_moves(photo):
+    frames = np.full((10, 200, 260, 3), 255, np.uint8)
+    for i, frame in enumerate(frames):
+        frame[30:54, 30:54] = photo[i * 15 : i * 15 + 24, 100 + i * 20 : 124 + i * 20]
+    data = fewhue.compress(animation(frames, "PNG"), quality=70, format="gif")
+    scores = [ssimulacra2(a, b) for a, b in zip(frames, shown(data), strict=True)]
+    assert data.score == pytest.approx(np.mean(scores), abs=0.5)
+    assert data.score >= 70
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF"])
+def test_a_background_that_never_shows_changes_nothing(small, format):
+    first = fewhue.compress(animation(pan(small), format), background="white")
+    assert fewhue.compress(first, background="white") == first
+
+
+def test_a_background_that_shows_is_not_left_out(small):
+    frames = [soft_disc(frame) for frame in pan(small)]
+    first = fewhue.compress(animation(frames, "PNG"), quality=30)
+    assert shown(fewhue.compress(first, background="white"), "RGBA")[..., 3].min() == 255
+
+
+def test_a_lossless_animation_is_refused_for_the_real_cause(small):
+    tagged = animation(pan(small), "PNG", icc_profile=plain_png.linear_profile())
+    with pytest.raises(ValueError, match="converted to sRGB"):
+        fewhue.compress(tagged, lossless=True, keep=["red"])
+    with pytest.raises(ValueError, match="in a palette"):
+        fewhue.compress(animation(pan(small), "PNG"), lossless=True, colors=16)
+    for format in ("PNG", "GIF"):
+        with pytest.raises(ValueError, match="smallest lossless file"):
+            fewhue.compress(animation(pan(small), format), lossless=True, max_bytes=2000)
+
+
+def test_lossless_keeps_the_picture_for_viewers_that_cannot_play(small):
+    given = animation(pan(small), "PNG", default_image=True)
+    assert np.array_equal(shown(fewhue.compress(given, lossless=True)), shown(given))

@@ -396,9 +396,9 @@ struct InputFile {
 };
 
 struct CompressOptions {
-  // The SSIMULACRA2 score to reach, 0..100, met to within -1 and +3; 100 is `lossless`. A GIF, or a
-  // file that needs a palette, comes as near as a palette can. Unset: as good as a plain dithered
-  // palette image, but no better than the eye can tell.
+  // The SSIMULACRA2 score to reach, 0..100; 100 is `lossless`. A GIF, or a file that needs a
+  // palette, comes as near as a palette can. Unset: as good as a plain dithered palette image, but
+  // no better than the eye can tell.
   std::optional<double> quality;
   // The best picture that fits, but no better than `quality` if both are set.
   std::optional<std::int64_t> max_bytes;
@@ -421,7 +421,7 @@ struct CompressOptions {
 
 // How good a compressed picture or animation is.
 struct Verdict {
-  // By ssimulacra2(), of a picture mirrored out to 64 pixels if a side is under 8. For an
+  // By ssimulacra2(), of a picture whose sides are mirrored out to at least 64 pixels. For an
   // animation, the mean of the frames'.
   double score = 100;
   bool lossless = false;     // whether every visible pixel keeps its samples
@@ -478,9 +478,9 @@ struct AnimationOptions : Options {
 
 struct AnimationFileOptions : AnimationOptions {
   Format format = Format::gif;  // png is APNG
-  // As in CompressOptions; the score is the mean of the frames', and no frame falls far below it.
-  // Either has entries chosen for their bytes, and cannot go with `slack`. If no file fits,
-  // OverBudget suggests a width and a rate.
+  // As in CompressOptions; the score is the mean of the frames'. With a quality and a free palette
+  // of 256 colours, no frame falls far below it. Either has entries chosen for their bytes, and
+  // cannot go with `slack`. If no file fits, OverBudget suggests a width and a rate.
   std::optional<double> quality;
   std::optional<std::int64_t> max_bytes;
   // Without those two, whether frames that could be shown exactly may lose as others do, as when a

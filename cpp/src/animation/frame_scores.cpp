@@ -8,11 +8,6 @@
 namespace fewhue {
 namespace {
 
-// A score takes as long for a blinking cursor as for a new scene. So the last one stands until this
-// share of the picture has changed, and each frame counts as at least kLeastShare. The check for
-// blots covers what changes in between.
-constexpr double kRescoredShare = 1.0 / 16;
-constexpr double kLeastShare = kRescoredShare / 8;
 // A score of 100 tells that a frame is exact.
 constexpr double kMostLossyScore = 99.99;
 
@@ -21,17 +16,13 @@ constexpr double kMostLossyScore = 99.99;
 bool FrameScores::is_good(const Showing& frame, Job& job) {
   const std::int64_t width = frame.whole.width(), height = frame.whole.height();
   const bool is_first = !latest_;
-  if (!frame.changed.empty() && is_first) {
-    const auto area = static_cast<double>(frame.changed.width() * frame.changed.height());
-    unscored_share_ += std::max(area / static_cast<double>(width * height), kLeastShare);
-  }
   latest_ = score_;
   is_latest_good_ = true;
   if (frame.changed.empty()) {
     // Nor has the screen changed.
   } else if (std::equal(frame.source, frame.source + width * height, frame.shown)) {
     latest_ = 100;
-  } else if (unscored_share_ >= kRescoredShare || score_ == 100) {
+  } else {
     const auto image = [&](const Rgba* pixels) {
       return Image(pixels, width, height, width, !frame.is_opaque);
     };
@@ -49,7 +40,6 @@ bool FrameScores::is_good(const Showing& frame, Job& job) {
 
 void FrameScores::add(const Showing& frame, Job& job) {
   if (!latest_) is_good(frame, job);
-  if (*latest_ != score_ || unscored_share_ >= kRescoredShare) unscored_share_ = 0;
   total_ += score_ = *latest_;
   latest_.reset();
   ++frames_;

@@ -46,7 +46,6 @@ class FrameScores {
   const Standard standard_;
   std::optional<double> latest_;  // of the frame that has not been added yet
   double score_ = 100, total_ = 0, first_total_ = 0;
-  double unscored_share_ = 0;  // of the picture that has changed since `score_` was measured
   std::int64_t frames_ = 0;
   bool is_latest_good_ = true;
   bool are_all_good_ = true, are_all_exact_ = true;

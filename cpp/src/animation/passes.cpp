@@ -50,7 +50,7 @@ Outcome Passes::input() const {
 
 bool Passes::input_stays() const {
   if (options_.input.size == 0 || !fits(input().size)) return false;
-  if (!best_) return true;
+  if (!best_) return keeps_pixels_ || !options_.needs_palette;
   // Unless it is known to keep within `colors`, it wins only by its size.
   return options_.needs_palette && !keeps_pixels_ ? input().size <= best_->size
                                                   : !beats(*best_, input());

@@ -226,12 +226,18 @@ class Animator {
     }
     const std::optional<Outcome>& best = passes_->best();
     done_ = !best || !passes_->fits(best->size);
-    if (!best) reject("lossless cannot keep these frames in a palette");
-    if (done_) refuse_budget(best->size);
+    if (!best && (options_.input.size == 0 || options_.needs_palette))
+      reject("lossless cannot keep these frames in a palette");
+    if (done_) refuse_budget(best ? best->size : static_cast<std::int64_t>(options_.input.size));
     verdict_ = {best->score, best->lossless && !changes_samples_};
   }
 
   [[noreturn]] void refuse_budget(std::int64_t size) const {
+    if (options_.lossless) {
+      throw OverBudget("max_bytes is too small: the smallest lossless file has " +
+                           std::to_string(size) + " bytes",
+                       size);
+    }
     const double log_share =
         portable_log2(static_cast<double>(*options_.max_bytes) / static_cast<double>(size));
     const auto scaled = [&](double value, double power) {

@@ -73,10 +73,11 @@ def core_goals(
 
 
 def warn_if_short(goals: _core.Goals, score: float, name: str) -> None:
-    """Say so if a GIF misses a quality that neither its size nor its colours were to limit."""
-    is_free = (goals.least_quality, goals.max_bytes, goals.colors) == (None, None, None)
-    if goals.gif and is_free and score < (goals.quality or -math.inf) - 1:
-        message = f"{name}: a GIF reaches a quality of {score:.1f}, not {goals.quality:g}; use PNG"
+    """Say so if a palette misses a quality that the size was not to limit."""
+    least = goals.quality if goals.least_quality is None else goals.least_quality
+    if not goals.max_bytes and score < (least or -math.inf) - 1:
+        kind, advice = ("a GIF", "use PNG") if goals.gif else ("a palette", "leave out colors")
+        message = f"{name}: {kind} reaches a quality of {score:.1f}, not {least:g}; {advice}"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=3)
 
 

@@ -51,7 +51,7 @@ def compress(
 ) -> Compressed:
     """Return the smallest PNG or GIF that looks right, and no larger than a file in that format.
 
-    A picture with at most 256 colours, or a grey one, keeps its pixels unless `quality`,
+    A still picture that is grey, or has at most 256 colours, keeps its pixels unless `quality`,
     `max_bytes` or `colors` asks for loss.
 
     Args:
@@ -113,6 +113,7 @@ class _Job(NamedTuple):
     original: bytes = b""  # itself with that text, if it has the format
     chunks: Mapping[bytes, bytes] = {}  # by their types, if it has the format and is a PNG
     is_deep: bool = False
+    has_poster: bool = False  # a picture that an APNG shows only where it cannot play
 
 
 def _judged(file: bytes, verdict: _core.Verdict, *, is_altered: bool) -> Compressed:
@@ -134,11 +135,28 @@ def _with_input_file(job: _Job, reader: Reader, *, own_format: bool) -> _Job:
         text = copyright_notice(image, file) if text is None and (file or animated) else text
         tags = metadata_of(image)._replace(text=text or ()) if animated else None
         job = job._replace(format=format, text=text, animated=tags, is_deep=is_deep(image))
-        flattens = reader.background and (animated or image.has_transparency_data)
+        flattens = reader.background and not animated and image.has_transparency_data
         if not file or image.format != format.upper() or flattens:
             return job
-        chunks = dict(read_chunks(file, pixels=False)) if format == "png" else {}
-        return job._replace(original=passed_on.passed_on(file, format, text or ()), chunks=chunks)
+        with_file = job._replace(
+            original=passed_on.passed_on(file, format, text or ()),
+            chunks=dict(read_chunks(file, pixels=False)) if format == "png" else {},
+            has_poster=bool(image.info.get("default_image")),
+        )
+    return job if animated and reader.background and _shows_background(job, reader) else with_file
+
+
+def _shows_background(job: _Job, reader: Reader) -> bool:
+    """Tell whether some frame is not opaque. Most opaque ones are stored with clear pixels too."""
+    from .._files.animation.read import read_animation
+
+    frames = read_animation(job.source, reader.max_pixels, srgb=False).frames
+    alphas = (frame.image.convert("RGBA").getchannel("A") for frame, _ in frames)
+    return any(alpha.getextrema() != (255, 255) for alpha in alphas)
+
+
+def _has_rgb_colors(tags: Metadata) -> bool:
+    return tags.profile_space in (None, b"RGB ")
 
 
 def _cannot_be_rewritten(job: _Job, goals: _core.Goals) -> bool:
@@ -146,7 +164,8 @@ def _cannot_be_rewritten(job: _Job, goals: _core.Goals) -> bool:
     if not job.chunks:
         return False
     if job.animated:
-        return job.is_deep and (goals.lossless or goals.quality == 100)
+        has_more = job.is_deep or job.has_poster or not _has_rgb_colors(job.animated)
+        return has_more and (goals.lossless or goals.quality == 100)
     is_nine_patch = name_of(job.source).lower().endswith(".9.png")
     return is_nine_patch or bool(job.chunks.keys() & passed_on.MEANING_CHUNKS)
 
@@ -190,9 +209,11 @@ def _animation(
     from .passes import run_passes
 
     assert job.animated
-    in_srgb |= bool(reader.background) or job.animated.profile_space not in (None, b"RGB ")
+    in_srgb |= bool(reader.background) or not _has_rgb_colors(job.animated)
     tags = job.animated.untagged if in_srgb else job.animated
     read = partial(read_animation, job.source, reader.max_pixels, srgb=in_srgb)
+    if in_srgb and _wants_every_sample(goals) and (unkept := next(read().frames)[0].unkept):
+        raise WouldLoseError(f"{name_of(job.source)}: lossless cannot keep {unkept}")
     encoder = _core.AnimationEncoder(options, goals, tags, loop=read().loop, compresses=True)
     run_passes(
         encoder,

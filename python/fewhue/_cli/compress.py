@@ -3,6 +3,7 @@
 import argparse
 import io
 import re
+import warnings
 
 from PIL import Image
 
@@ -50,6 +51,8 @@ def _quality(text: str) -> float | tuple[float, float]:
 def run(arguments: argparse.Namespace) -> Exit:
     quality = arguments.quality
     least = quality[0] if isinstance(quality, tuple) else None
+    if least:  # It is told for each file.
+        warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)
     names = "quality", "lossless", "colors", "effort", "keep", "seed", "background"
     keywords = options.given(arguments, *names)
     with checking_arguments():

@@ -32,8 +32,9 @@ void to_look(const std::uint32_t* pixels, int count, std::int32_t* xy, std::int3
     }
     for (int i = first; i < first + batch; i += kLanes) {
       const Ints words = load(pixels + i);
-      const Floats cones[3] = {load_floats(roots[0] + i - first), load_floats(roots[1] + i - first),
-                               load_floats(roots[2] + i - first)};
+      const Floats cones[3] = {load_floats(roots[0] + (i - first)),
+                               load_floats(roots[1] + (i - first)),
+                               load_floats(roots[2] + (i - first))};
       const Floats cover = unit_level(alpha_of(words)),
                    scale = times(cover, kLookLevels * kFinePerLevel);
       const Floats mean = times(add(cones[0], cones[1]), 0.5F);
