@@ -36,6 +36,13 @@ def corpus() -> Path:
     return Path(folder)
 
 
+def real_files() -> Path:
+    folder = os.environ.get("FEWHUE_REAL_FILES")
+    if not folder:
+        sys.exit("Set FEWHUE_REAL_FILES to a folder of folders of PNG files.")
+    return Path(folder)
+
+
 def program(name: str) -> str:
     return shutil.which(name, path=Path(sys.executable).parent) or name
 

@@ -8,8 +8,9 @@ import statistics
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -25,13 +26,21 @@ from common import (
     load,
     print_table,
     program,
+    real_files,
     run_sections,
 )
-from scoring import butteraugli, ssimulacra2
+from scoring import butteraugli, ssimulacra2, streaks
 
 # The eye tells nothing past these.
 FLAWLESS_SCORE, FLAWLESS_BUTTERAUGLI = 90, 0.5
-SIZE_TARGETS = {"paper": 0.55, "kodak": 0.60, "screens": 0.65, "rgba": 0.55}
+PHOTOS = ("paper", "kodak", "wallpapers")
+# Each setting, and its targets for size.
+SETTINGS: list[tuple[dict[str, Any], dict[str, float]]] = [
+    ({}, {"paper": 0.50, "kodak": 0.56}),
+    ({"effort": "best"}, {"paper": 0.45, "kodak": 0.51}),
+    ({"quality": 90}, {"paper": 1.2, "kodak": 0.9}),
+    ({"quality": 90, "effort": "best"}, {"paper": 1.05, "kodak": 0.8}),
+]
 CURVE = Path(__file__).parent.parent / "docs" / "images" / "size-against-score.png"
 
 
@@ -39,6 +48,7 @@ class Look(NamedTuple):
     size: int
     score: float
     butteraugli: float
+    streaks: float
 
 
 def pixels_of(data: bytes, mode: str) -> Pixels:
@@ -57,71 +67,90 @@ def pngquant(path: Path, *options: str) -> bytes | None:
     return None if done.returncode else done.stdout
 
 
-def look_of(original: Pixels, data: bytes, *, both: bool = False) -> Look:
+def look_of(original: Pixels, data: bytes, *, fully: bool = False) -> Look:
     shown = pixels_of(data, "RGBA"[: original.shape[2]])
-    distance = max(butteraugli(original, shown), FLAWLESS_BUTTERAUGLI) if both else 0
-    return Look(len(data), ssimulacra2(original, shown), distance)
+    if not fully:
+        return Look(len(data), ssimulacra2(original, shown), 0, 0)
+    distance = max(butteraugli(original, shown), FLAWLESS_BUTTERAUGLI)
+    return Look(len(data), ssimulacra2(original, shown), distance, streaks(original, shown))
 
 
-def on_defaults(path: Path) -> tuple[Look, Look]:
-    original = original_of(path)
-    ours, theirs = fewhue.compress(path), pngquant(path)
-    assert theirs is not None
-    return look_of(original, ours, both=True), look_of(original, theirs, both=True)
+def at_each_setting(path: Path) -> list[Look]:
+    """pngquant's default comes first."""
+    ours = (fewhue.compress(path, threads=1, **setting) for setting, _ in SETTINGS)
+    look = partial(look_of, original_of(path), fully=True)
+    return [look(data) for data in (pngquant(path), *ours)]
 
 
-def at_its_quality(path: Path) -> tuple[Look, Look] | None:
-    theirs = pngquant(path, "--quality", "65-80")
-    if theirs is None:
-        return None
-    original = original_of(path)
-    their_look = look_of(original, theirs)
-    return look_of(original, fewhue.compress(path, quality=their_look.score)), their_look
-
-
-def at_best_effort(path: Path) -> tuple[Look, Look]:
-    original = original_of(path)
-    return tuple(look_of(original, fewhue.compress(path, effort=e)) for e in ("best", "normal"))
-
-
-def summary(name: str, pairs: list[tuple[Look, Look]], target: float) -> list[str]:
+def summary(pairs: list[tuple[Look, Look]]) -> list[str]:
     leads = [min(a.score, FLAWLESS_SCORE) - min(b.score, FLAWLESS_SCORE) for a, b in pairs]
-    size = geomean(a.size / b.size for a, b in pairs)
-    both = pairs[0][0].butteraugli > 0
-    distance = f"{geomean(a.butteraugli / b.butteraugli for a, b in pairs):.2f}" if both else ""
-    lead = f"{statistics.mean(leads):+.2f}"
-    return [name, f"{size:.3f}", lead, f"{min(leads):+.1f}", distance, f"{target:.2f}"]
+    return [
+        f"{geomean(a.size / b.size for a, b in pairs):.3f}",
+        f"{statistics.mean(leads):+.2f}",
+        f"{min(leads):+.1f}",
+        f"{geomean(a.butteraugli / b.butteraugli for a, b in pairs):.2f}",
+        f"{geomean(a.streaks / b.streaks for a, b in pairs if b.streaks):.2f}",
+    ]
 
 
 def sizes() -> None:
-    def rows() -> Iterator[list[str]]:
+    def rows() -> Iterator[list[object]]:
         with ProcessPoolExecutor() as pool:
-            for name, target in SIZE_TARGETS.items():
-                yield summary(name, list(pool.map(on_defaults, image_paths(name))), target)
-            paths = [path for name in SIZE_TARGETS for path in image_paths(name)]
-            pairs = [pair for pair in pool.map(at_its_quality, paths) if pair]
-            yield summary("all, at the score of `--quality 65-80`", pairs, 0.60)
-            yield summary(
-                "all, best effort against ours", list(pool.map(at_best_effort, paths)), 0.95
-            )
+            for name in PHOTOS:
+                images = list(pool.map(at_each_setting, image_paths(name)))
+                for i, (setting, targets) in enumerate(SETTINGS, 1):
+                    pairs = [(looks[i], looks[0]) for looks in images]
+                    yield [name, setting, *summary(pairs), targets.get(name, "")]
 
-    header = ["images", "size", "mean score", "worst score", "Butteraugli", "size target"]
-    print_table(header, rows())
+    figures = ["size", "mean lead", "worst lead", "Butteraugli", "streaks", "size target"]
+    print_table(["images", "setting", *figures], rows())
+
+
+def on_defaults(path: Path) -> list[float] | None:
+    """Return 1 for the file, the input's bytes, ours and pngquant's, and 1 if ours is exact."""
+    with Image.open(path) as image:
+        if image.format != "PNG" or image.is_animated or (theirs := pngquant(path)) is None:
+            return None
+    ours, size = fewhue.compress(path, threads=1), path.stat().st_size
+    # Nobody would keep a result that is larger than its input.
+    return [1, size, len(ours), min(len(theirs), size), ours.lossless]
+
+
+def real() -> None:
+    def row(name: str, files: list[list[float]]) -> list[str]:
+        count, given, ours, theirs, exact = np.sum(files, axis=0)
+        return [name, f"{count:.0f}", f"{exact:.0f}", f"{ours / given:.3f}", f"{ours / theirs:.3f}"]
+
+    def rows() -> Iterator[list[str]]:
+        everything = []
+        with ProcessPoolExecutor() as pool:
+            for folder in sorted(real_files().iterdir()):
+                if files := list(filter(None, pool.map(on_defaults, folder.rglob("*.png")))):
+                    everything += files
+                    yield row(folder.name, files)
+        yield row("all", everything)
+
+    print_table(["folder", "files", "lossless", "bytes / the input's", "/ pngquant's"], rows())
 
 
 def speed() -> None:
     """Ours from pixels to bytes on one thread, against pngquant's whole run."""
-    totals = np.zeros(4)
+    work = [
+        ("default", 0.25),
+        ("quality=70", 1),
+        ("quality=90", 1.5),
+        ("max_bytes, two thirds of the default", 1),
+    ]
+    totals = np.zeros(len(work) + 1)
     for path in image_paths("kodak"):
         pixels = load(path)
         budget = len(fewhue.compress(pixels)) * 2 // 3
-        settings = [{}, {"quality": 70}, {"max_bytes": budget}]
+        settings = [{}, {"quality": 70}, {"quality": 90}, {"max_bytes": budget}]
         calls = [lambda s=s, p=pixels: fewhue.compress(p, threads=1, **s) for s in settings]
         totals += least_times([*calls, lambda path=path: pngquant(path)], 3)
     each = 1000 * totals / len(image_paths("kodak"))
-    work = [("default", 0.25), ("quality=70", 1), ("max_bytes, two thirds of the default", 1)]
     rows = [
-        [w, f"{ms:.1f}", f"{ms / each[3]:.2f}", t] for (w, t), ms in zip(work, each, strict=False)
+        [w, f"{ms:.1f}", f"{ms / each[-1]:.2f}", t] for (w, t), ms in zip(work, each, strict=False)
     ]
     print_table(["Kodak", "ms", "time / pngquant", "target"], rows)
 
@@ -141,8 +170,15 @@ def status_kilobytes(field: str) -> int:
 
 
 def memory() -> None:
-    cases = [("24 MP", 1, None), ("24 MP, quality=70", 1, 70), ("240 MP", 10, None)]
-    rows = ([name, f"{in_new_process(bytes_a_pixel, *how):.2f}", 4] for name, *how in cases)
+    cases = [
+        ("24 MP", 4, 1, None),
+        ("24 MP, quality=70", 4, 1, 70),
+        ("24 MP, quality=90", 8, 1, 90),
+        ("240 MP", 4, 10, None),
+    ]
+    rows = (
+        [name, f"{in_new_process(bytes_a_pixel, *how):.2f}", most] for name, most, *how in cases
+    )
     print_table(["work", "bytes a pixel beyond the input", "target"], rows)
 
 
@@ -153,8 +189,8 @@ def curves_of(path: Path) -> dict[str, list[Look]]:
     theirs = [pngquant(path, str(colors)) or b"" for colors in (32, 64, 128, 256)]
     looks = [look_of(original, data) for data in theirs]
     squeezed = [len(oxipng.optimize_from_memory(data, level=2)) for data in theirs]
-    ours = [fewhue.compress(original, quality=quality) for quality in (50, 60, 70, 76)]
-    ours += [fewhue.compress(original), fewhue.compress(original, quality=100)]
+    qualities = (50, 60, 70, 76, None, 86, 90, 93, 100)
+    ours = [fewhue.compress(original, quality=quality, threads=1) for quality in qualities]
     return {
         "pngquant, 32 to 256 colours": looks,
         "pngquant and oxipng": [a._replace(size=n) for a, n in zip(looks, squeezed, strict=True)],
@@ -185,4 +221,4 @@ def curve() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({"sizes": sizes, "speed": speed, "memory": memory, "curve": curve})
+    run_sections({"sizes": sizes, "real": real, "speed": speed, "memory": memory, "curve": curve})

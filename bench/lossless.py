@@ -5,7 +5,6 @@ FEWHUE_REAL_FILES names a folder of folders of PNG files. It needs pyoxipng.
 
 import io
 import os
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,18 +12,11 @@ from pathlib import Path
 import numpy as np
 
 import fewhue
-from common import least_times, print_table, run_sections
+from common import least_times, print_table, real_files, run_sections
 from fewhue._files.image import png
 
 PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
 MOST_BYTES, MOST_TIME = 1.01, 0.5
-
-
-def real_files() -> Path:
-    folder = os.environ.get("FEWHUE_REAL_FILES")
-    if not folder:
-        sys.exit("Set FEWHUE_REAL_FILES to a folder of folders of PNG files.")
-    return Path(folder)
 
 
 def bare_stills(folder: Path) -> Iterator[bytes]:

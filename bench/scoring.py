@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from scipy.ndimage import uniform_filter
 
 import fewhue
 from common import Pixels
@@ -50,3 +51,13 @@ def butteraugli(original: Pixels, shown: Pixels) -> float:
     with reference_command(original, shown) as (_, *paths):
         printed = subprocess.check_output(["butteraugli_main", *paths], stderr=subprocess.DEVNULL)
     return float(printed.split(b"3-norm:")[1].split()[0])
+
+
+def streaks(original: Pixels, shown: Pixels) -> float:
+    """Return the error that runs along rows in smooth parts, which neither score above sees."""
+    grey = original[..., :3].mean(axis=2)
+    is_smooth = uniform_filter(grey**2, 7) - uniform_filter(grey, 7) ** 2 < 25
+    error = shown[..., :3].astype(float) - original[..., :3]
+    along_rows = uniform_filter(error, (1, 8, 1))
+    lines = along_rows - uniform_filter(along_rows, (3, 1, 1))
+    return float(np.sqrt(np.mean(lines[is_smooth] ** 2)))

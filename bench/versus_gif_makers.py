@@ -1,7 +1,7 @@
-"""GIFs of the clips, 480 wide, against release 0.1.0, gifski, gifsicle and ffmpeg.
+"""GIFs of the clips, 480 wide, against gifski, gifsicle and ffmpeg.
 
-FEWHUE_010_PYTHON names a Python that has release 0.1.0, and GIFSKI_RSCRIPT an Rscript that has the
-gifski package. All but the timed commands read the same decoded frames.
+GIFSKI_RSCRIPT names an Rscript that has the gifski package. All but the timed commands read the
+same decoded frames.
 """
 
 import os
@@ -17,10 +17,8 @@ from PIL import Image, ImageSequence
 
 import fewhue
 from common import Pixels, corpus, least_times, print_table, run_sections
-from scoring import butteraugli
 
 WIDTH, SECONDS = 480, 12
-BUTTERAUGLI_FRAMES = 8
 FFMPEG = ["ffmpeg", "-y", "-nostdin", "-v", "error"]
 SCALE = f"scale={WIDTH}:-2:flags=lanczos"
 DELAY_MS = 40
@@ -57,22 +55,9 @@ def score(source: Path, gif: Path) -> float:
     return float(np.mean([fewhue.metrics.ssimulacra2(a, b) for a, b in pairs(source, gif)]))
 
 
-def distance(frames: Path, gif: Path) -> float:
-    step = len(list(frames.iterdir())) // BUTTERAUGLI_FRAMES
-    chosen = (pair for i, pair in enumerate(pairs(frames, gif)) if i % step == step // 2)
-    return float(np.mean([butteraugli(a, b) for a, b in chosen]))
-
-
 def against(source: Path, ours: Path, theirs: Path) -> list[float]:
     size = ours.stat().st_size / theirs.stat().st_size
     return [size, score(source, ours) - score(source, theirs)]
-
-
-def release(clip: Path, folder: Path) -> list[float]:
-    frames, ours, theirs = decoded(clip, folder), folder / "a.gif", folder / "b.gif"
-    fewhue.save_animation(frames, ours)
-    run(os.environ["FEWHUE_010_PYTHON"], "-m", "fewhue", "animate", frames, "-o", theirs)
-    return [*against(frames, ours, theirs), distance(frames, ours) / distance(frames, theirs)]
 
 
 def gifski(clip: Path, folder: Path) -> list[float]:
@@ -121,7 +106,6 @@ def contest(measure: Callable[[Path, Path], list[float]], *columns: str) -> None
 if __name__ == "__main__":
     run_sections(
         {
-            "release": partial(contest, release, "size", "SSIMULACRA2 lead", "Butteraugli"),
             "gifski": partial(contest, gifski, "size", "SSIMULACRA2 lead"),
             "gifsicle": partial(contest, gifsicle, "size", "SSIMULACRA2 lead"),
             "ffmpeg": partial(contest, ffmpeg, "time", "seconds"),

@@ -7,6 +7,7 @@ are new in `cpp/digests.cpp`, each of which needs its operation in `output_in_py
 
 import sys
 import tempfile
+import warnings
 import zlib
 from collections import namedtuple
 from pathlib import Path
@@ -86,9 +87,11 @@ def output_in_python(case, folder):
         options["quality"] = {"gif-quality": 70, "apng-quality": 91}.get(case.operation)
         frames = [scene(case.width, case.height, case.alpha, frame) for frame in range(3)]
         path = folder / ("a.apng" if "apng" in case.operation else "a.gif")
-        fewhue.save_animation(
-            frames, path, colors=case.colors if case.colors < 256 else None, **options
-        )
+        with warnings.catch_warnings():  # A GIF cannot show the scene's soft alpha or its noise.
+            warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)
+            fewhue.save_animation(
+                frames, path, colors=case.colors if case.colors < 256 else None, **options
+            )
         return path.read_bytes()
     if case.operation == "inks":
         result = fewhue.remap(image, INKS[: case.colors], **options)

@@ -76,7 +76,7 @@ def warn_if_short(goals: _core.Goals, score: float, name: str) -> None:
     """Say so if a palette misses a quality that the size was not to limit."""
     least = goals.quality if goals.least_quality is None else goals.least_quality
     if not goals.max_bytes and score < (least or -math.inf) - 1:
-        kind, advice = ("a GIF", "use PNG") if goals.gif else ("a palette", "leave out colors")
+        kind, advice = ("a palette", "leave out colors") if goals.colors else ("a GIF", "use PNG")
         message = f"{name}: {kind} reaches a quality of {score:.1f}, not {least:g}; {advice}"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=3)
 

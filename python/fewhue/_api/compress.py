@@ -212,8 +212,10 @@ def _animation(
     in_srgb |= bool(reader.background) or not _has_rgb_colors(job.animated)
     tags = job.animated.untagged if in_srgb else job.animated
     read = partial(read_animation, job.source, reader.max_pixels, srgb=in_srgb)
-    if in_srgb and _wants_every_sample(goals) and (unkept := next(read().frames)[0].unkept):
-        raise WouldLoseError(f"{name_of(job.source)}: lossless cannot keep {unkept}")
+    if in_srgb and _wants_every_sample(goals):
+        first, _ = next(read(srgb=False).frames)
+        if unkept := Picture(first.image, job.animated).in_srgb().unkept:
+            raise WouldLoseError(f"{name_of(job.source)}: lossless cannot keep {unkept}")
     encoder = _core.AnimationEncoder(options, goals, tags, loop=read().loop, compresses=True)
     run_passes(
         encoder,
