@@ -186,6 +186,7 @@ void convert(const Sample* rgb, std::int64_t count, const RgbSpace& space, std::
       for (int i = 0; i < size; ++i) mixed[i] = r[i] * red[c] + g[i] * green[c] + b[i] * blue[c];
       if (is_hdr) ToneMap::roll_off(gains, size, mixed);
       for (int i = 0; i < size; ++i) mixed[i] = std::min(std::max(mixed[i], 0.0), 1.0);
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): none is negative
       for (int i = 0; i < size; ++i) steps[i] = static_cast<int>(mixed[i] * kLightSteps + 0.5);
       for (int i = 0; i < size; ++i) srgb[3 * i + c] = levels[steps[i]];
     }

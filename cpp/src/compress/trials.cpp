@@ -144,6 +144,7 @@ bool Trials::mark(Indexed& picture) const {
   std::stable_sort(entries.begin(), entries.end(),
                    [&](int a, int b) { return counts[a] < counts[b]; });
   std::vector<Mover> movers;
+  movers.reserve(entries.size());
   for (const int entry : entries) movers.push_back({palette[entry], counts[entry]});
   const Image shown(palette, picture.indices.data(), image_.width(), image_.height());
   const std::optional<Colors> moved = marking_colors(shown, movers, palette, mark_, job_);

@@ -63,7 +63,8 @@ void Window::add(const std::int32_t* differences, const std::uint16_t* distances
   view_.end = (view_.end + count) & kPositionMask;
 
   count_tokens(differences, distances, count);
-  if ((unpriced_ += count) < pricing_interval_) return;
+  unpriced_ += count;
+  if (unpriced_ < pricing_interval_) return;
   reprice();
   unpriced_ = 0;
   pricing_interval_ = std::min(2 * pricing_interval_, kLongestInterval);
