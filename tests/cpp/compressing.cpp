@@ -188,7 +188,7 @@ CHECK(blots_are_those_of_brute_force) {
       }
       for (const Blot& blot : find_blots(a, b, 6, job))
         found[{(blot.x + 2) / kBlotSide, (blot.y + 2) / kBlotSide}] = blot.difference;
-      REQUIRE(found == expected && (height < 270 || !found.empty()));
+      REQUIRE(found == expected && (width * height < 10000 || !found.empty()));
     }
   }
 }
@@ -227,6 +227,8 @@ CHECK(compress_keeps_its_promises_and_a_second_run_changes_nothing) {
       REQUIRE(!first.lossless);
       const double score = ssimulacra2(scene.view(), view_of(file));
       REQUIRE(!quality || (score >= *quality - 1 && score <= *quality + 3));
+      REQUIRE(compress(view_of(file), options).lossless);
+      options.input.bytes = first.bytes.data(), options.input.size = first.bytes.size();
       REQUIRE(compress(view_of(file), options).bytes == first.bytes);
     }
   }

@@ -42,8 +42,9 @@ Ssimulacra2 scores(const Mapped& picture) {
   const Options options;
   Job job(options);
   const ImageView original = picture.view(picture.pixels);
-  const Ssimulacra2 found = measure_ssimulacra2(Image(original, job), pack(picture.result.palette),
-                                                picture.result.indices.data(), job);
+  const Colors palette = pack(picture.result.palette);
+  const Image indexed(palette, picture.result.indices.data(), picture.width, picture.height);
+  const Ssimulacra2 found = measure_ssimulacra2(Image(original, job), indexed, job);
   std::vector<Color> shown;
   shown.reserve(picture.pixels.size());
   for (const std::uint8_t index : picture.result.indices)
