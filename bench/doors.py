@@ -171,6 +171,9 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+RATIO_HEADER = ["work", "peer", "ms", "time / the peer's", "target"]
+
+
 def ratio_row(work: str, peer: str, times: Iterable[list[float]], target: float) -> list[str]:
     ours, theirs = np.mean(list(times), axis=0)
     return [work, peer, f"{1000 * ours:.2f}", f"{ours / theirs:.3f}", f"{target:g}"]
@@ -209,10 +212,13 @@ def ratios() -> None:
             repeats = 2 if peer == "libimagequant" or images[0].size > 4e6 else 10
             times = (least_times([ours(pixels), theirs(pixels)], repeats) for pixels in images)
             yield ratio_row(work, peer, times, target)
-        with tempfile.TemporaryDirectory() as scratch:
-            yield from command_rows(Path(scratch))
 
-    print_table(["work", "peer", "ms", "time / the peer's", "target"], rows())
+    print_table(RATIO_HEADER, rows())
+
+
+def commands() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(RATIO_HEADER, command_rows(Path(scratch)))
 
 
 def cpp_program() -> Path:
@@ -238,15 +244,13 @@ def table() -> None:
             image.save(path, compress_level=1)
             repeats = 1 if pixels.size > 5e7 else 5
             for verb, colors in works:
-                call = partial(getattr(fewhue, verb), colors=colors, threads=1)
-                options = [
-                    "-c",
-                    colors,
-                    "--threads",
-                    1,
-                    "--force",
-                    *(["--dither", "none"] * (verb == "quantize")),
-                ]
+                call, options = (
+                    partial(getattr(fewhue, verb), threads=1),
+                    ["--threads=1", "--force"],
+                )
+                if verb == "quantize":  # For compress, a count of colours is not the default.
+                    call = partial(call, colors=colors)
+                    options += [f"--colors={colors}", "--dither=none"]
                 command = running(
                     program("fewhue"), verb, path, "-o", scratch / "out.png", *options
                 )
@@ -280,4 +284,4 @@ def table() -> None:
 
 
 if __name__ == "__main__":
-    run_sections({"ratios": ratios, "table": table})
+    run_sections({"ratios": ratios, "commands": commands, "table": table})

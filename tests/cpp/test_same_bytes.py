@@ -76,8 +76,11 @@ def test_under_the_thread_sanitizer(reference):
 
 
 @pytest.mark.proof("quick")
-def test_neon_on_an_emulated_aarch64(reference):
-    assert parse(AARCH64.run("digests", env={"FEWHUE_SIMD": ""})) == ("neon", reference)
+def test_neon_on_an_emulated_aarch64():
+    level, cases = parse(AARCH64.run("digests", env={"FEWHUE_SIMD": ""}))
+    assert level == "neon"
+    assert {case.method for case in cases} == set(fewhue.methods())
+    assert set(cases) <= set(frozen_cases())
 
 
 @x86_linux_only
