@@ -21,6 +21,8 @@ constexpr double kUsualNoisyScore = 90.15;
 constexpr double kNoiseTrust = 0.85;
 // The best effort comes nearer to the least score, which takes more tries.
 constexpr double kBestReach = 0.2;
+// The normal one lets a quality be passed by more. Searching again would save a few percent.
+constexpr double kNormalOvershoot = 0.5;
 
 // The image with the kind of error that the search leaves: fine-grained, and most of it in blue.
 TrueColor with_noise(const Image& image, const PngLayout& layout, const Colors& fixed, Job& job) {
@@ -114,7 +116,8 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
   std::optional<Tried> best;
   std::optional<TrueColor> picture;
   const double reach = options_.effort == Effort::best ? kBestReach : kQualityReach;
-  Dial::Goal goal = score_goal(least, least + reach, kTrueColorSlope);
+  const double over = options_.quality && options_.effort == Effort::normal ? kNormalOvershoot : 0;
+  Dial::Goal goal = score_goal(least, least + reach + over, kTrueColorSlope);
   goal.most = kCoarsestTrueColorLevel;
   turn(goal, likely_level(least + reach / 2, judge), /*insist=*/true,
        [&](double level, double lattice_level) {
