@@ -30,7 +30,7 @@ class FrameScores {
   bool is_good(const Showing& frame, Job& job);
   void add(const Showing& frame, Job& job);
 
-  // The same for each frame's first painting.
+  // The mean of each frame's first painting.
   double first_mean() const {
     return frames_ > 0 ? first_total_ / static_cast<double>(frames_) : score_;
   }

@@ -5,6 +5,8 @@
 
 #include "base/hash.hpp"
 #include "base/util.hpp"
+#include "formats/bytes.hpp"
+#include "map/remap.hpp"
 
 namespace fewhue {
 
@@ -40,11 +42,11 @@ std::optional<Indexed> indexed_exactly(const Image& image, Job& job) {
 }
 
 void put_in_order(Indexed& picture, const Colors& first) {
-  std::array<bool, kMaxColors> is_used{};
-  for (const std::uint8_t index : picture.indices) is_used[index] = true;
+  const auto counts = count_indices(picture.indices.data(), size_of(picture.indices), kMaxColors);
   Colors ordered = first;
   for (int i = 0; i < count_of(picture.palette); ++i) {
-    if (is_used[i] && !contains(ordered, picture.palette[i])) ordered.push_back(picture.palette[i]);
+    if (counts[i] > 0 && !contains(ordered, picture.palette[i]))
+      ordered.push_back(picture.palette[i]);
   }
   std::sort(ordered.begin() + count_of(first), ordered.end());
   std::array<std::uint8_t, kMaxColors> renumbered{};

@@ -6,6 +6,7 @@
 #include "base/util.hpp"
 #include "compress/indexing.hpp"
 #include "formats/gif_format.hpp"
+#include "map/remap.hpp"
 
 namespace fewhue {
 namespace {
@@ -70,16 +71,15 @@ Lossless::Lossless(const Image& image, const CompressOptions& options,
 bool Lossless::take_input_indices() {
   const InputFile& input = options_.input;
   if (input.indices == nullptr) return false;
-  std::array<bool, kMaxColors> is_used{};
-  std::for_each(input.indices, input.indices + image_.size(),
-                [&](std::uint8_t index) { is_used[index] = true; });
+  const auto counts = count_indices(input.indices, image_.size(), kMaxColors);
   const int size = std::min(count_of(input.palette), options_.colors);
-  if (std::any_of(is_used.begin() + size, is_used.end(), [](bool used) { return used; }))
+  if (std::any_of(counts.begin() + size, counts.end(),
+                  [](std::int64_t count) { return count > 0; }))
     return false;
   palette_.assign(input.palette.begin(), input.palette.begin() + size);
   const Colors entries = pack(palette_);
   for (int i = 0; i < size; ++i) {
-    if (is_used[i] && !contains(visible_, entries[i])) visible_.push_back(entries[i]);
+    if (counts[i] > 0 && !contains(visible_, entries[i])) visible_.push_back(entries[i]);
   }
   return true;
 }

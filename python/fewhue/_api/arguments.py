@@ -25,7 +25,7 @@ _METHOD_OPTIONS = {name for method in _core.methods().values() for name in metho
 
 
 class TargetNotReachedWarning(UserWarning):
-    """`target_psnr`, or the `quality` of a GIF, was out of reach with the colours allowed."""
+    """`target_psnr` or `quality` was out of reach with the colours allowed."""
 
 
 def is_bgr(channels: str | None) -> bool:
