@@ -10,14 +10,10 @@ bool mend_frame(const Screen& screen, const Painting& painting, const Pass& pass
   const std::int64_t width = painting.rect.width(), height = painting.rect.height(),
                      stride = screen.whole().width();
   Colors preview(static_cast<std::size_t>(width * height));
-  const Rgba* const palette = painting.palette.data();
   for (std::int64_t y = 0; y < height; ++y) {
-    const Rgba* under = screen.shown_at(painting.rect) + y * stride;
-    const std::uint8_t* indices = painting.indices + y * width;
-    Rgba* row = &preview[y * width];
-    for (std::int64_t x = 0; x < width; ++x) row[x] = palette[indices[x]];
-    if (!painting.can_stay) continue;
-    for (std::int64_t x = 0; x < width; ++x) row[x] = row[x] == kClear ? under[x] : row[x];
+    paint_row(painting.palette, painting.indices + y * width,
+              painting.can_stay ? screen.shown_at(painting.rect) + y * stride : nullptr, width,
+              &preview[y * width]);
   }
   const Image original(screen.source_at(painting.rect), width, height, stride),
       shown(preview.data(), width, height, width);

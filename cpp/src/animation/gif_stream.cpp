@@ -49,9 +49,9 @@ Rect vanishing(const Screen& screen, const Rgba* next) {
 
 // The entries that some pixel has without a choice, and those that were fixed before.
 Colors with_ordered_entries(Colors fixed, const GifFrame& frame, const Orders& orders) {
-  std::array<bool, kMaxColors> ordered{};
+  std::array<bool, 2 * kMaxColors> ordered{};  // Free pixels go to the second half.
   for (std::size_t i = 0; i < frame.indices.size(); ++i)
-    ordered[frame.indices[i]] |= orders.entries[i] != kFreePixel;
+    ordered[frame.indices[i] + (orders.entries[i] == kFreePixel ? kMaxColors : 0)] = true;
   for (int i = 0; i < count_of(frame.palette); ++i) {
     if (ordered[i]) fixed.push_back(frame.palette[i]);
   }
@@ -149,6 +149,7 @@ std::optional<GifFrame> GifStream::try_to_paint(const Surroundings& around, cons
 
 // A table of its own costs a frame more bytes, but fewer bits for its first codes.
 void GifStream::write(Bytes& out, const GifFrame& frame) const {
+  if (pass_.common_colors.empty()) return write_gif_frame(out, frame, global_);
   Bytes own, common;
   write_gif_frame(own, frame, global_);
   if (const std::optional<GifFrame> other = frame.in_table(pass_.common_colors))

@@ -35,6 +35,15 @@ bool breaks_alpha(Rgba wanted, Rgba shown) {
 
 }  // namespace
 
+void paint_row(const Colors& palette, const std::uint8_t* indices, const Rgba* under,
+               std::int64_t count, Rgba* out) {
+  const Rgba* const colors = palette.data();
+  for (std::int64_t i = 0; i < count; ++i) out[i] = colors[indices[i]];
+  if (under == nullptr) return;
+  for (std::int64_t i = 0; i < count; ++i)
+    out[i] |= under[i] & (out[i] == kClear ? ~kClear : kClear);
+}
+
 void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first) {
   if (frames_before == 0 || (frame.width == first.width() && frame.height == first.height()))
     return;
@@ -223,19 +232,21 @@ Orders Screen::orders(const Rect& rect, const Colors& palette, Dither dither, bo
   Orders orders = {std::vector<std::int16_t>(size), std::vector<std::int16_t>(size)};
   const ExactTable table(palette);
   const int transparent = can_stay ? table.find(kClear) : -1;
-  const bool searched = is_searched();
+  const bool searched = is_searched(), must_paint = !can_stay;
+  RunOf<std::int32_t> own;
   for_each_run(rect, [&](std::int64_t at, std::int64_t x, std::int64_t y, int count) {
     const std::int64_t first = (y - rect.top) * rect.width() + x - rect.left;
     std::int16_t *entries = &orders.entries[first], *stay = &orders.stay_costs[first];
     const Rgba *wanted = &stale_[at], *shown = &shown_[at];
     // A pixel that stays may also be painted in the colour that it has.
+    table.find(shown, count, own.data());
     for (int i = 0; i < count; ++i) {
-      const int own = table.find(shown[i]);
-      const int same = ((own < 0) | (own == transparent)) ? kOnlyTransparent : own;
-      const bool is_stale = wanted[i] != kClear;
-      entries[i] = static_cast<std::int16_t>((is_stale & searched) ? kFreePixel : same);
-      stay[i] = (!can_stay || (is_stale & (shown[i] == kClear))) ? kForbidden : 0;
+      const int same = ((own[i] < 0) | (own[i] == transparent)) ? kOnlyTransparent : own[i];
+      entries[i] =
+          static_cast<std::int16_t>(((wanted[i] != kClear) & searched) ? kFreePixel : same);
     }
+    for (int i = 0; i < count; ++i)
+      stay[i] = (must_paint | ((wanted[i] != kClear) & (shown[i] == kClear))) ? kForbidden : 0;
     for (int i = 0; searched && has_restored_ && i < count; ++i) {
       if (restored_[at + i] == 0 || wanted[i] == kClear) continue;
       entries[i] = static_cast<std::int16_t>(std::max<int>(table.find(wanted[i]), kFreePixel));
@@ -296,11 +307,14 @@ Rect Screen::show(const Rect& rect, const Colors& palette, const std::uint8_t* i
     const std::uint8_t* index = indices + (y - rect.top) * rect.width() + x - rect.left;
     const Rgba *source = &source_[at], *wanted = &stale_[at];
     Rgba *shown = &shown_[at], *judged = &judged_[at];
-    for (int i = 0; i < count; ++i) fresh[i] = palette[index[i]];
-    for (int i = 0; i < count && can_stay; ++i) fresh[i] = fresh[i] == kClear ? shown[i] : fresh[i];
+    paint_row(palette, index, can_stay ? shown : nullptr, count, fresh.data());
     bounds.include_marked(x, y, count, [&](int i) { return fresh[i] != shown[i]; });
     std::copy_n(fresh.data(), count, shown);
-    for (int i = 0; i < count; ++i) judged[i] = wanted[i] != kClear ? source[i] : judged[i];
+    for (int i = 0; i < count; ++i) {
+      const Rgba now = source[i],
+                 before = judged[i];  // Both are read, so that this is vector code.
+      judged[i] = wanted[i] != kClear ? now : before;
+    }
   });
   return bounds;
 }
@@ -347,9 +361,10 @@ std::vector<std::uint8_t> Screen::picture(const Rect& rect, const Colors& palett
   const ExactTable table(palette);
   std::vector<std::uint8_t> out;
   out.reserve(static_cast<std::size_t>(rect.width() * rect.height()));
+  RunOf<std::int32_t> found;
   for_each_run(rect, [&](std::int64_t at, std::int64_t, std::int64_t, int count) {
-    for (int i = 0; i < count; ++i)
-      out.push_back(static_cast<std::uint8_t>(table.find(shown_[at + i])));
+    table.find(&shown_[at], count, found.data());
+    out.insert(out.end(), found.begin(), found.begin() + count);
   });
   return out;
 }

@@ -120,6 +120,10 @@ class Screen {
   std::vector<std::uint8_t> restored_;  // whether it is stale only because it was wiped
 };
 
+// The colours of some indices. If pixels lie `under` them, those show through the clear ones.
+void paint_row(const Colors& palette, const std::uint8_t* indices, const Rgba* under,
+               std::int64_t count, Rgba* out);
+
 void check_frame_size(const ImageView& frame, std::int64_t frames_before, const Rect& first);
 
 }  // namespace fewhue

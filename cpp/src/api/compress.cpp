@@ -86,7 +86,8 @@ class Compressor {
                                : !lossy.passes || lossy.score == 100 ? budget_
                                : asks_for_loss()                     ? size
                                                                      : worth_keeping_within(size);
-    if (std::optional<Compressed> exact = exact_within(std::min(worth, budget_)))
+    const bool may_guess = lossy.passes && size <= budget_;
+    if (std::optional<Compressed> exact = exact_within(std::min(worth, budget_), may_guess))
       return std::move(*exact);
     if (size > budget_) refuse_budget(size);
     return {std::move(lossy.file), lossy.colors, false, lossy.score};
@@ -107,13 +108,14 @@ class Compressor {
   }
 
   // The smaller of the input and a new lossless file, if it has at most so many bytes.
-  std::optional<Compressed> exact_within(std::int64_t most) {
+  std::optional<Compressed> exact_within(std::int64_t most, bool may_guess = false) {
     const InputFile& input = options_.input;
     const auto size = static_cast<std::int64_t>(input.size);
     const bool input_will_do = size > 0 && size <= most;
     job_.begin_step();
-    std::optional<Compressed> own = lossless_.within(
-        input_will_do ? size - 1 - (is_own_work_ ? size / kOwnWorkSlack : 0) : most);
+    if (input_will_do) most = size - 1 - (is_own_work_ ? size / kOwnWorkSlack : 0);
+    const bool is_given_up = may_guess && !input_will_do && lossless_.is_hopeless(most);
+    std::optional<Compressed> own = is_given_up ? std::nullopt : lossless_.within(most);
     if (own || !input_will_do) return own;
     return Compressed{{input.bytes, input.bytes + size}, 0, true, 100, /*input_stays=*/true};
   }

@@ -75,4 +75,16 @@ constexpr int squared_distance(Rgba x, Rgba y) {
   return sum;
 }
 
+// How many of at least one pixel are like the first.
+inline int run_length(const Rgba* pixels, int count) {
+  constexpr int kStep = 8;
+  int length = 1;
+  for (Rgba differs = 0; length + kStep <= count; length += kStep) {
+    for (int i = 0; i < kStep; ++i) differs |= pixels[length + i] ^ pixels[0];
+    if (differs != 0) break;
+  }
+  while (length < count && pixels[length] == pixels[0]) ++length;
+  return length;
+}
+
 }  // namespace fewhue

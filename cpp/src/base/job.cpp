@@ -8,7 +8,7 @@
 namespace fewhue {
 namespace {
 
-// Each worker builds its own tables, which pays only above this size.
+// A thread takes about as long to start as a plain pass takes over a quarter as many.
 constexpr std::int64_t kPixelsPerWorker = 400'000;
 // The loops are bound by memory beyond this, and the tables stay within the memory budget.
 constexpr int kDefaultThreadLimit = 8;

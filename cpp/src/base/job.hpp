@@ -58,20 +58,22 @@ class RangeQueue {
     assert(step > 0 && kLeastRange % step == 0);
     for (std::int64_t start = 0, end = claim(start); start < end; end = claim(start)) {
       for (; start < end; start += step) {
-        if (start % kLeastRange == 0) job_.checkpoint(start, total_);
+        if (start % kCheckedRange == 0) job_.checkpoint(start, total_);
         visit(start, static_cast<int>(std::min<std::int64_t>(end - start, step)));
       }
     }
   }
 
  private:
-  static constexpr std::int64_t kLeastRange = 1 << 17;
+  static constexpr std::int64_t kLeastRange = 1 << 14, kCheckedRange = 1 << 17,
+                                kMostRange = 1 << 22;
 
   // Ranges start large, so that two workers seldom wait on the same new page of the output, and
   // shrink so that all finish together.
   std::int64_t claim(std::int64_t& start) {
     const std::int64_t left = total_ - next_.load();
-    const std::int64_t size = std::clamp<std::int64_t>(left / 8 / kLeastRange, 1, 32) * kLeastRange;
+    const std::int64_t size =
+        std::clamp(left / 8 / kLeastRange * kLeastRange, kLeastRange, kMostRange);
     start = next_.fetch_add(size);
     return std::min(start + size, total_);
   }

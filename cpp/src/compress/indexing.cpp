@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/hash.hpp"
+#include "base/renumbering.hpp"
 #include "base/util.hpp"
 #include "formats/bytes.hpp"
 #include "map/remap.hpp"
@@ -34,7 +35,11 @@ std::optional<Indexed> indexed_exactly(const Image& image, Job& job) {
         palette.push_back(color);
       }
       const auto index = static_cast<std::uint8_t>(entry);
-      for (; i < count && run[i] == color; ++i) found[i] = index;
+      found[i++] = index;
+      if (i == count || run[i] != color) continue;
+      const int more = run_length(&run[i], count - i);
+      std::fill_n(&found[i], more, index);
+      i += more;
     }
     picture.indices.insert(picture.indices.end(), found.begin(), found.begin() + count);
   }
@@ -49,12 +54,12 @@ void put_in_order(Indexed& picture, const Colors& first) {
       ordered.push_back(picture.palette[i]);
   }
   std::sort(ordered.begin() + count_of(first), ordered.end());
-  std::array<std::uint8_t, kMaxColors> renumbered{};
+  Renumbering renumbered{};
   for (int i = 0; i < count_of(picture.palette); ++i) {
     renumbered[i] = static_cast<std::uint8_t>(
         std::find(ordered.begin(), ordered.end(), picture.palette[i]) - ordered.begin());
   }
-  for (std::uint8_t& index : picture.indices) index = renumbered[index];
+  renumber_indices(picture.indices.data(), size_of(picture.indices), renumbered);
   picture.palette = std::move(ordered);
 }
 

@@ -54,22 +54,19 @@ double look_error(const Colors& sample, const Colors& palette) {
 
 std::vector<Neighbours> neighbours_of(const Points& fine, int shunned) {
   const Points points = coarse(fine);
+  std::vector<Entry> entries = entries_for(points);
+  if (shunned >= 0) entries.erase(entries.begin() + shunned);
+  const int stride = count_of(points.xy), ranks = std::min(kLiterals, count_of(entries));
+  std::vector<std::int32_t> keys(points.xy.size() * kLiterals);
+  kernels().clustering.rank_entries(points.span(), points.size(), entries.data(), count_of(entries),
+                                    kLiterals, keys.data(), stride);
   std::vector<Neighbours> lists(points.size());
   for (int i = 0; i < points.size(); ++i) {
-    std::array<std::int64_t, kLiterals> keys{};  // rising
-    keys.fill(std::int64_t{INT32_MAX} * kMaxColors + i);
-    keys[0] = i;
-    for (int other = 0; other < points.size(); ++other) {
-      std::int64_t key =
-          std::int64_t{squared_distance(points[i], points[other])} * kMaxColors + other;
-      if (key >= keys.back() || other == i || other == shunned) continue;
-      for (int k = 1; k < kLiterals; ++k) {
-        const std::int64_t kept = std::min(keys[k], key);
-        key = std::max(keys[k], key);
-        keys[k] = kept;
-      }
+    lists[i].fill(static_cast<std::uint8_t>(i));
+    for (int rank = 0, k = 1; rank < ranks && k < kLiterals; ++rank) {
+      const auto other = static_cast<std::uint8_t>(keys[rank * stride + i]);
+      if (other != i) lists[i][k++] = other;
     }
-    for (int k = 0; k < kLiterals; ++k) lists[i][k] = static_cast<std::uint8_t>(keys[k]);
   }
   return lists;
 }

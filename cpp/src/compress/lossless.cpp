@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/util.hpp"
+#include "compress/goals.hpp"
 #include "compress/indexing.hpp"
 #include "formats/gif_format.hpp"
 #include "map/remap.hpp"
@@ -11,7 +12,9 @@
 namespace fewhue {
 namespace {
 
-// The best effort saves 2 or 3% in six times the time, which is little for rows of so many bytes.
+// Some files get the best effort too, but not by default: it would save 0.3% of real files, and
+// add a quarter to their time.
+// It saves 2 or 3% in six times the time, which is little for rows of so many bytes.
 // Four times as many would save 0.5% of real files, and make all of them take a third longer.
 constexpr std::int64_t kLargestSmallRows = 1 << 17;
 // Rows that shrink so many times get it too, as gradients gain a sixth. Twice the ratio would
@@ -19,8 +22,8 @@ constexpr std::int64_t kLargestSmallRows = 1 << 17;
 constexpr std::int64_t kPlainRatio = 25;
 // The time that it takes grows with the rows, and what it saves with the file, up to this size.
 constexpr std::int64_t kLargestPlainFile = 1 << 16;
-// It has saved up to a fifth, so a file is given up only when over the limit by this part of it.
-constexpr std::int64_t kHopefulPart = 3;
+// It has saved up to a fifth, so a file is given up only if it is over the limit without this part.
+constexpr std::int64_t kMostSavedPart = 4;
 
 bool deserves_best_effort(const PlannedPng& png, std::int64_t size) {
   return png.unpacked_size() <= kLargestSmallRows ||
@@ -134,27 +137,32 @@ std::vector<PlainRows> Lossless::ways_to_store() const {
   return ways;
 }
 
+bool Lossless::is_hopeless(std::int64_t most) const {
+  if (options_.format == Format::gif) return false;
+  return !any_of(ways_to_store(),
+                 [&](const PlainRows& rows) { return hoped_bytes(rows, job_) <= most; });
+}
+
 std::optional<Compressed> Lossless::smallest_png(std::int64_t most) {
   std::optional<PlannedPng> winner;
-  Compressed best;
-  std::int64_t bar = most + std::min(most / kHopefulPart, INT64_MAX - most);
+  int colors = 0;
   for (const PlainRows& rows : ways_to_store()) {
     const Palette palette = rows.layout.type == PngColorType::indexed ? palette_ : Palette();
+    const std::int64_t bar = winner ? winner->estimated_size() : kAnySize;
     std::optional<PlannedPng> png =
         PlannedPng::within(std::min(most, bar), rows, palette, chunks_, job_);
-    if (!png) continue;
-    Bytes file = png->encode(options_.effort, job_);
-    if (size_of(file) > bar) continue;
-    bar = size_of(file) - 1;
-    best = {std::move(file), count_of(palette), !is_rounded_};
-    winner = std::move(png);
+    if (png && png->estimated_size() < bar) winner = std::move(png), colors = count_of(palette);
   }
   if (!winner) return std::nullopt;
-  if (options_.effort != Effort::best && deserves_best_effort(*winner, size_of(best.bytes))) {
-    Bytes file = winner->encode(Effort::best, job_);
-    if (file.size() < best.bytes.size()) best.bytes = std::move(file);
+  Bytes file = winner->encode(options_.effort, job_);
+  const bool has_goal = options_.lossless || options_.quality || options_.max_bytes;
+  const bool is_hopeful = size_of(file) - size_of(file) / kMostSavedPart <= most;
+  if (has_goal && options_.effort != Effort::best && is_hopeful &&
+      deserves_best_effort(*winner, size_of(file))) {
+    Bytes other = winner->encode(Effort::best, job_);
+    if (other.size() < file.size()) file = std::move(other);
   }
-  return best;
+  return Compressed{std::move(file), colors, !is_rounded_};
 }
 
 std::optional<Compressed> Lossless::gif() const {

@@ -32,6 +32,8 @@ class Lossless {
 
   // The file, if it has at most so many bytes. That it has far more is found out quickly.
   std::optional<Compressed> within(std::int64_t most);
+  // A far quicker guess at the same, for when a wrong no costs only a few bytes.
+  bool is_hopeless(std::int64_t most) const;
 
  private:
   bool take_input_indices();

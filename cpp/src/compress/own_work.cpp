@@ -32,15 +32,8 @@ std::uint32_t hash_of(Rgba color) {
   return mixed ^ mixed >> 13;
 }
 
-std::uint64_t sum_of(const Image& image, Job& job) {
-  std::uint64_t total = 0;
-  RunOf<Rgba> run;
-  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    image.read(start, count, run.data());
-    for (int i = 0; i < count; ++i) total += hash_of(run[i]);
-    total %= kSums;
-  });
-  return total;
+std::uint64_t part_of_sum(Rgba color, std::int64_t pixels) {
+  return hash_of(color) * (static_cast<std::uint64_t>(pixels) % kSums);
 }
 
 Rgba nudged(Rgba color, int levels, bool is_grey, Random& random) {
@@ -58,7 +51,7 @@ std::uint64_t move_half(const std::vector<Mover>& movers, int first, int levels,
   std::uint64_t sum = 0;
   for (int m = first; m < count_of(movers); m += 2) {
     moved[m] = nudged(movers[m].color, levels, is_grey, random);
-    sum += hash_of(moved[m]) * (static_cast<std::uint64_t>(movers[m].pixels) % kSums);
+    sum += part_of_sum(moved[m], movers[m].pixels);
   }
   return sum % kSums;
 }
@@ -89,6 +82,32 @@ Mark mark_in(std::string_view data) {
 
 }  // namespace
 
+std::uint64_t sum_of(const Image& image, Job& job) {
+  constexpr int kGroup = 32;  // Those of one colour are quicker.
+  std::uint64_t total = 0;
+  RunOf<Rgba> run;
+  RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
+    image.read(start, count, run.data());
+    for (int first = 0; first < count; first += kGroup) {
+      const Rgba* const group = &run[first];
+      const int size = std::min(kGroup, count - first);
+      if (std::equal(group + 1, group + size, group)) {
+        total += std::uint64_t{hash_of(*group)} * size;
+      } else {
+        for (int i = 0; i < size; ++i) total += hash_of(group[i]);
+      }
+    }
+    total %= kSums;
+  });
+  return total;
+}
+
+std::uint64_t sum_of(const Colors& palette, const std::vector<std::int64_t>& counts) {
+  std::uint64_t total = 0;
+  for (int i = 0; i < count_of(palette); ++i) total += part_of_sum(palette[i], counts[i]) % kSums;
+  return total % kSums;
+}
+
 Mark mark_for(std::optional<double> quality, int colors, bool needs_palette) {
   return {quality ? round_to_int(*quality) : kNoQuality, needs_palette ? colors : kAnyColors};
 }
@@ -105,22 +124,21 @@ std::optional<Mark> mark_of_still(const Image& image, const Colors& colors, Job&
   return Mark{grade == 0 ? 0 : 55 + 5 * grade, count};
 }
 
-std::optional<Colors> marking_colors(const Image& image, std::vector<Mover> movers,
-                                     const Colors& palette, const Mark& mark, Job& job) {
-  movers.resize(std::min(count_of(movers), image.is_grey() ? kMostGreyMovers : kMostMovers));
+std::optional<Colors> marking_colors(std::uint64_t sum, bool is_grey, std::vector<Mover> movers,
+                                     const Colors& palette, const Mark& mark) {
+  movers.resize(std::min(count_of(movers), is_grey ? kMostGreyMovers : kMostMovers));
   if (movers.empty()) return std::nullopt;
   Colors moved(movers.size()), others = palette;
   for (const Mover& mover : movers)
     erase_where(others, [&](Rgba color) { return color == mover.color; });
   const auto still = [&](int half) { return move_half(movers, half, 0, false, 0, moved); };
-  const std::uint64_t sum = sum_of(image, job);
   if (sum == static_cast<std::uint64_t>(mark.quality)) return Colors();
   const std::uint64_t wanted = mark.quality + still(0) + still(1) + kSums - sum;
   for (int round = 0; round < 2 * kMostLevels; ++round) {
     const int levels = 1 + round / 2;
     const auto half = [&](int first, int attempt) {
       const int seed = (2 * round + first) * kTriesPerHalf + attempt;
-      return move_half(movers, first, levels, image.is_grey(), seed, moved);
+      return move_half(movers, first, levels, is_grey, seed, moved);
     };
     std::array<int, 1 << kTableBits> attempts{};
     for (int i = 0; i < kTriesPerHalf; ++i) attempts[half(0, i) % attempts.size()] = i;

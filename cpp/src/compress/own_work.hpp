@@ -37,16 +37,20 @@ inline bool is_finished(const std::optional<Mark>& done, const Mark& asked) {
 // `colors` are those of its pixels, if a palette could hold them, and else none.
 std::optional<Mark> mark_of_still(const Image& image, const Colors& colors, Job& job);
 
+// What a still's mark is read from: of its pixels, or of so many pixels of each colour.
+std::uint64_t sum_of(const Image& image, Job& job);
+std::uint64_t sum_of(const Colors& palette, const std::vector<std::int64_t>& counts);
+
 // A colour that may move a little, and the number of pixels that would move with it.
 struct Mover {
   Rgba color;
   std::int64_t pixels;
 };
-// New colours for the first few movers, which give the image the mark. They differ from the other
-// colours of `palette`, if there is one, and are grey in a grey image. Nothing if there are too few
-// movers.
-std::optional<Colors> marking_colors(const Image& image, std::vector<Mover> movers,
-                                     const Colors& palette, const Mark& mark, Job& job);
+// New colours for the first few movers, which give a picture with that sum the mark. They differ
+// from the other colours of `palette`, if there is one, and are grey in a grey image. Nothing if
+// there are too few movers.
+std::optional<Colors> marking_colors(std::uint64_t sum, bool is_grey, std::vector<Mover> movers,
+                                     const Colors& palette, const Mark& mark);
 // Together they must have far more places to go than there are sums.
 constexpr int kMostMovers = 6, kMostGreyMovers = 16;
 

@@ -6,6 +6,7 @@
 
 #include "base/portable_math.hpp"
 #include "compress/blots.hpp"
+#include "compress/swatch.hpp"
 #include "formats/gif_format.hpp"
 #include "formats/png.hpp"
 #include "palette/design.hpp"
@@ -46,14 +47,17 @@ constexpr double kRuinousBlot = 2;
 // Both figures were set so that Butteraugli agrees: it asks more of soft alpha than SSIMULACRA2
 // does.
 struct Default {
-  double added_level, flawless_score;
+  double added_level, least_level, flawless_score;
 };
-constexpr Default kForPhoto = {0, 90.5};
-constexpr Default kForDrawing = {1.9, 90.5};
-constexpr Default kForSoftAlpha = {0.2, 91.3};
-// A narrower window around that score would take more tries, and save little.
-constexpr double kFlawlessReach = 0.5;
-constexpr int kDefaultTries = 4;
+constexpr Default kForPhoto = {0, kFinestLevel, 90.5};
+constexpr Default kForDrawing = {1.9, kFinestLevel, 90.5};
+constexpr Default kForSoftAlpha = {0.2, 1.2, 91.3};
+// A second try is made only this far from that score, and is the last. With 0.5 and four tries,
+// real files are 1% smaller, and take half as long again.
+constexpr double kFlawlessMiss = 3;
+constexpr int kFlawlessTries = 2;
+// It aims at a window of so much to each side.
+constexpr double kFlawlessReach = 1.5;
 // Text and lines are still flawless at a higher lambda, but no smaller, and Butteraugli sees it.
 constexpr double kMostFlawlessLevel = 2;
 // A palette with less error can show the picture flawlessly, if lambda is this much lower.
@@ -61,6 +65,10 @@ constexpr double kFlawlessError = 0.2;
 constexpr double kFlawlessLevels = 2;
 // A result that had to be tried again may pass the least score by this much.
 constexpr double kRetryReach = 1.5;
+constexpr int kRetryTries = 4;
+
+// The seams of a swatch hide some error, which raises its straightened score by about this much.
+constexpr double kSwatchBias = 0.1;
 
 // So far under the usual level, each point of score costs so much that a file without a palette may
 // be the smaller. So far over the usual score, it always is for a photo.
@@ -83,6 +91,7 @@ struct PaletteRoute::Window {
   double most_search_level = kCoarsestLevel;  // past it, only the palette gets coarser
   int tries = kMostTries;
   bool insist = true;
+  double slope = kScoreSlope;
 };
 
 PaletteRoute::PaletteRoute(const Image& image, const Survey& survey, Kind kind,
@@ -141,7 +150,7 @@ PaletteRoute::Scored PaletteRoute::attempt(const TrialSettings& settings, Judge 
 PaletteRoute::Scored PaletteRoute::for_score(const Window& window, double first_level,
                                              std::optional<Scored> first) {
   std::optional<Scored> best;
-  Dial::Goal goal = score_goal(window.low, window.high, kScoreSlope);
+  Dial::Goal goal = score_goal(window.low, window.high, window.slope);
   goal.least = window.least_level, goal.tries = window.tries;
   turn(goal, first_level, window.insist, [&](double level, double palette_level) {
     Scored scored = first ? *std::exchange(first, std::nullopt)
@@ -189,24 +198,22 @@ Lossy PaletteRoute::by_default() {
   const Default& kind = is_photo(kind_)             ? kForPhoto
                         : kind_ == Kind::soft_alpha ? kForSoftAlpha
                                                     : kForDrawing;
-  const double level = usual_level() + kind.added_level;
+  const double level = std::max(usual_level() + kind.added_level, kind.least_level);
   const BlotLimits limit = blot_limits(usual_blot());
   Scored best = attempt({level, level, limit, Effort::normal}, Judge::both);
   const double least = least_default_score(best.score.judged);
-  const double flawless = kind.flawless_score - kFlawlessReach;
-  const bool can_be_flawless = trials_.finest_error() < kFlawlessError;
-  const auto retry = [&](double low, double reach, double least_level) {
+  const auto retry = [&](double low, double high, double least_level, int tries) {
     const double first = best.level;
-    best = for_score({low, low + reach, Judge::both, limit, Effort::normal, least_level,
-                      std::max(level, kMostFlawlessLevel), kDefaultTries, /*insist=*/false},
+    best = for_score({low, high, Judge::both, limit, Effort::normal, least_level,
+                      std::max(level, kMostFlawlessLevel), tries, /*insist=*/false},
                      first, std::move(best));
   };
-  if (best.score.judged > kind.flawless_score + kFlawlessReach) {
-    retry(flawless, 2 * kFlawlessReach, level);
-  } else if (best.score.judged < flawless - kRetryReach && can_be_flawless) {
-    retry(flawless - kRetryReach, kRetryReach + 2 * kFlawlessReach, level - kFlawlessLevels);
+  const double over = best.score.judged - kind.flawless_score;
+  if (over > kFlawlessMiss || (over < -kFlawlessMiss && trials_.finest_error() < kFlawlessError)) {
+    retry(kind.flawless_score - kFlawlessReach, kind.flawless_score + kFlawlessReach,
+          level - kFlawlessLevels, kFlawlessTries);
   }
-  if (best.score.judged < least) retry(least, kRetryReach, kFinestLevel);
+  if (best.score.judged < least) retry(least, least + kRetryReach, kFinestLevel, kRetryTries);
   if (options_.effort == Effort::best) {
     const Window window = {best.score.judged, best.score.judged + kBestEffortOver, Judge::both,
                            limit, Effort::best};
@@ -222,15 +229,34 @@ bool PaletteRoute::is_out_of_reach(double quality) {
          trials_.finest_error() >= kCleanError && quality > usual_score() + kOutOfReach;
 }
 
+// A large picture tries two levels on a swatch first, as each miss costs a search of the whole.
+// That corrects the window's slope too.
+double PaletteRoute::likely_level(Window& window) {
+  const double aim = straightened((window.low + window.high) / 2);
+  const double usual = usual_level() + (straightened(usual_score()) - aim) / kScoreSlope;
+  const std::optional<Swatch> swatch = Swatch::of(image_, job_);
+  if (!swatch) return usual;
+  const Image part = swatch->image();
+  PaletteRoute route(part, survey_, kind_, request_, options_, chunks_, job_);
+  const auto over_aim = [&](double level) {
+    const Scored scored = route.attempt({level, level, window.blots, window.effort}, window.judge);
+    return straightened(scored.score.judged) - kSwatchBias - aim;
+  };
+  const double first = std::clamp(usual, kFinestLevel + 1, kCoarsestLevel - 1);
+  const double over = over_aim(first), step = over > 0 ? 1 : -1;
+  const double slope = (over - over_aim(first + step)) / step;
+  // It may have met only plain areas, or only busy ones.
+  if (slope < kScoreSlope / 3 || std::abs(over) > kMostGuessedLevels * slope) return usual;
+  window.slope = slope;
+  return first + over / slope;
+}
+
 Lossy PaletteRoute::for_quality(double quality) {
-  const double first =
-      usual_level() +
-      (straightened(usual_score()) - straightened(quality + kQualityReach / 2)) / kScoreSlope;
   const BlotLimits blots = blot_limits_at(quality, usual_blot());
-  const Scored best =
-      for_score({quality, quality + kQualityReach, judge_for(kind_), blots, options_.effort}, first,
-                std::nullopt);
-  return finished(best, options_.least_quality.value_or(quality), blots);
+  Window window = {quality, quality + kQualityReach, judge_for(kind_), blots, options_.effort};
+  const double first = likely_level(window);
+  return finished(for_score(window, first, std::nullopt), options_.least_quality.value_or(quality),
+                  blots);
 }
 
 Lossy PaletteRoute::for_budget(std::int64_t budget) {

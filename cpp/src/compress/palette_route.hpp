@@ -39,6 +39,7 @@ class PaletteRoute {
   double usual_score();
   double least_default_score(double reached);
   double usual_blot();
+  double likely_level(Window& window);
   Scored attempt(const TrialSettings& settings, Judge judge);
   Score score_of(const PaletteTrial& trial, Judge judge);
   Scored for_score(const Window& window, double first_level, std::optional<Scored> first);

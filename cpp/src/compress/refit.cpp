@@ -15,24 +15,46 @@ constexpr std::array kStepSizes = {4, 2, 1, 1};
 // An entry with this many pixels behind it moves half the way, as their mean is still noisy.
 constexpr double kDoubtPixels = 60;
 
-void add_neighbours(Rgba color, int step, Colors& out) {
-  const auto moved = [&](int c, int by) {
-    return std::clamp(channel(color, c) + by * step, 0, 255);
-  };
-  for (int i = 0; i < 27; ++i)
-    out.push_back(
-        pack(moved(0, i % 3 - 1), moved(1, i / 3 % 3 - 1), moved(2, i / 9 - 1), alpha(color)));
-  for (const int by : {-1, 1}) {
-    const int a = is_opaque(color) ? 255 : std::clamp(moved(3, by), 1, 254);
-    out.push_back((color & ~kOpaqueBits) | pack(0, 0, 0, a));
-  }
-}
-constexpr int kNeighbourCount = 29;
+constexpr int kNeighbourCount = 29, kItself = 13;
 
-double distance(const Point& point, const std::array<double, 4>& goal) {
-  double sum = 0;
-  for (int c = 0; c < 4; ++c) sum += (point[c] - goal[c]) * (point[c] - goal[c]);
-  return sum;
+void find_neighbours(Rgba color, int step, Rgba* out) {
+  std::array<std::array<Rgba, 3>, 4> levels{};  // of each channel, in its place
+  for (int c = 0; c < 4; ++c) {
+    const bool is_alpha = c == 3;
+    const int own = channel(color, c), reach = is_alpha && is_opaque(color) ? 0 : step;
+    const int least = is_alpha ? 1 : 0, most = is_alpha && !is_opaque(color) ? 254 : 255;
+    for (int i = 0; i < 3; ++i)
+      levels[c][i] = static_cast<Rgba>(std::clamp(own + (i - 1) * reach, least, most)) << 8 * c;
+  }
+  for (const Rgba b : levels[2]) {
+    for (const Rgba g : levels[1]) {
+      for (const Rgba r : levels[0]) *out++ = r | g | b | (color & kOpaqueBits);
+    }
+  }
+  for (const int i : {0, 2}) *out++ = (color & ~kOpaqueBits) | levels[3][i];
+}
+
+using Goal = std::array<float, 4>;
+
+// Among the neighbours that start at `first`.
+int nearest_to(const Goal& goal, const Points& points, int first) {
+  std::array<float, kNeighbourCount> distances{};
+  for (int i = 0; i < kNeighbourCount; ++i) {
+    const std::int32_t xy = points.xy[first + i], zw = points.zw[first + i];
+    const auto squared = [&](int c, int value) {
+      const float difference = static_cast<float>(value) - goal[c];
+      return difference * difference;
+    };
+    distances[i] = (squared(0, low_half(xy)) + squared(1, high_half(xy))) +
+                   (squared(2, low_half(zw)) + squared(3, high_half(zw)));
+  }
+  int best = kItself;
+  float least = distances[best];
+  for (int i = 0; i < kNeighbourCount; ++i) {
+    best += (i - best) * (distances[i] < least ? 1 : 0);
+    least = std::min(least, distances[i]);
+  }
+  return first + best;
 }
 
 }  // namespace
@@ -40,7 +62,7 @@ double distance(const Point& point, const std::array<double, 4>& goal) {
 Colors refitted(const Colors& palette, const Colors& fixed, const Pulls& pulls) {
   const Points before = look_points(palette);
   std::vector<int> movers;
-  std::vector<std::array<double, 4>> goals;
+  std::vector<Goal> goals;
   for (int i = 0; i < count_of(palette); ++i) {
     const Pull& pull = pulls[i];
     if (pull.weight == 0 || 2 * pull.exact > pull.pixels || contains(fixed, palette[i])) continue;
@@ -49,28 +71,20 @@ Colors refitted(const Colors& palette, const Colors& fixed, const Pulls& pulls) 
     movers.push_back(i);
     goals.emplace_back();
     for (int c = 0; c < 4; ++c)
-      goals.back()[c] =
+      goals.back()[c] = static_cast<float>(
           before[i][c] +
           trust *
-              (static_cast<double>(pull.sum[c]) / static_cast<double>(pull.weight) - before[i][c]);
+              (static_cast<double>(pull.sum[c]) / static_cast<double>(pull.weight) - before[i][c]));
   }
 
-  Colors moved = palette;
+  Colors moved = palette, around;
   for (const int step : kStepSizes) {
-    Colors around;
-    for (const int i : movers) add_neighbours(moved[i], step, around);
+    around.resize(movers.size() * kNeighbourCount);
+    for (std::size_t m = 0; m < movers.size(); ++m)
+      find_neighbours(moved[movers[m]], step, &around[m * kNeighbourCount]);
     const Points points = look_points(around);
-    for (int m = 0; m < count_of(movers); ++m) {
-      constexpr int kItself = 13;
-      const int first = m * kNeighbourCount;
-      int best = first + kItself;
-      double least = distance(points[best], goals[m]);
-      for (int at = first; at < first + kNeighbourCount; ++at) {
-        const double own = distance(points[at], goals[m]);
-        if (own < least) least = own, best = at;
-      }
-      moved[movers[m]] = around[best];
-    }
+    for (int m = 0; m < count_of(movers); ++m)
+      moved[movers[m]] = around[nearest_to(goals[m], points, m * kNeighbourCount)];
   }
 
   Colors result = palette;

@@ -21,6 +21,13 @@ constexpr int kPixelsPerTwin = 3;
 constexpr int kTokenBits = 10 * kBit;
 // At 6 bits, copies replace better tokens, and files are 1% larger.
 constexpr int kFarCopyBits = 16 * kBit;
+// Only an edge of so many levels starts a match. In a gradient, far copies break up better tokens
+// and cost 5%.
+constexpr int kHardEdge = 24;
+
+bool is_hard_edge(Rgba a, Rgba b) {
+  return a != b && squared_distance(a, b) >= kHardEdge * kHardEdge;
+}
 
 std::uint32_t bucket_of(const Rgba* pixels) {
   std::uint32_t key = 0;
@@ -94,7 +101,7 @@ void Repeats::copy_into(const Stretch& stretch, int x, int count, std::int32_t* 
   for (int i = 0; i < count; ++i) indices[i] = static_cast<std::uint8_t>(entries[i]);
 
   for (int i = 0, unjudged = 0; i + kKeyPixels <= count; ++i) {
-    if (pixels[i] == pixels[i + 1]) continue;  // only an edge starts a match
+    if (!is_hard_edge(pixels[i], pixels[i + 1])) continue;
     Place& latest = latest_[bucket_of(pixels + i)];
     const Match match = i < unjudged ? Match{} : longest(latest, x + i, x + count);
     before_[row_ + x + i] = latest;
@@ -102,6 +109,7 @@ void Repeats::copy_into(const Stretch& stretch, int x, int count, std::int32_t* 
     if (match.length < kKeyPixels) continue;
 
     unjudged = i + match.length;
+    if (std::equal(match.indices, match.indices + match.length, indices + i)) continue;
     const auto tokens = std::count_if(entries + i, entries + unjudged,
                                       [](std::int32_t word) { return word >= kTokenStart; });
     const std::int64_t own = cost_of(indices + i, match.length, stretch, i, terms_);

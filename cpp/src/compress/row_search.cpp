@@ -39,8 +39,9 @@ constexpr std::int64_t kTilePixels = 1 << 20, kLeastTileRows = 64, kTileColumns 
 // The search of a pixel takes as long as mapping so many.
 constexpr int kSearchCost = 4;
 
-// So many pixels in a row that must keep one entry are skipped, but for those at their ends.
-constexpr int kLeastSkip = 24, kSkipMargin = kLeastRun;
+// So many pixels in a row that one entry shows exactly are skipped, but for those at their ends.
+// With half as many, gradients are 8% larger, and screenshots no quicker.
+constexpr int kLeastSkip = 32, kSkipMargin = kLeastRun;
 
 int floor_log2(std::int64_t value) {
   return static_cast<int>(highest_bit(static_cast<std::uint32_t>(value)));
@@ -73,7 +74,7 @@ struct Prices {
       *entries.xy.at(i) = points.xy[i];
       *entries.zw.at(i) = points.zw[i];
       *entries.tags.at(i) = i + (is_opaque(plan.palette[i]) ? kOpaqueTag : 0);
-      is_fixed[i] = contains(plan.fixed, plan.palette[i]);
+      pinning_rules[i + 1] = contains(plan.fixed, plan.palette[i]) ? only_entry(i) : kAnyEntry;
     }
     palette = entries.at(0);
     translucent = any_of(plan.palette, is_opaque) &&
@@ -92,7 +93,8 @@ struct Prices {
   PlaneRows entries;
   Planes palette{};
   ExactTable exact;
-  std::array<bool, kMaxColors> is_fixed{};
+  // For a pixel with the colour of no entry, and then of each.
+  std::array<std::int32_t, 1 + kMaxColors> pinning_rules{};
   bool translucent;
   WeightTable weights;
   std::vector<Literals> literals;
@@ -111,6 +113,7 @@ class TileSearch {
         shown_(prices.copy_bits.size() + 1, PlaneRows(width)),
         target_(width),
         chosen_(width),
+        demands_(width),
         spare_(2 * width) {
     for (auto* row :
          {&weights_, &literals_, &tokens_, &above_xy_, &above_zw_, &error_xy_, &error_zw_})
@@ -136,30 +139,37 @@ class TileSearch {
  private:
   PlaneRows& shown(std::int64_t y) { return shown_[y % count_of(shown_)]; }
 
-  // The entry that a pixel must keep, or -1.
-  int pinned_entry(Rgba color) const {
-    const int entry = prices_.exact.find(color);
-    return entry >= 0 && prices_.is_fixed[entry] ? entry : -1;
-  }
-
   const std::int16_t* given_entries(int x) const {
     const std::int16_t* all = prices_.plan.entries;
     return all == nullptr ? nullptr : all + y_ * image_.width() + tile_.left + x;
   }
 
+  // The row's pixels. Those whose entry is given have it in place of a colour, which is no other
+  // pixel's, as it is clear and not black.
+  const Rgba* demands() {
+    const Rgba* const pixels = source_.at(y_, 0);
+    const std::int16_t* const given = given_entries(0);
+    if (given == nullptr) return pixels;
+    Rgba* const row = demands_.at(0);
+    for (int x = 0, end = width_; x < end; ++x)
+      row[x] = given[x] >= 0 ? static_cast<Rgba>(given[x] + 1) : pixels[x];
+    return row;
+  }
+
   void search_row() {
     std::swap(above_xy_, error_xy_);
     std::swap(above_zw_, error_zw_);
-    const Rgba* row = source_.at(y_, 0);
-    repeats_->start_row(row);
+    repeats_->start_row(source_.at(y_, 0));
+    const Rgba* const row = demands();
     int begin = 0;
-    for (int x = 0; x + kLeastSkip <= width_ && given_entries(0) == nullptr; x += kLeastSkip / 2) {
+    for (int x = 0; x + kLeastSkip <= width_; x += kLeastSkip / 2) {
       if (row[x] != row[x + kLeastSkip / 2]) continue;
-      const int entry = pinned_entry(row[x]);
+      const std::int16_t* const given = given_entries(x);
+      const int entry = given != nullptr && *given >= 0 ? *given : prices_.exact.find(row[x]);
       if (entry < 0) continue;
-      int first = x, end = x;
+      int first = x;
       while (first > begin && row[first - 1] == row[x]) --first;
-      while (end < width_ && row[end] == row[x]) ++end;
+      const int end = x + run_length(row + x, width_ - x);
       if (end - first < kLeastSkip) continue;
       first += first > 0 ? kSkipMargin : 0;
       search_stretch(begin, first - begin);
@@ -186,6 +196,8 @@ class TileSearch {
     std::fill_n(out.zw, count, prices_.palette.zw[entry]);
     std::fill_n(out.tags, count, prices_.palette.tags[entry]);
     for (auto* errors : {&error_xy_, &error_zw_}) std::fill_n(errors->at(x), count, 0);
+    pulls[entry].pixels += count / kPullStep;
+    pulls[entry].exact += count / kPullStep;
   }
 
   void set_rules(int x, int count, std::int32_t* rules) {
@@ -193,12 +205,14 @@ class TileSearch {
     const std::int16_t* given = given_entries(x);
     if (prices_.plan.fixed.empty() && !prices_.translucent && given == nullptr)
       return void(std::fill_n(rules, count, kAnyEntry));
+    prices_.exact.find(pixels, count, rules);
+    const std::int32_t if_opaque = prices_.translucent ? kOpaqueEntry : kAnyEntry;
     for (int i = 0; i < count; ++i) {
-      const int entry = given != nullptr && given[i] >= 0 ? given[i] : pinned_entry(pixels[i]);
-      rules[i] = entry >= 0                                    ? only_entry(entry)
-                 : prices_.translucent && is_opaque(pixels[i]) ? kOpaqueEntry
-                                                               : kAnyEntry;
+      const std::int32_t pinned = prices_.pinning_rules[rules[i] + 1];
+      rules[i] = pinned | ((pinned == kAnyEntry) & is_opaque(pixels[i]) ? if_opaque : 0);
     }
+    for (int i = 0; given != nullptr && i < count; ++i)
+      rules[i] = given[i] >= 0 ? only_entry(given[i]) : rules[i];
   }
 
   void apply_stress(int x, int count, std::int32_t* weights) const {
@@ -276,6 +290,7 @@ class TileSearch {
   std::vector<PlaneRows> shown_;
   PlaneRows target_;
   Row<std::uint8_t> chosen_;
+  Row<Rgba> demands_;
   Row<std::int32_t> spare_, weights_, literals_, tokens_;
   Row<std::int32_t> above_xy_, above_zw_, error_xy_, error_zw_;
 };

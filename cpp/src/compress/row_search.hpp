@@ -14,8 +14,8 @@
 //
 // Error is diffused as by Floyd and Steinberg. What comes from the row above is known before the
 // search; along the row, each path carries its own. Without that, horizontal lines would cost less
-// than a checkerboard, and smooth areas would streak. Pixels that must keep their entry, such as
-// flat backgrounds, are skipped in bulk.
+// than a checkerboard, and smooth areas would streak. Long runs that need no choice, such as flat
+// backgrounds, are skipped in bulk.
 #pragma once
 
 #include <cstdint>

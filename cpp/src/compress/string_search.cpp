@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "base/util.hpp"
 #include "compress/look.hpp"
@@ -25,6 +26,8 @@ constexpr double kRateShare = 1.3;
 constexpr double kClearMemory = 256;
 // Transparent pixels also make later strings longer, which is worth this much.
 constexpr int kStayBonus = 3 * kBit / 2;
+// A stretch of free pixels is priced in one go, across gaps shorter than this.
+constexpr int kLeastGap = 16;
 constexpr int kLongestString = 4096;
 // Makes whole numbers of the weights of pulls, at any lambda.
 constexpr float kPullUnit = 1 << 30;
@@ -106,7 +109,7 @@ class BandSearch final : public Wishes {
   StringLengths search(const Rect& band, Job& job) {
     band_ = band;
     unmade_ = band.top;
-    first_free_ = end_free_ = 0;
+    stretches_.clear();
     row_start_ = row_end_ = 0;
     tree_.clear();
     tree_.forget_error();
@@ -148,17 +151,24 @@ class BandSearch final : public Wishes {
   Pulls pulls{};
 
  private:
+  struct Span {
+    int first, end;
+  };
+
   Wish* row(std::int64_t y) { return &wishes_[y % ring_rows_ * width_]; }
 
   // The errors of the row last made, as far as it is chosen: a string may run on into the next.
   void settle_row(std::int64_t y) {
     for (auto* errors : {&error_xy_, &error_zw_}) errors->fill(0);
-    const auto end = static_cast<int>(std::clamp<std::int64_t>(done_ - y * width_, 0, end_free_));
-    if (end <= first_free_) return;
+    for (const auto& [first, end] : stretches_)
+      settle(y, first, static_cast<int>(std::min<std::int64_t>(done_ - y * width_, end)));
+  }
+
+  void settle(std::int64_t y, int first, int end) {
     const Wish* wishes = row(y);
     const std::uint8_t* chosen = indices_ + y * width_;
     const int transparent = task_.tree.transparent;
-    for (int x = first_free_; x < end; ++x) {
+    for (int x = first; x < end; ++x) {
       const bool stays = chosen[x] == transparent;
       const TreePoint error =
           difference(wishes[x].target, stays ? wishes[x].under : task_.tree.points[chosen[x]]);
@@ -169,7 +179,7 @@ class BandSearch final : public Wishes {
       *error_zw_.at(x) = wishes[x].is_free ? halves(bounded(error.b), 0) : 0;
     }
     const Rgba* pixels = source_.at(y, 0);
-    for (int x = first_free_ + static_cast<int>(y % kPullStep); x < end; x += kPullStep) {
+    for (int x = first + static_cast<int>(y % kPullStep); x < end; x += kPullStep) {
       const Wish& wish = wishes[x];
       if (!wish.is_free || chosen[x] == transparent) continue;
       Pull& pull = pulls[chosen[x]];
@@ -194,24 +204,27 @@ class BandSearch final : public Wishes {
       wishes[x].stay = stay ? stay[x] : std::int16_t{kForbidden};
       wishes[x].is_free = wishes[x].entry == kFreePixel;
     }
-    first_free_ = 0, end_free_ = width_;
-    trim(wishes);
-    if (first_free_ == end_free_) return;
+    stretches_.clear();
+    if (entries && std::count(entries, entries + width_, kFreePixel) == 0) return;
     source_.move_to(band_, y);
-    if (task_.pins) pin(source_.at(y, 0), wishes), trim(wishes);
-    if (first_free_ < end_free_)
-      price(y, first_free_, end_free_ - first_free_, wishes + first_free_);
+    if (task_.pins) pin(source_.at(y, 0), wishes);
+    Span stretch = {0, 0};
+    for (int x = 0; x < width_; ++x) {
+      if (!wishes[x].is_free) continue;
+      if (stretch.end > 0 && x - stretch.end >= kLeastGap)
+        stretches_.push_back(std::exchange(stretch, {}));
+      stretch = {stretch.end > 0 ? stretch.first : x, x + 1};
+    }
+    if (stretch.end > 0) stretches_.push_back(stretch);
+    for (const auto& [first, end] : stretches_) price(y, first, end - first, wishes + first);
   }
 
-  void trim(const Wish* wishes) {
-    while (first_free_ < end_free_ && !wishes[first_free_].is_free) ++first_free_;
-    while (first_free_ < end_free_ && !wishes[end_free_ - 1].is_free) --end_free_;
-  }
-
-  void pin(const Rgba* pixels, Wish* wishes) const {
-    for (int x = first_free_; x < end_free_; ++x) {
-      const int entry = task_.exact.find(pixels[x]);
-      if (entry < 0 || !task_.is_fixed[entry] || !wishes[x].is_free) continue;
+  void pin(const Rgba* pixels, Wish* wishes) {
+    std::int32_t* const entries = literals_.at(0);
+    task_.exact.find(pixels, width_, entries);
+    for (int x = 0; x < width_; ++x) {
+      const int entry = entries[x];
+      if (!wishes[x].is_free || entry < 0 || !task_.is_fixed[entry]) continue;
       const bool clear = entry == task_.tree.transparent;
       wishes[x].entry = clear ? kOnlyTransparent : static_cast<std::int16_t>(entry);
       wishes[x].stay = clear ? 0 : kForbidden;
@@ -264,7 +277,7 @@ class BandSearch final : public Wishes {
   std::int64_t done_ = 0, unmade_ = 0;  // the first pixel without an index, and row without wishes
   std::int64_t row_start_ = 0, row_end_ = 0;
   const Wish* current_ = nullptr;  // the wishes between those two
-  int first_free_ = 0, end_free_ = 0;
+  std::vector<Span> stretches_;    // that hold the free pixels of the row last made
 };
 
 // An even number with equal shares of the work, or one.

@@ -18,6 +18,8 @@ namespace {
 // The palette may leave this share of lambda as squared error. With less, an icon's file is mostly
 // palette and literals; with more, smooth areas turn to bands.
 constexpr double kPaletteShare = 0.22;
+// That is for so many detailed pixels. More of them repay more entries, and have wider bands.
+constexpr double kSharePixels = 120'000, kShareLevelsPerDoubling = 0.4;
 
 // Edges and text gain little from diffusion, and the gradients among them show bands with less.
 constexpr double kArtworkDiffusion = 0.7;
@@ -81,8 +83,9 @@ bool Trials::mend_blots(PaletteTrial& trial, double limit) {
 // Giving up entries after the search would shift the mean of every area that it dithered with them.
 // So if mending runs out of entries, the palette is designed again with more to spare.
 PaletteTrial Trials::at(const TrialSettings& settings) {
+  const double levels = kShareLevelsPerDoubling * portable_log2(kSharePixels / detailed_pixels());
   const int suitable =
-      palettes_.size_for(kPaletteShare * portable_exp2(settings.palette_level), job_);
+      palettes_.size_for(kPaletteShare * portable_exp2(settings.palette_level + levels), job_);
   const int most_spare =
       request_.colors - std::max(request_.colors - request_.colors / kMostSpareShare,
                                  fewest_colors(survey_, request_));
@@ -146,8 +149,8 @@ bool Trials::mark(Indexed& picture) const {
   std::vector<Mover> movers;
   movers.reserve(entries.size());
   for (const int entry : entries) movers.push_back({palette[entry], counts[entry]});
-  const Image shown(palette, picture.indices.data(), image_.width(), image_.height());
-  const std::optional<Colors> moved = marking_colors(shown, movers, palette, mark_, job_);
+  const std::optional<Colors> moved =
+      marking_colors(sum_of(palette, counts), /*is_grey=*/false, movers, palette, mark_);
   for (int i = 0; moved && i < count_of(*moved); ++i) palette[entries[i]] = (*moved)[i];
   return moved.has_value();
 }

@@ -54,7 +54,8 @@ void mark(TrueColor& picture, const Image& original, const Mark& mark, Job& job)
       places.push_back(end - count + i);
     }
   }
-  const std::optional<Colors> moved = marking_colors(shown, movers, {}, mark, job);
+  const std::optional<Colors> moved =
+      marking_colors(sum_of(shown, job), shown.is_grey(), movers, {}, mark);
   for (int i = 0; moved && i < count_of(*moved); ++i) picture.put(places[i], (*moved)[i]);
   picture.is_marked = moved.has_value();
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/renumbering.hpp"
 #include "base/util.hpp"
 
 namespace fewhue {
@@ -59,10 +60,8 @@ std::array<bool, kMaxColors> entries_in_use(const GifFrame& frame) {
   return used;
 }
 
-using Renumbering = std::array<std::uint8_t, kMaxColors>;
-
 void renumber(GifFrame& frame, const Renumbering& numbers, const Colors& palette) {
-  for (std::uint8_t& index : frame.indices) index = numbers[index];
+  renumber_indices(frame.indices.data(), size_of(frame.indices), numbers);
   if (frame.transparent) frame.transparent = numbers[*frame.transparent];
   frame.palette = palette;
 }

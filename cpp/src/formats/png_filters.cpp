@@ -33,19 +33,29 @@ constexpr int kLostPart = 4;
 constexpr int kAlikeLostPart = 5;
 // The real compressor needs at least these shares of what the meter gives. Pixels drawn at random
 // from a few hundred colours come to 0.54, and gradients to 0.4. Smaller shares give up later.
-constexpr double kLeastOfLiterals = 0.5;
-constexpr double kLeastOfMatches = 0.33;
+struct Shares {
+  double of_literals, of_matches;
+};
+constexpr Shares kLeastShares = {0.5, 0.33};
 // Less this, since each band's matches cost a little even where the real ones cost nothing.
 constexpr std::int64_t kLeeway = 256;
 // A large picture is first looked at in so many places, for so many bytes or two bands. With fewer
 // places, all could fall on the only dense rows.
 constexpr int kGlances = 8;
 constexpr std::int64_t kGlanceBytes = 4096;
+// Real files seldom come under these shares of what the meter gives for a sample of their bands.
+constexpr Shares kHopedShares = {0.8, 0.5};
+// That sample is one band in so many for each so many bytes, and at least one in the most.
+constexpr std::int64_t kSampledBytes = 1 << 14, kMostSampleStep = 24;
+
+double real_bytes(const Cost& cost, const Shares& shares) {
+  return (shares.of_literals * static_cast<double>(cost.literal_bits) +
+          shares.of_matches * static_cast<double>(cost.match_bits)) /
+         8;
+}
 
 std::int64_t least_bytes(const Cost& cost) {
-  return static_cast<std::int64_t>((kLeastOfLiterals * static_cast<double>(cost.literal_bits) +
-                                    kLeastOfMatches * static_cast<double>(cost.match_bits)) /
-                                   8);
+  return static_cast<std::int64_t>(real_bytes(cost, kLeastShares));
 }
 
 std::int64_t stride_of(const PlainRows& rows) { return rows.layout.row_bytes() + 1; }
@@ -54,15 +64,27 @@ std::int64_t rows_for(std::int64_t bytes, const PlainRows& rows) {
   return (bytes - 1) / stride_of(rows) + 1;
 }
 
-// Prices the rows from `first` to `end` with each filter, a band at a time.
+// Prices rows with each filter, a band at a time.
 class Lanes {
  public:
-  Lanes(const PlainRows& rows, std::int64_t first, std::int64_t end)
+  // For the rows before `end`, of which it will see at most so many.
+  Lanes(const PlainRows& rows, std::int64_t end, std::int64_t most_rows)
       : stride_(stride_of(rows)), band_(rows_for(kLeastBand, rows)), end_(end), filter_(rows) {
-    y_ = std::max<std::int64_t>(first - rows_for(kWindow, rows), 0);
     meters_.reserve(kPngFilters);
-    for (int f = 0; f < kPngFilters; ++f) meters_.emplace_back((end - y_) * stride_, stride_);
-    while (y_ < first) advance(std::min(y_ + band_, first), [&](int f) { meters_[f].skip(); });
+    for (int f = 0; f < kPngFilters; ++f) meters_.emplace_back(most_rows * stride_, stride_);
+  }
+  // From `first` on, with a window of the rows before it to copy from.
+  static Lanes between(const PlainRows& rows, std::int64_t first, std::int64_t end) {
+    const std::int64_t before = std::min(rows_for(kWindow, rows), first);
+    Lanes lanes(rows, end, before + end - first);
+    lanes.move_to(first, before);
+    return lanes;
+  }
+
+  // Down to row `y`, with so many rows before it to copy from.
+  void move_to(std::int64_t y, std::int64_t before) {
+    y_ = std::max(y - before, y_);
+    while (y_ < y) advance(std::min(y_ + band_, y), [&](int f) { meters_[f].skip(); });
   }
 
   bool is_done() const { return y_ == end_; }
@@ -159,7 +181,8 @@ bool is_dense_everywhere(const PlainRows& rows, std::int64_t most_bytes) {
     const std::int64_t first =
         i * apart + static_cast<std::int64_t>(random.uniform() * static_cast<double>(apart - seen));
     CheapestWay way;
-    for (Lanes lanes(rows, first, first + seen); !lanes.is_done();) way.add(lanes.measure_band());
+    for (Lanes lanes = Lanes::between(rows, first, first + seen); !lanes.is_done();)
+      way.add(lanes.measure_band());
     bytes[i] = least_bytes(way.cost());
   }
   std::sort(bytes.begin(), bytes.end());
@@ -169,6 +192,23 @@ bool is_dense_everywhere(const PlainRows& rows, std::int64_t most_bytes) {
 }
 
 }  // namespace
+
+std::int64_t hoped_bytes(const PlainRows& rows, Job& job) {
+  const std::int64_t height = rows.layout.height, band = rows_for(kLeastBand, rows);
+  const std::int64_t bands = (height - 1) / band + 1;
+  const std::int64_t step = std::clamp<std::int64_t>(height * stride_of(rows) / kSampledBytes, 1,
+                                                     std::min(kMostSampleStep, bands));
+  Lanes lanes(rows, height, (bands / step + 1) * (band + 1));
+  CheapestWay way;
+  Random random(0);  // Even steps might follow the picture's layout.
+  for (std::int64_t first = 0; first + step <= bands; first += step) {
+    if (way.bands() % 16 == 0) job.checkpoint(0.0);
+    lanes.move_to((first + random.below(static_cast<int>(step))) * band, 1);
+    way.add(lanes.measure_band());
+  }
+  const double sampled = static_cast<double>(way.bands()) / static_cast<double>(bands);
+  return static_cast<std::int64_t>(real_bytes(way.cost(), kHopedShares) / sampled);
+}
 
 std::optional<FilterPlan> plan_filters(const PlainRows& rows, std::int64_t most_bytes, Job& job) {
   if (is_dense_everywhere(rows, most_bytes)) return std::nullopt;
@@ -187,7 +227,7 @@ std::optional<FilterPlan> plan_filters(const PlainRows& rows, std::int64_t most_
       const std::int64_t end = std::min(first + step, height);
       CheapestWay way;
       std::int64_t own_least = 0;
-      for (Lanes lanes(rows, first, end); !lanes.is_done();) {
+      for (Lanes lanes = Lanes::between(rows, first, end); !lanes.is_done();) {
         if (way.bands() % bands_per_checkpoint == 0) job.checkpoint(0.0);
         way.add(lanes.measure_band());
         const std::int64_t more = std::max<std::int64_t>(least_bytes(way.cost()) - own_least, 0);

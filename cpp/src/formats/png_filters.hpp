@@ -21,6 +21,9 @@ struct FilterPlan {
   std::int64_t likely_bytes = 0;   // close for a photograph, and too many for a gradient
 };
 
+// Fewer bytes than the rows are likely to take, from a sample of them. This is no bound.
+std::int64_t hoped_bytes(const PlainRows& rows, Job& job);
+
 // Nothing if the rows need more than so many bytes. The plainer that is, the sooner it is known.
 std::optional<FilterPlan> plan_filters(const PlainRows& rows, std::int64_t most_bytes, Job& job);
 

@@ -18,7 +18,13 @@ class ExactTable {
     const std::uint32_t at = slot(color);
     return colors_[at] == color ? indices_[at] : -1;
   }
-  ExactLookup lookup() const { return {colors_.data(), red_blue_, green_alpha_, mask_}; }
+  // The same for many. Both arrays need kPad spare elements.
+  void find(const Rgba* colors, int count, std::int32_t* indices) const {
+    kernels().dither.find_exact(colors, count, lookup(), indices);
+  }
+  ExactLookup lookup() const {
+    return {colors_.data(), indices_.data(), red_blue_, green_alpha_, mask_};
+  }
 
  private:
   std::uint32_t slot(Rgba color) const {

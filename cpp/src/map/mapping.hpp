@@ -12,6 +12,9 @@
 
 namespace fewhue {
 
+// Mapping a pixel takes as long as the plain passes of Job::workers_for() take for so many.
+constexpr int kMappingCost = 6;
+
 struct Mapping {
   const Image& image;
   const Colors& palette;

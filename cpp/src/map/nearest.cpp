@@ -12,9 +12,9 @@ namespace {
 
 static_assert(kRun <= kMostProbed);
 constexpr int kMostSlots = 1 << 16;  // 256 kB stay in the second-level cache
-// Entries for each lane of the vectors: so many quarters are searched whole as quickly as the cache
-// is probed, and so many wholes as quickly as a cell's list is searched.
-constexpr int kUncachedQuarters = 3, kUncachedQuartersInShortRuns = 4, kUnlistedPerLane = 4;
+// Entries for each lane of the vectors: one is searched as quickly as the cache is probed, and so
+// many as quickly as a cell's list is searched.
+constexpr int kUnlistedPerLane = 4;
 // The cache is tried on so many pixels. If it misses more than this share, the next go without it.
 constexpr int kTrialPixels = 1 << 13, kBypassedPixels = 1 << 15, kMostMissedEighths = 5;
 
@@ -88,16 +88,15 @@ void Mapper::search(const Rgba* pixels, int count, std::uint8_t* indices) {
   }
   if (guard_ != nullptr) guard_->correct(pixels, count, indices);
   if (!exact_) return;
-  for (int i = 0; i < count; ++i) {
-    if (const int own = exact_->find(pixels[i]); own >= 0)
-      indices[i] = static_cast<std::uint8_t>(own);
-  }
+  RunOf<std::int32_t> own;
+  exact_->find(pixels, count, own.data());
+  for (int i = 0; i < count; ++i)
+    indices[i] = static_cast<std::uint8_t>(own[i] >= 0 ? own[i] : indices[i]);
 }
 
-// As quickly as the cache would answer. Its stages overlap less in a short run.
-bool Mapper::searches_quickly(int count) const {
-  const int quarters = 2 * count > kRun ? kUncachedQuarters : kUncachedQuartersInShortRuns;
-  return !exact_ && !cells_ && 4 * count_of(entries_) <= quarters * kernels_.lanes;
+// As quickly as the cache would answer.
+bool Mapper::searches_quickly() const {
+  return !exact_ && !cells_ && count_of(entries_) <= kernels_.lanes;
 }
 
 void Mapper::judge_cache(int probed, int missed) {
@@ -110,7 +109,7 @@ void Mapper::judge_cache(int probed, int missed) {
 
 void Mapper::map(const Rgba* pixels, int count, std::uint8_t* indices) {
   assert(count >= 0 && count <= kRun);
-  if (bypassed_ > 0 || (searches_quickly(count) && !looks_flat(pixels, count))) {
+  if (bypassed_ > 0 || (searches_quickly() && !looks_flat(pixels, count))) {
     bypassed_ = std::max(bypassed_ - count, 0);
     return search(pixels, count, indices);
   }

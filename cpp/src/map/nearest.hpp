@@ -34,7 +34,7 @@ class Mapper {
  private:
   void start_cache();
   void search(const Rgba* pixels, int count, std::uint8_t* indices);
-  bool searches_quickly(int count) const;
+  bool searches_quickly() const;
   void judge_cache(int probed, int missed);
 
   const MappingKernels& kernels_ = kernels().mapping;

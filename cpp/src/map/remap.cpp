@@ -41,8 +41,9 @@ std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
   if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);
   if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m, guard);
 
-  std::vector<IndexCounter> counters(m.job.workers_for(m.image.size()),
-                                     IndexCounter(count_of(m.palette)));
+  std::vector<IndexCounter> counters(
+      m.job.workers_for(m.image.size() * (dither == Dither::none ? kMappingCost : 1)),
+      IndexCounter(count_of(m.palette)));
   RangeQueue queue(m.image.size(), m.job);
   m.job.run(static_cast<int>(counters.size()), [&](int worker) {
     if (dither == Dither::none) return map_to_nearest(m, guard, queue, counters[worker]);

@@ -58,10 +58,13 @@ constexpr std::int32_t pack_shift(int r, int g, int b) {
 constexpr int kExactShift = 5;
 struct ExactLookup {
   const std::uint32_t* colors;
+  const std::uint8_t* indices;
   std::int32_t red_blue, green_alpha, mask;  // slot = (channels . factors) >> kExactShift & mask
 };
 
 struct DitherKernels {
+  // The index of each pixel's colour, or -1.
+  void (*find_exact)(const std::uint32_t* pixels, int count, const ExactLookup&, std::int32_t* out);
   // For each pixel, halves(loss, cap); kExactPixel if the palette has its colour.
   void (*plan_damping)(const std::uint32_t* pixels, const std::int32_t* roughness, int count,
                        const Damping&, const ExactLookup&, std::int32_t* out);

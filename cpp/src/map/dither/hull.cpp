@@ -17,28 +17,33 @@ constexpr double kFlatness = 1e-9;  // below this, a new point adds no direction
 
 using Shares = std::array<double, 4>;
 
-// The shares, of any sign, that give the point of the blend's flat nearest to the origin.
+Vector3 cross(const Vector3& a, const Vector3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+// The shares, of any sign, that give the point of the blend's flat nearest to the origin. They
+// follow from Cramer's rule, as parts of the flat's squared size.
 std::optional<Shares> nearest_on_flat(const Vector3* points, const Blend& blend) {
-  const int edges = blend.count - 1;
+  if (blend.count == 1) return Shares{1};
   const Vector3& first = points[blend.points[0]];
-  std::array<Vector3, 3> edge{};
-  for (int i = 0; i < edges; ++i) edge[i] = minus(points[blend.points[i + 1]], first);
-  std::array<std::array<double, 4>, 3> rows{};
-  for (int i = 0; i < edges; ++i) {
-    for (int j = 0; j < edges; ++j) rows[i][j] = dot(edge[i], edge[j]);
-    rows[i][3] = -dot(edge[i], first);
+  const auto edge = [&](int i) { return minus(points[blend.points[i]], first); };
+  const Vector3 a = edge(1);
+  double size = dot(a, a), least_size = 0;
+  Vector3 parts = {dot(a, first)};
+  if (blend.count > 2) {
+    const Vector3 b = edge(2), normal = cross(a, b);
+    const Vector3 c = blend.count > 3 ? edge(3) : normal;
+    const double volume = dot(normal, c);
+    least_size =
+        kFlatness * (blend.count > 3 ? dot(normal, normal) * dot(c, c) : size * dot(b, b) * volume);
+    size = volume * volume;
+    parts = {dot(cross(b, c), first) * volume, dot(cross(c, a), first) * volume,
+             blend.count > 3 ? dot(normal, first) * volume : 0};
   }
-  for (int i = 0; i < edges; ++i) {  // Gauss-Jordan; the matrix is positive definite
-    if (rows[i][i] <= kFlatness * dot(edge[i], edge[i])) return std::nullopt;
-    for (int j = 0; j < edges; ++j) {
-      if (j == i) continue;
-      const double factor = rows[j][i] / rows[i][i];
-      for (int k = i; k < 4; ++k) rows[j][k] -= factor * rows[i][k];
-    }
-  }
-  Shares shares = {1};
-  for (int i = 0; i < edges; ++i) shares[0] -= shares[i + 1] = rows[i][3] / rows[i][i];
-  return shares;
+  if (size <= least_size) return std::nullopt;
+  const double scale = -1 / size;
+  return Shares{1 - (parts[0] + parts[1] + parts[2]) * scale, parts[0] * scale, parts[1] * scale,
+                parts[2] * scale};
 }
 
 // Moves the shares toward `goal` until they arrive, which it returns, or one runs out.
@@ -70,10 +75,6 @@ int point_beyond(const Vector3* points, int count, const Vector3& at) {
     }
   }
   return best;
-}
-
-Vector3 cross(const Vector3& a, const Vector3& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ void dither_ordered(const Mapping& m, const GreyGuard& guard) {
   const std::int64_t across = (m.image.width() + kBlockWidth - 1) / kBlockWidth;
   const std::int64_t blocks = across * ((m.image.height() + kTileSide - 1) / kTileSide);
   std::atomic<std::int64_t> next{0};
-  m.job.run(m.job.workers_for(m.image.size()), [&](int) {
+  m.job.run(m.job.workers_for(m.image.size() * kMappingCost), [&](int) {
     BlockDitherer ditherer(m, guard, recipe);
     for (std::int64_t block = 0; (block = next++) < blocks;) {
       m.job.checkpoint(block, blocks);

@@ -1,3 +1,29 @@
+inline Ints exact_slot(const ExactLookup& table, Ints pixels) {
+  const Ints hash = add(dot16(red_blue(pixels), splat(table.red_blue)),
+                        dot16(green_alpha(pixels), splat(table.green_alpha)));
+  return bit_and(shift_right(hash, kExactShift), splat(table.mask));
+}
+
+void find_exact(const std::uint32_t* pixels, int count, const ExactLookup& palette,
+                std::int32_t* out) {
+  const ExactLookup table = palette;
+  for (int i = 0; i < count;) {
+    const Ints p = load(pixels + i), slot = exact_slot(table, p);
+    const Ints known = entry_word(table.colors, table.mask + 1, slot);
+    Ints found = splat(-1);
+    if (equal(known, p) != 0) {
+      std::int32_t slots[kLanes];
+      store(slots, slot);
+      for (int lane = 0; lane < kLanes; ++lane) slots[lane] = table.indices[slots[lane]];
+      found = if_equal(known, p, load(slots), found);
+    }
+    do {  // through a flat area
+      store(out + i, found);
+      i += kLanes;
+    } while (i < count && equal(load(pixels + i), p) == kAllLanes);
+  }
+}
+
 void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, int count,
                   const Damping& damping, const ExactLookup& palette, std::int32_t* out) {
   const ExactLookup table = palette;
@@ -8,9 +34,7 @@ void plan_damping(const std::uint32_t* pixels, const std::int32_t* roughness, in
   for (int i = 0; i < count; i += kLanes) {
     const Ints p = load(pixels + i), raw = max(sub(load(roughness + i), least), splat(0));
     const Ints rough = min(min(raw, add(knee, shift_right(raw, 3))), most);
-    const Ints hash = add(dot16(red_blue(p), splat(table.red_blue)),
-                          dot16(green_alpha(p), splat(table.green_alpha)));
-    const Ints slot = bit_and(shift_right(hash, kExactShift), splat(table.mask));
+    const Ints slot = exact_slot(table, p);
     const Ints planned = min16(add16(base, mul16(join16(rough, rough), slope)), drop_all);
     store(out + i,
           if_equal(entry_word(table.colors, table.mask + 1, slot), p, splat(kExactPixel), planned));
@@ -256,6 +280,7 @@ void diffuse_greys(DiffusionState& s, int step, const std::uint32_t* pixels,
 
 constexpr DitherKernels make_dither_kernels() {
   DitherKernels k{};
+  k.find_exact = find_exact;
   k.plan_damping = plan_damping;
   k.shift_colors = shift_colors;
   k.transpose = transpose_words;

@@ -181,14 +181,13 @@ void guard_greys(const GreyRule& rule, const std::uint32_t* pixels, int count,
   const Ints zero = splat(0), darkest = splat(rule.darkest), lightest = splat(rule.lightest);
   const Ints only_ink_levels = splat(rule.only_ink_levels);
   for (int i = 0; i < count; i += kLanes) {
-    const Ints p = load(pixels + i), index = load_bytes(indices + i);
-    const Ints unfit = bit_or(tint_of(p), sub(splat(255), alpha_of(p)));
-    unsigned suspects = equal(unfit, zero);
-    if (entries > kShortTable) {
-      suspects &= less(zero, bit_and(look_up(rule.tinted, shift_right(index, 4)),
-                                     look_up(kBit, bit_and(index, splat(15)))));
-    }
-    if (suspects == 0) continue;
+    const Ints index = load_bytes(indices + i);
+    const unsigned tinted =
+        less(zero, entries <= kShortTable ? shift_right(look_up(rule.inks, index), 8)
+                                          : bit_and(look_up(rule.tinted, shift_right(index, 4)),
+                                                    look_up(kBit, bit_and(index, splat(15)))));
+    const Ints p = load(pixels + i), unfit = bit_or(tint_of(p), sub(splat(255), alpha_of(p)));
+    if ((equal(unfit, zero) & tinted) == 0) continue;
     const Ints ink = entry_word(rule.inks, entries, index);
     const Ints luma = luma_of(red_blue(p), green_alpha(p)),
                neutral = level_word(rule.neutrals, luma);

@@ -33,7 +33,7 @@ constexpr float kConeBias = 0.0037930733F, kRootOfConeBias = 0.15595420F;
 bool to_cones(const std::uint32_t* pixels, int count, float background, float* cones,
               std::ptrdiff_t stride) {
   bool opaque = true;
-  for (int i = 0; i < count; i += kLanes) {
+  for (int i = 0; i < count;) {
     const Ints words = load(pixels + i);
     Floats r = unit_level(words), g = unit_level(shift_right(words, 8)),
            b = unit_level(shift_right(words, 16));
@@ -45,11 +45,16 @@ bool to_cones(const std::uint32_t* pixels, int count, float background, float* c
       b = add(mul(b, cover), behind);
     }
     r = linear_light(r), g = linear_light(g), b = linear_light(b);
+    Floats responses[3];
     for (int cone = 0; cone < 3; ++cone) {
       const float* weight = kConeWeights[cone];
-      store(cones + cone * stride + i, add(add(times(r, weight[0]), times(g, weight[1])),
-                                           plus(times(b, weight[2]), kConeBias)));
+      responses[cone] =
+          add(add(times(r, weight[0]), times(g, weight[1])), plus(times(b, weight[2]), kConeBias));
     }
+    do {  // through a flat area
+      for (int cone = 0; cone < 3; ++cone) store(cones + cone * stride + i, responses[cone]);
+      i += kLanes;
+    } while (i < count && equal(load(pixels + i), words) == kAllLanes);
   }
   return opaque;
 }
@@ -67,15 +72,20 @@ inline Floats cube_root(Floats a) {
 
 void to_xyb(const float* cones, std::ptrdiff_t stride, int count, float* const xyb[3]) {
   float *const x = xyb[0], *const y = xyb[1], *const b = xyb[2];
-  for (int i = 0; i < count; i += kLanes) {
-    const Floats l = cube_root(load_floats(cones + i));
-    const Floats m = cube_root(load_floats(cones + stride + i));
+  for (int i = 0; i < count;) {
+    const Floats long_cone = load_floats(cones + i), middle_cone = load_floats(cones + stride + i);
+    const Floats l = cube_root(long_cone), m = cube_root(middle_cone);
     const Floats mean = times(add(l, m), 0.5F);
-    if (x != nullptr) store(x + i, plus(times(sub(l, m), 7), 0.42F));
-    if (y != nullptr) store(y + i, plus(mean, 0.01F - kRootOfConeBias));
     if (b != nullptr) {
       store(b + i, plus(sub(cube_root(load_floats(cones + 2 * stride + i)), mean), 0.55F));
     }
+    do {  // through a flat area
+      if (x != nullptr) store(x + i, plus(times(sub(l, m), 7), 0.42F));
+      if (y != nullptr) store(y + i, plus(mean, 0.01F - kRootOfConeBias));
+      i += kLanes;
+    } while (b == nullptr && i < count &&
+             (equal(load(cones + i), bits_of(long_cone)) &
+              equal(load(cones + stride + i), bits_of(middle_cone))) == kAllLanes);
   }
 }
 
@@ -94,6 +104,7 @@ void halve(const float* upper, const float* lower, int count, float* out) {
 // Their rounding errors never die away, and cost bright, smooth pictures up to five points in the
 // reference program. So the order of these operations matters: it makes errors of the same size.
 // Nine plain taps would be more exact, and further from the scores that everyone else gets.
+// Even at the two finest scales alone, where they would halve the time, they add up to 0.7.
 constexpr float kExcitation[3] = {0.055295236F, -0.058836687F, 0.012955819F};
 constexpr float kFeedback[2] = {1.9021130F, 1.1755705F};  // twice the cosine; the third is 0
 

@@ -205,16 +205,25 @@ inline Error error_of(const Demand& d, Ints xy, Ints zw, const Error& carry) {
 }
 inline Ints cost_of(const Error& e) { return add(dot16(e.xy, e.xy), dot16(e.zw, e.zw)); }
 
-// Shows an entry in each of some lanes, and returns their keys after it.
-template <bool kRuled>
+// What a pixel's rule allows.
+enum Freedom { kAny, kSome, kOne };
+
+// Shows an entry in each of some lanes, and returns their keys after it. A pixel with only one
+// entry costs every path the same, and passes no error on.
+template <Freedom kFreedom>
 inline Ints show(OpenTokens& open, int lane, const Demand& d, Ints keys, const Error& carry,
                  Ints xy, Ints zw, Ints tags) {
-  const Error error = error_of(d, xy, zw, carry);
-  store(open.carry_xy + lane, mul_high16(error.xy, d.against.xy));
-  store(open.carry_zw + lane, mul_high16(error.zw, d.against.zw));
-  const Ints cost = max(min(sub(cost_of(error), d.usual), splat(kForbidden)), splat(-kMostGain));
-  keys = add(keys, shift_left(cost, kCostShift));
-  if (!kRuled) return keys;
+  if (kFreedom == kOne) {
+    store(open.carry_xy + lane, splat(0));
+    store(open.carry_zw + lane, splat(0));
+  } else {
+    const Error error = error_of(d, xy, zw, carry);
+    store(open.carry_xy + lane, mul_high16(error.xy, d.against.xy));
+    store(open.carry_zw + lane, mul_high16(error.zw, d.against.zw));
+    const Ints cost = max(min(sub(cost_of(error), d.usual), splat(kForbidden)), splat(-kMostGain));
+    keys = add(keys, shift_left(cost, kCostShift));
+  }
+  if (kFreedom == kAny) return keys;
   return if_equal(bit_and(tags, shift_right(d.rule, 16)), bit_and(d.rule, splat(0xFFFF)), keys,
                   splat(kDeadKey));
 }
@@ -225,14 +234,14 @@ inline Error carry_into(const OpenTokens& open, int lane, const Demand& d, Ints 
           if_less(going, first, load(open.carry_zw + lane), d.carry.zw)};
 }
 
-template <bool kRuled>
+template <Freedom kFreedom>
 inline Ints try_literals(OpenTokens& open, const Demand& d, const Literals& literals) {
   Ints least = splat(INT32_MAX);
   for (int lane = 0; lane < kLiterals; lane += kLanes) {
     const Ints tags = load(literals.tags + lane);
     store(open.tags + lane, tags);
-    least = min(least, show<kRuled>(open, lane, d, load(open.first_keys + lane), d.carry,
-                                    load(literals.xy + lane), load(literals.zw + lane), tags));
+    least = min(least, show<kFreedom>(open, lane, d, load(open.first_keys + lane), d.carry,
+                                      load(literals.xy + lane), load(literals.zw + lane), tags));
   }
   return least;
 }
@@ -242,7 +251,7 @@ struct Challenge {
   int run, first, second;  // the last two are entries
 };
 
-template <bool kRuled>
+template <Freedom kFreedom>
 inline Ints advance_runs(OpenTokens& open, const Demand& d, const Planes& palette,
                          const Challenge& c) {
   Ints least = splat(INT32_MAX);
@@ -264,8 +273,8 @@ inline Ints advance_runs(OpenTokens& open, const Demand& d, const Planes& palett
                               splat(halves(palette.tags[c.first], palette.tags[c.second])));
     store(open.tags + lane, tags);
 
-    const Ints keys = show<kRuled>(open, lane, d, min(going, first),
-                                   carry_into(open, lane, d, going, first), xy, zw, tags);
+    const Ints keys = show<kFreedom>(open, lane, d, min(going, first),
+                                     carry_into(open, lane, d, going, first), xy, zw, tags);
     const Ints lacking =
         sub(if_less(going, first, load(open.lacking_lengths + run), load(open.least_lengths + run)),
             splat(1));
@@ -276,7 +285,7 @@ inline Ints advance_runs(OpenTokens& open, const Demand& d, const Planes& palett
   return least;
 }
 
-template <bool kRuled>
+template <Freedom kFreedom>
 inline Ints advance_copies(OpenTokens& open, const Demand& d, int x, const CopySource* sources,
                            int count) {
   Ints least = splat(INT32_MAX);
@@ -286,8 +295,8 @@ inline Ints advance_copies(OpenTokens& open, const Demand& d, int x, const CopyS
       const Ints going = add(load(open.keys + lane), d.going_on),
                  first = load(open.first_keys + lane);
       const Ints keys =
-          show<kRuled>(open, lane, d, min(going, first), carry_into(open, lane, d, going, first),
-                       load(row.xy + at), load(row.zw + at), load(row.tags + at));
+          show<kFreedom>(open, lane, d, min(going, first), carry_into(open, lane, d, going, first),
+                         load(row.xy + at), load(row.zw + at), load(row.tags + at));
       store(open.keys + lane, keys);
       least = min(least, keys);
     }
@@ -321,13 +330,13 @@ void open_tokens(OpenTokens& open, const Terms& terms, const CopySource* sources
   }
 }
 
-template <bool kRuled>
+template <Freedom kFreedom>
 inline std::int32_t advance(OpenTokens& open, const Demand& d, int x, const Planes& palette,
                             const Literals& literals, const Challenge& challenge,
                             const CopySource* sources, int count) {
-  const Ints runs = advance_runs<kRuled>(open, d, palette, challenge);
-  const Ints copies = advance_copies<kRuled>(open, d, x, sources, count);
-  return least_lane(min(min(try_literals<kRuled>(open, d, literals), runs), copies));
+  const Ints runs = advance_runs<kFreedom>(open, d, palette, challenge);
+  const Ints copies = advance_copies<kFreedom>(open, d, x, sources, count);
+  return least_lane(min(min(try_literals<kFreedom>(open, d, literals), runs), copies));
 }
 
 void find_paths(const Stretch& stretch, int count, const Terms& given_terms,
@@ -356,10 +365,14 @@ void find_paths(const Stretch& stretch, int count, const Terms& given_terms,
                 splat(0),
                 splat((terms.step_bits - (best >> kCostShift)) * (1 << kCostShift) + kOneLonger)};
     d.usual = cost_of(error_of(d, splat(literals.xy[0]), splat(literals.zw[0]), d.carry));
-    best =
-        rule == kAnyEntry
-            ? advance<false>(open, d, x, terms.palette, literals, challenge, sources, source_count)
-            : advance<true>(open, d, x, terms.palette, literals, challenge, sources, source_count);
+    const Planes& palette = terms.palette;
+    if (rule == kAnyEntry) {
+      best = advance<kAny>(open, d, x, palette, literals, challenge, sources, source_count);
+    } else if (rule == kOpaqueEntry) {
+      best = advance<kSome>(open, d, x, palette, literals, challenge, sources, source_count);
+    } else {
+      best = advance<kOne>(open, d, x, palette, literals, challenge, sources, source_count);
+    }
     const std::int32_t tags = open.tags[best & (kCopyLanes - 1)];
     tokens[x] =
         ((tags & 255) | (tags >> 8 & 0xFF00)) << kCostShift | (best & ((1 << kCostShift) - 1));
