@@ -41,9 +41,7 @@ def test_every_pass_gives_the_same_frames_and_only_an_iterator_is_spooled(kind, 
     spools = []
     monkeypatch.setattr(module, "TemporaryFile", lambda: spools.append(io.BytesIO()) or spools[0])
     with ExitStack() as stack:
-        frames = module.Frames(
-            stack, kind(NOISE), [20, 30, 40, 50], None, None, None, module.Reader()
-        )
+        frames = module.Frames(stack, kind(NOISE), module.Reader(), duration=[20, 30, 40, 50])
         frames.repeat()
         next(iter(frames))
         for _ in range(2):

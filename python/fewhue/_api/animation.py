@@ -1,12 +1,17 @@
 """Animated GIF and PNG files."""
 
 import enum
+import io
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, cast
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING, cast
 
 from .. import _core
+from .._files.animation.framing import Framing
 from .._files.animation.video import video_format
 from .._files.base.aliases import ColorLike, PaletteLike, Source, Target
 from .._files.base.atomic import atomic_output
@@ -23,6 +28,8 @@ from .passes import run_passes
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_LEAST_SCORE_FOR_SIZE = 85  # Below this, the letters of small text begin to change.
+
 
 class _Loop(enum.Enum):
     OF_SOURCE = enum.auto()
@@ -37,7 +44,10 @@ def save_animation(
     max_bytes: int | None = None,
     duration: float | Iterable[float] | None = None,
     fps: float | None = None,
+    speed: float = 1,
+    crop: tuple[int, int, int, int] | None = None,
     width: int | None = None,
+    height: int | None = None,
     clip: tuple[float, float | None] | None = None,
     loop: int | _Loop | None = _Loop.OF_SOURCE,
     slack: float | None = None,
@@ -74,8 +84,10 @@ def save_animation(
             Frames too short for browsers are dropped, so that the speed stays right.
         fps: frames a second. Frames with times of their own are dropped to reach it, and the
             running time stays.
-        width: the pixels to scale the frames to.
-        clip: the seconds at which to start and end a video.
+        speed: play so many times as fast.
+        crop: the (x, y, width, height) to take of each frame, before it is scaled.
+        width, height: the pixels to scale the frames to. One that is left out follows the other.
+        clip: the seconds of the source at which to start and end.
         loop: 0 is for ever, None plays once, and N repeats N more times. The default is the
             source's, or 0.
         slack: about the squared error that repainting a pixel must gain. More gives smaller files.
@@ -90,7 +102,8 @@ def save_animation(
     goals = arguments.core_goals(quality=quality, max_bytes=max_bytes, colors=colors)
     colors = goals.colors or 256
     options, reader = arguments.core_options(locals()), Reader.of(locals(), frames)
-    goals.gif = format_for(path, format, ANIMATION_FORMATS) == "gif"
+    format = format_for(path, format, ANIMATION_FORMATS)
+    goals.gif = format == "gif"
     rgba = b"" if palette is None else rgba_entries("palette", palette, reader.bgr)[0]
     if palette is not None and not rgba:
         raise ValueError("palette is empty; pass None to have one designed")
@@ -99,25 +112,56 @@ def save_animation(
     tags = metadata.untagged if metadata else _notice_of(frames)
 
     with ExitStack() as stack:
-        timed = Frames(stack, frames, duration, fps, width, clip, reader, threads)
+        timing = {"duration": duration, "fps": fps, "speed": speed, "clip": clip}
+        framing = Framing(crop, width, height)
+        timed = Frames(stack, frames, reader, framing=framing, threads=threads, **timing)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
-        encoder = _core.AnimationEncoder(
-            options,
-            goals,
-            tags,
-            loop=repeats,
-            slack=slack,
-            palette=rgba,
-            exact=bool(exact),
-            merges_frames=timed.is_animated_image,
-        )
+
+        def write(file: IO[bytes]) -> _core.Verdict | None:
+            encoder = _core.AnimationEncoder(
+                options,
+                goals,
+                tags,
+                loop=repeats,
+                slack=slack,
+                palette=rgba,
+                exact=bool(exact),
+                merges_frames=timed.is_animated_image,
+            )
+            if encoder.takes_passes():
+                timed.repeat()
+            run_passes(encoder, lambda: timed, file)
+            return encoder.verdict()
+
         file = stack.enter_context(atomic_output(path))
-        if encoder.takes_passes():
-            timed.repeat()
-        run_passes(encoder, lambda: timed, file)
-        if verdict := encoder.verdict():
+        is_free = all(choice is None for choice in (quality, max_bytes, slack, palette))
+        is_free &= dither not in ("bayer", "blue-noise")  # A budget would search in their place.
+        if is_free and timed.is_animated_image and (width or height):
+            timed.repeat()  # The durations may run out.
+            _write_without_growing(write, goals, partial(timed.size_to_beat, format), file)
+        elif verdict := write(file):
             arguments.warn_if_short(goals, verdict.score, name_of(path))
+
+
+def _write_without_growing(
+    write: Callable[[IO[bytes]], _core.Verdict | None],
+    goals: _core.Goals,
+    size_to_beat: Callable[[], int | None],
+    file: IO[bytes],
+) -> None:
+    """Scaling down adds shades to a drawing. If they cost more than it saves, try a budget."""
+    with TemporaryFile() as result:
+        write(result)
+        goals.max_bytes = size_to_beat()
+        if goals.max_bytes and result.tell() > goals.max_bytes:
+            with suppress(ValueError):  # Nothing fits.
+                verdict = write(smaller := io.BytesIO())
+                if verdict and verdict.score >= _LEAST_SCORE_FOR_SIZE:
+                    file.write(smaller.getvalue())
+                    return
+        result.seek(0)
+        shutil.copyfileobj(result, file)
 
 
 def _notice_of(frames: object) -> Metadata:

@@ -3,21 +3,22 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from PIL import Image
 
+from .._files.animation.framing import Framer, Framing
 from .._files.animation.read import read_animation, shown_for
-from .._files.animation.timing import chosen
+from .._files.animation.timing import chosen, clipped
 from .._files.animation.video import Wanted, read_video, video_format
 from .._files.base.names import is_image_name, natural_key
-from .._files.base.source import check_size, decoding, rewindable
+from .._files.base.source import rewindable
 from .._files.color.metadata import tags_of
 from .._files.image.modes import samples_of
-from .._files.image.opening import read_header
+from .._files.image.opening import opened, read_header
 from .._files.image.read import Picture
 from .arguments import integer, number
 from .images import Input, Reader, blaming, each_of, is_file, is_single
@@ -40,18 +41,22 @@ class Frames:
         self,
         stack: ExitStack,
         source: Any,
-        duration: Any,
-        fps: Any,
-        width: Any,
-        clip: Any,
         reader: Reader,
+        *,
+        duration: Any = None,
+        fps: Any = None,
+        speed: Any = 1,
+        clip: Any = None,
+        framing: Framing = Framing(),  # noqa: B008
         threads: int | None = None,
     ) -> None:
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
             raise ValueError("fps must be above 0, and cannot go with duration")
-        self._stack, self._duration, self._fps, self._reader = stack, duration, fps, reader
-        self._width = None if width is None else integer("width", width, 1, 65535)
-        self._threads = threads
+        if not 0 < number("speed", speed) < math.inf:
+            raise ValueError(f"speed must be above 0, not {speed}")
+        self._stack, self._reader, self._threads = stack, reader, threads
+        self._duration, self._fps, self._speed = duration, fps, float(speed)
+        self._clip, self._framing = _checked_clip(clip), _checked_framing(*framing)
         self._replay: _Spool | None = None
         self.loop: int | None = 0
         self.is_animated_image = False
@@ -65,15 +70,10 @@ class Frames:
         if is_file(source) and not video_format(source):
             source = rewindable(source)
         self._source, self._is_video = source, video_format(source)
-        if self._is_video:
-            begin, end = (0, None) if clip is None else clip
-            self._clip = number("clip", begin), math.inf if end is None else number("clip", end)
-            if not 0 <= self._clip[0] < self._clip[1]:
-                raise ValueError("a clip must start at 0 seconds or later, and before its end")
-        elif clip is not None:
-            raise ValueError("clip (--from, --to) is for videos only")
-        elif is_file(source):
-            self.loop, self.is_animated_image = read_animation(source, reader.max_pixels).loop, True
+        if is_file(source):
+            if not self._is_video:
+                self.loop = read_animation(source, reader.max_pixels).loop
+                self.is_animated_image = True
         elif is_single(source) and getattr(source, "ndim", 0) != 3:
             raise TypeError(
                 "frames must be an iterable of images, an (N, H, W, C) array or an animation, "
@@ -91,26 +91,37 @@ class Frames:
     def __iter__(self) -> Timed:
         return iter(self._replay or self._read())
 
+    def size_to_beat(self, format: str) -> int | None:
+        """After a pass, return the bytes of a file in this format that was scaled down."""
+        if not self._framer.has_shrunk:
+            return None
+        with opened(self._source) as (image, file):
+            return file.seek(0, os.SEEK_END) if file and image.format == format.upper() else None
+
     def _read(self) -> Timed:
-        source, fps, limit = self._source, self._fps, self._reader.max_pixels
+        source, limit = self._source, self._reader.max_pixels
+        rate = self._fps and self._fps / self._speed  # by the source's clock
+        self._framer = Framer(self._framing, limit)
         timed: Iterable[tuple[Any, float]]
         if self._is_video:
-            wanted = Wanted(fps, self._width, self._clip, limit, self._threads)
-            timed, fps = read_video(source, wanted), None
-            self._stack.callback(timed.close)
+            wanted = Wanted(rate, self._framing, self._clip, limit, self._threads)
+            video, rate = read_video(source, wanted), None
+            timed = self._with_duration(self._stack.enter_context(closing(video)))
         elif is_file(source):
-            timed = read_animation(source, limit).frames
-        else:
-            timed = self._each(source)
-        if fps:
-            return chosen(timed, fps, lambda image: self._scaled(_kept(image)))
-        frames = ((self._scaled(image), ms) for image, ms in timed)
+            timed = self._with_duration(clipped(read_animation(source, limit).frames, self._clip))
+        else:  # Still images have no clock but their durations.
+            timed = clipped(self._with_duration(self._each(source)), self._clip)
+        if rate:
+            timed = chosen(timed, rate, _kept)
+        return ((self._framed(image), ms / self._speed) for image, ms in timed)
+
+    def _with_duration(self, timed: Iterable[tuple[Any, float]]) -> Iterable[tuple[Any, float]]:
         if self._duration is None:
-            return frames
+            return timed
         if not isinstance(self._duration, Iterable) or isinstance(self._duration, str):
             each = _milliseconds(self._duration, _FASTEST_MS)
-            return ((frame, each) for frame, _ in frames)
-        return _with_durations(frames, iter(self._duration))
+            return ((frame, each) for frame, _ in timed)
+        return _with_durations(timed, iter(self._duration))
 
     def _each(self, images: Any) -> Iterator[tuple[Any, float]]:
         for index, item in enumerate(each_of(images)):
@@ -128,20 +139,33 @@ class Frames:
             own = shown_for(own)
         return [(image, own or (1000 / self._fps if self._fps else DEFAULT_DURATION))]
 
-    def _scaled(self, image: Any) -> Input:
+    def _framed(self, image: Any) -> Input:
+        if isinstance(image, Picture):
+            return self._reader.borrow(image._replace(image=self._framer(image.image)))
         frame = self._reader.borrow(image)
-        height, width = frame.samples.shape[:2]
-        if self._width is None or self._width == width:
+        if not any(self._framing):
             return frame
-        size = self._width, max(round(height * self._width / width), 1)
-        with decoding("the scaled frame"):
-            check_size(size, self._reader.max_pixels)
-        if not isinstance(image, Picture):
-            from .arrays import image_of
+        from .arrays import image_of
 
-            image = Picture(image_of(frame.samples))
-        scaled = image.image.resize(size, Image.Resampling.BICUBIC)
-        return frame._replace(samples=samples_of(scaled))
+        return frame._replace(samples=samples_of(self._framer(image_of(frame.samples))))
+
+
+def _checked_clip(clip: Any) -> tuple[float, float]:
+    begin, end = (0, None) if clip is None else clip
+    begin, end = number("clip", begin), math.inf if end is None else number("clip", end)
+    if not 0 <= begin < end:
+        raise ValueError("a clip must start at 0 seconds or later, and before its end")
+    return begin, end
+
+
+def _checked_framing(crop: Any, width: Any, height: Any) -> Framing:
+    if crop is not None:
+        if not isinstance(crop, Iterable) or len(crop := tuple(crop)) != 4:
+            raise TypeError(f"crop must be (x, y, width, height), not {crop!r}")
+        names = "crop's x", "crop's y", "crop's width", "crop's height"
+        crop = tuple(map(integer, names, crop, (0, 0, 1, 1)))
+    sides = {"width": width, "height": height}
+    return Framing(crop, *(n if n is None else integer(k, n, 1, 65535) for k, n in sides.items()))
 
 
 class _Spool:
@@ -181,7 +205,7 @@ def _kept(image: Any) -> Any:
     return as_array(image).copy()
 
 
-def _with_durations(frames: Timed, durations: Iterator[Any]) -> Timed:
+def _with_durations(frames: Iterable[tuple[Any, float]], durations: Iterator[Any]) -> Timed:
     longest = 0.0
     for count, (frame, _) in enumerate(frames):
         if (duration := next(durations, None)) is None:

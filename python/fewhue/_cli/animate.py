@@ -39,9 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fps N", "frames a second; an animation keeps its speed (default: its own, or 25)", _rate
     )
     timing("--duration MS", "the time of each frame", options.positive_number)
-    add("--width N", "scale the frames to this many pixels", options.positive_integer)
-    add("--from S", "start a video at this second", float, dest="begin")
-    add("--to S", "end a video at this second", float, dest="end")
+    add("--speed F", "play F times as fast", options.positive_number)
+    add("--from S", "start at this second of the input", float, dest="begin")
+    add("--to S", "end at this second of the input", float, dest="end")
+    add("--crop WxH+X+Y", "take this rectangle of each frame, before scaling", _rectangle)
+    add("--width N", "scale the frames to this many pixels across", options.positive_integer)
+    add("--height N", "scale the frames to this many pixels down", options.positive_integer)
     loops = "forever, once, or a number of repeats (default: the input's, or forever)"
     add("--loop N", loops, _loop, default=argparse.SUPPRESS)
     add("--keep-order", "do not sort numbered frames by their numbers")
@@ -60,6 +63,14 @@ def _rate(text: str) -> float:
     return options.positive_number(frames) / options.positive_number(seconds if slash else "1")
 
 
+def _rectangle(text: str) -> tuple[int, ...]:
+    pattern = r"(?i)0*([1-9]\d*)[x\xd7]0*([1-9]\d*)(?:\+(\d+)\+(\d+))?"
+    if not (match := re.fullmatch(pattern, text.replace(" ", ""))):
+        raise options.expected("a size and its top left corner, such as 640x360+20+40", text)
+    width, height, x, y = map(int, match.groups("0"))
+    return x, y, width, height
+
+
 def _loop(text: str) -> int | None:
     if text in ("forever", "once"):
         return 0 if text == "forever" else None
@@ -74,9 +85,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         format = "gif" if is_stream(output) else format_for(output, None, ANIMATION_FORMATS)
     keywords = options.palette_keywords(arguments) | options.mapping_keywords(arguments)
     options.check_keywords(keywords)
-    keywords |= options.given(
-        arguments, "slack", "quality", "max_bytes", "fps", "duration", "width"
-    )
+    keywords |= options.given(arguments, "slack", "quality", "max_bytes", "fps", "duration")
+    keywords |= options.given(arguments, "speed", "crop", "width", "height")
     if arguments.begin is not None or arguments.end is not None:
         keywords["clip"] = (arguments.begin or 0, arguments.end)
     if "loop" in arguments:

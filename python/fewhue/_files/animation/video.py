@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..base.source import DecodeError, binary_file, check_size, decoding, name_of
 from ..image.read import Picture
+from .framing import Framing
 from .read import check_length
 from .timing import chosen
 from .video_pixels import Converter
@@ -38,7 +39,7 @@ class Wanted(NamedTuple):
     """What a caller asks of a video."""
 
     fps: float | None
-    width: int | None
+    framing: Framing
     clip: tuple[float, float]
     max_pixels: int
     threads: int | None
@@ -105,7 +106,7 @@ def _frames(source: Any, wanted: Wanted) -> Generator[tuple[Picture, float]]:
                 raise DecodeError(
                     f"the video has no frames from {wanted.clip[0]:g} seconds on{cause}"
                 )
-            convert = Converter(av, track, first[0], wanted.width, limit)
+            convert = Converter(av, track, first[0], wanted.framing, limit)
             frames = chosen(itertools.chain([first], timed), wanted.fps, convert)
             for count, frame in enumerate(frames, 1):
                 check_length(count, convert.size, limit)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..base.source import DecodeError
+from .timing import time_inside
 
 _MOST_REORDERED = 16  # So many frames before a key frame may need the key frame before it.
-_SLIVER = 1e-4  # Seconds of a frame that only rounding leaves inside a clip.
 _LIBVPX = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop WebM's alpha.
 # These formats state no length, and are joined end to end, so their clock can jump. Elsewhere, a
 # long gap between frames is a screen that stands still.
@@ -67,13 +67,13 @@ class Track:
             seconds = frame.duration * unit or seconds  # for the last frame, or before a jump
             gap = -1 if since is None or until is None else (until - since) * unit
             seconds = gap if 0 <= gap <= seconds + longest_gap else seconds
-            if (inside := min(now + seconds, end) - max(now, begin)) > _SLIVER:
+            if inside := time_inside((begin, end), now, seconds):
                 if damaged:
                     raise DecodeError(
                         f"the video is damaged at {now:.1f} seconds; "
                         "clip (--from, --to) can take a part before or after that"
                     )
-                yield frame, round(1000 * inside, 6)
+                yield frame, inside
             (frame, damaged), now = following, now + seconds
 
     def _decoded(self) -> Iterator[_Decoded]:
