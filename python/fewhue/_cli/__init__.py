@@ -14,6 +14,7 @@ from importlib import import_module
 
 import fewhue
 
+from .._files.base.names import is_image_name
 from .console import EXPECTED_ERRORS, Exit, UsageError, complain, describe
 
 _COMMANDS = ("compress", "quantize", "palette", "animate", "compare", "methods", "sample")
@@ -81,6 +82,10 @@ def _stop(*_: object) -> None:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
+    # A hook or a pattern may bring along a picture whose name reads as an option.
+    argv = [
+        f"./{w}" if w[:1] == "-" and is_image_name(w) and os.path.isfile(w) else w for w in argv
+    ]
     first = argv[0] if argv else "--help"
     is_word = first.isalnum() and not os.path.exists(first)  # perhaps a mistyped command
     if first not in (*_COMMANDS, "-h", "--help", "--version") and not is_word:

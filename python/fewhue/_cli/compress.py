@@ -4,6 +4,7 @@ import argparse
 import io
 import re
 import warnings
+from contextlib import ExitStack
 
 from PIL import Image
 
@@ -15,10 +16,11 @@ from .._files.color.metadata import Metadata, Note
 from .._files.image.passed_on import passed_on
 from .._files.image.png import read_chunks
 from . import options, pipeline
-from .console import Exit, checking_arguments, complain
+from .console import Exit, UsageError, checking_arguments, complain
 from .deliver import Converted
 from .job import Destination, Job
 from .mirror import folders_made
+from .outputs import open_output
 from .plan import named_output, plan
 from .tree import plan_tree
 
@@ -27,6 +29,12 @@ SUMMARY = "make the smallest PNG or GIF files that look right"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     pipeline.add_arguments(parser, ANIMATION_FORMATS)
+    add = options.group(parser, "in a repository or a build")
+    add("--exclude GLOB", "leave these files as they are; may be repeated", action="append")
+    add("--check", "write nothing; list the files that would shrink, and exit 1 if any would")
+    add("--update", "redo only the files whose input is newer than their result")
+    add("--keep-time", "give each result the modification time of its input")
+    add("--report FILE.html", "write a page that shows the worst results beside their originals")
     add = options.group(parser, "size and look")
     scores = "the SSIMULACRA2 score to aim at: 90 is flawless, 70 high and 50 medium"
     add("--quality Q|MIN-MAX", f"{scores}. A palette will do if it reaches MIN", _quality)
@@ -89,13 +97,39 @@ def run(arguments: argparse.Namespace) -> Exit:
             lossless=data.lossless,
         )
 
-    inputs, to = arguments.inputs, Destination.of(arguments)._replace(guards_depth=True)
-    if named_output(inputs, to) or not to.output:
-        jobs = plan(inputs, to, None if to.format else ANIMATION_FORMATS)
-        return pipeline.run_jobs(jobs, convert, arguments)
-    jobs, folders = plan_tree(inputs, to)
-    with folders_made(folders, to.output, force=to.force):
-        return pipeline.run_jobs(jobs, convert, arguments)
+    inputs, to = arguments.inputs, _destination(arguments)
+    arguments.copies_tree = not named_output(inputs, to) and bool(to.output)
+    if arguments.copies_tree:
+        jobs, folders = plan_tree(inputs, to)
+    else:
+        jobs, folders = plan(inputs, to, None if to.format else ANIMATION_FORMATS), []
+    page = None
+    if arguments.report is not None:
+        from .page import Page  # Other runs need not import it.
+
+        page = Page(arguments, jobs)
+    with ExitStack() as stack:
+        stack.enter_context(folders_made(folders, to.output or "", force=to.force))
+        # A report that cannot be written must say so while the originals are still there.
+        file = stack.enter_context(open_output(arguments.report)) if page else None
+        outcomes = pipeline.run_jobs(jobs, convert, to, arguments, page.look if page else None)
+        if page and file:
+            file.write(page.html(outcomes))
+    return pipeline.conclude(outcomes, arguments)
+
+
+def _destination(arguments: argparse.Namespace) -> Destination:
+    to = Destination.of(arguments)
+    if to.check and (to.output is not None or to.format):
+        raise UsageError("--check tells what --in-place would do, so -o and --format cannot apply")
+    if to.update and (to.check or to.in_place):
+        raise UsageError("--update compares each input with a separate result; use -o DIR")
+    if arguments.exclude:
+        from .exclude import excluder  # Other runs need not import it.
+
+        to = to._replace(excludes=excluder(arguments.exclude, arguments.inputs))
+    in_place, force = to.in_place or to.check, to.force or to.update
+    return to._replace(in_place=in_place, force=force, guards_depth=True)
 
 
 def _check_held(job: Job, *, any_depth: bool) -> None:

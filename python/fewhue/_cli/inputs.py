@@ -13,7 +13,9 @@ from .console import UsageError, is_terminal
 STANDARD_STREAM = "-"
 
 
-def images_in(folder: str, *, recursive: bool = True, without: str | None = None) -> list[str]:
+def images_in(
+    folder: str, *, recursive: bool = True, without: str | None = None, may_be_empty: bool = False
+) -> list[str]:
     """List a folder's images in natural order, leaving out what is hidden and the path `without`.
 
     A folder that cannot be listed is listed itself, so that it fails as a bad file does.
@@ -30,7 +32,7 @@ def images_in(folder: str, *, recursive: bool = True, without: str | None = None
         found += [path for path in paths if not is_stream(path)]
     found = [path for path in found if not excluded or os.path.realpath(path) != excluded]
     found += [error.filename for error in errors]
-    if not found:
+    if not found and not may_be_empty:
         raise UsageError(f"{folder}: no images in this folder")
     return sorted(found, key=natural_key)
 

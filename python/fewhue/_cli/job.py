@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import stat
 import sys
-from collections.abc import Mapping
-from typing import IO, NamedTuple
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import IO, Literal, NamedTuple
 
 from PIL import Image
 
@@ -27,6 +29,11 @@ class Destination(NamedTuple):
     skip_if_larger: bool
     formats: Mapping[str, str]  # those that the command writes, by their extensions
     guards_depth: bool = False  # The command itself sees to it that no 16-bit samples are lost.
+    max_bytes: int | None = None
+    check: bool = False  # It is a run in place that writes nothing.
+    update: bool = False
+    keep_time: bool = False
+    excludes: Callable[[str], bool] = lambda path: False
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Destination":
@@ -67,6 +74,7 @@ class Job(NamedTuple):
     in_tree: bool = False  # Its output gets its access rights.
     is_hidden: bool = False  # It is in a tree, and keeps its pixels.
     is_node: bool = False  # It is a link or a FIFO in a tree, which is made again and never read.
+    skipped: Literal["excluded", "up-to-date", None] = None  # Only its `copy` is still to be made.
 
     @property
     def is_mirrored(self) -> bool:
@@ -96,10 +104,33 @@ def check_collisions(routes: list[Route], jobs: list[Job]) -> None:
         writers[target] = name
 
 
+def passed_over(job: Job, to: Destination) -> Job | None:
+    """Return what is left of a job whose input is excluded, or is no newer than its output."""
+    is_excluded = to.excludes(job.name)
+    if to.update and job.in_place and not is_excluded:
+        raise UsageError(f"--update cannot write {job.name} over itself; use --in-place")
+    if to.update and not job.in_place:
+        with suppress(OSError):
+            before = os.stat(job.name, follow_symlinks=not job.is_node)
+            after = os.stat(job.output, follow_symlinks=not job.in_tree)
+            is_alike = stat.S_IFMT(before.st_mode) == stat.S_IFMT(after.st_mode)
+            # A file that is newly excluded must take the place of its result.
+            is_alike &= not is_excluded or before.st_size == after.st_size
+            if is_alike and before.st_mtime_ns <= after.st_mtime_ns:
+                return job._replace(skipped="up-to-date", copy=None)
+    if not is_excluded:
+        return None
+    if extension_of(job.name) != extension_of(job.output) and not is_stream(job.output):
+        raise UsageError(f"{job.name} is excluded, so it cannot be converted to {job.output}")
+    return job._replace(skipped="excluded", copy=None if job.in_place else job.output)
+
+
 def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -> Job:
     """Look into an image. What is wrong with it becomes the problem of its job alone."""
     name, output = route.input, route.output
     job = Job(name, name, output, route.in_place)
+    if skipped := passed_over(job, to):
+        return skipped
     try:
         check_output(output, force=to.force or to.in_place)
         job = job._replace(source=source_for(name))

@@ -7,6 +7,7 @@ converts one.
 import argparse
 import io
 import math
+import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -18,11 +19,13 @@ from .._files.image.text import text_for_output
 from . import report
 from .batch import available_cores, run_batch
 from .console import Exit, UsageError, complain, describe, progress
-from .deliver import Converted, deliver
+from .deliver import Converted, Look, deliver
 from .inputs import STANDARD_STREAM, is_stream
 from .job import Destination, Job
 from .options import Adder, group
 from .report import Outcome
+
+_COARSEST_TIME = 2  # seconds, on FAT
 
 Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 """Takes a job, the text for its output and its threads. None lets the input stand in."""
@@ -30,7 +33,7 @@ Convert = Callable[[Job, tuple[Note, ...], int], Converted | None]
 
 def add_arguments(parser: argparse.ArgumentParser, formats: Mapping[str, str]) -> None:
     """Add the inputs, and the options on where the results go."""
-    parser.set_defaults(formats=formats)
+    parser.set_defaults(formats=formats, check=False, copies_tree=False)
     parser.usage = "%(prog)s INPUT... [options]"
     Adder(parser)("inputs INPUT", "an image, a folder, or - for standard input", nargs="+")
     add = group(parser, "output")
@@ -46,8 +49,14 @@ def add_arguments(parser: argparse.ArgumentParser, formats: Mapping[str, str]) -
     add.strip_and_quiet()
 
 
-def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -> Exit:
-    """Convert on worker threads, write each result as it arrives, and report."""
+def run_jobs(
+    jobs: list[Job],
+    convert: Convert,
+    to: Destination,
+    arguments: argparse.Namespace,
+    look: Look | None = None,
+) -> list[Outcome]:
+    """Convert on worker threads, and write each result as it arrives."""
     if arguments.json and any(job.output == STANDARD_STREAM for job in jobs):
         raise UsageError("--json and the image cannot share standard output; name a file with -o")
 
@@ -71,13 +80,13 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
 
     def finish(job: Job, converted: Callable[[], Converted | None]) -> Outcome:
         try:
-            return deliver(job, converted(), to)
+            return deliver(job, converted(), to, look)
         except WouldLoseError as error:
             if not (job.in_place or job.is_mirrored):
                 raise
             cause = describe(error).removeprefix(f"{job.name}: ")
         outcome = deliver(job, None if job.in_place else stand_in(job), to)
-        if (outcome.output_bytes or 0) > (vars(arguments).get("max_bytes") or math.inf):
+        if (outcome.output_bytes or 0) > (to.max_bytes or math.inf):
             raise ValueError(f"it is over --max-bytes, and {cause}")
         if job.in_place:
             complain(f"{job.name}: left alone: {cause}")
@@ -86,9 +95,10 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
     def pixels(job: Job) -> int:
         return job.header.pixels if job.header else 0
 
-    by_job, to = {}, Destination.of(arguments)
-    batch = run_batch(jobs, work, pixels, arguments.threads or available_cores())
-    with closing(batch), progress(len(jobs), "file", quiet=arguments.quiet) as advance:
+    by_job = {j: Outcome(j.name, j.output, j.skipped) for j in jobs if j.skipped and not j.copy}
+    pending = [job for job in jobs if job not in by_job]
+    batch = run_batch(pending, work, pixels, arguments.threads or available_cores())
+    with closing(batch), progress(len(pending), "file", quiet=arguments.quiet) as advance:
         for job, converted in batch:
             try:
                 by_job[job] = finish(job, converted)
@@ -101,19 +111,18 @@ def run_jobs(jobs: list[Job], convert: Convert, arguments: argparse.Namespace) -
                 if job.is_mirrored:
                     with suppress(OSError):  # The tree is whole all the same.
                         deliver(job, stand_in(job), to)
+                        if to.update:  # An older copy has the next run try again, and fail too.
+                            os.utime(job.output, (0, os.path.getmtime(job.name) - _COARSEST_TIME))
             if by_job[job].target_reached is False and by_job[job].status == "written":
                 complain(
                     f"{job.name}: {arguments.target_psnr:g} dB was not reached; "
                     f"wrote the best result, with {by_job[job].colors} colours"
                 )
             advance()
+    return [by_job[job] for job in jobs]
 
-    outcomes = [by_job[job] for job in jobs]
-    status = report.exit_status(outcomes)
-    if arguments.json:
-        print(report.as_json(outcomes))
-    elif not arguments.quiet and not (len(jobs) == 1 and status == Exit.FAILED):
-        piped = any(is_stream(job.output) and not job.in_tree for job in jobs)
-        summary = report.summary(outcomes, copied=any(job.in_tree for job in jobs))
-        print(summary, file=sys.stderr if piped else sys.stdout)
-    return status
+
+def conclude(outcomes: list[Outcome], arguments: argparse.Namespace) -> Exit:
+    piped = not arguments.copies_tree and any(is_stream(o.output) for o in outcomes[:1])
+    report.print_report(outcomes, arguments, sys.stderr if piped else sys.stdout)
+    return report.exit_status(outcomes, check=arguments.check)

@@ -79,7 +79,7 @@ def _routes_of(name: str, to: Destination, taken: Container[str] | None) -> Iter
     if not os.path.isdir(name):
         yield Route.of(name, _output_for(name, os.path.basename(name), to))
         return
-    for path in images_in(name, without=to.output):
+    for path in images_in(name, without=to.output, may_be_empty=to.check):
         if os.path.isdir(path) or not is_image_name(os.path.basename(path)):
             yield Route.of(path, path)  # a folder that could not be listed, which fails in its turn
         elif (taken is None or extension_of(path) in taken) and _is_taken_from_folder(path, to):
@@ -97,7 +97,7 @@ def _is_taken_from_folder(path: str, to: Destination) -> bool:
 
 
 def _output_for(path: str, relative: str, to: Destination) -> str:
-    if to.in_place:
+    if to.in_place or to.excludes(path):
         return path
     extension = "." + (to.format or ("gif" if extension_of(path) == ".gif" else "png"))
     if to.output is None:

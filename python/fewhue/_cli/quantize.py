@@ -72,7 +72,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             check_alpha_fits(job, settings.palette["palette"], settings.max_pixels)
         return settings.convert(job, text, threads)
 
-    return pipeline.run_jobs(jobs, convert, arguments)
+    return pipeline.conclude(pipeline.run_jobs(jobs, convert, to, arguments), arguments)
 
 
 def _with_shared_palette(

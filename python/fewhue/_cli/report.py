@@ -1,10 +1,13 @@
 """What became of each file, as a summary, as JSON and as an exit status."""
 
+import argparse
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TextIO
 
 from .console import Exit, counted, size_text
 from .inputs import STANDARD_STREAM
+
+Status = Literal["written", "shrinkable", "kept", "up-to-date", "excluded", "failed"]
 
 
 class Outcome(NamedTuple):
@@ -12,7 +15,7 @@ class Outcome(NamedTuple):
 
     input: str
     output: str
-    status: Literal["written", "kept", "failed"]
+    status: Status
     input_bytes: int | None = None
     output_bytes: int | None = None
     colors: int | None = None
@@ -23,15 +26,15 @@ class Outcome(NamedTuple):
     lossless: bool | None = None
 
 
-def exit_status(outcomes: list[Outcome]) -> Exit:
+def exit_status(outcomes: list[Outcome], *, check: bool) -> Exit:
     """Return the status for the worst outcome."""
-    if any(outcome.status == "failed" for outcome in outcomes):
+    if any(outcome.status in ("failed", "shrinkable") for outcome in outcomes):
         return Exit.FAILED
-    missed = any(outcome.target_reached is False for outcome in outcomes)
+    missed = not check and any(outcome.target_reached is False for outcome in outcomes)
     return Exit.TARGET_NOT_REACHED if missed else Exit.OK
 
 
-def as_json(outcomes: list[Outcome]) -> str:
+def _as_json(outcomes: list[Outcome]) -> str:
     """Return every outcome and the totals."""
     import json
 
@@ -41,24 +44,37 @@ def as_json(outcomes: list[Outcome]) -> str:
     return json.dumps({"files": files, **totals}, indent=2)
 
 
-def summary(outcomes: list[Outcome], *, copied: bool = False) -> str:
+def summary(outcomes: list[Outcome], arguments: argparse.Namespace) -> str:
     """Return one line on the bytes saved."""
     before, after = _totals(outcomes)
-    statuses = Counter(outcome.status for outcome in outcomes)
+    statuses, check = Counter(outcome.status for outcome in outcomes), arguments.check
+    changed = statuses["written"] + statuses["shrinkable"]
     if len(outcomes) == 1 and statuses["written"]:
         only = outcomes[0]
         what = "standard output" if only.output == STANDARD_STREAM else only.output
         what += f", {counted(only.colors, 'colour')}" if only.colors else ""
     else:
-        what = f"{counted(statuses['written'], 'file')} written"
-        kept = "copied unchanged" if copied else "kept unchanged"
-        what += f", {statuses['kept']} {kept}" if statuses["kept"] else ""
-        what += f", {statuses['failed']} failed" if statuses["failed"] else ""
-    if not statuses["written"]:
+        kept = "copied unchanged" if arguments.copies_tree else "kept unchanged"
+        words: dict[Status, str] = {"kept": "would not" if check else kept}
+        words |= {"up-to-date": "up to date", "excluded": "excluded", "failed": "failed"}
+        what = f"{counted(changed, 'file')} {'would shrink' if check else 'written'}"
+        what += "".join(f", {statuses[s]} {word}" for s, word in words.items() if statuses[s])
+    if not changed:
         return what
-    change = f"{size_text(abs(before - after))} {'saved' if after <= before else 'larger'}"
-    share = abs(before - after) / before
-    return f"{what}: {size_text(before)} -> {size_text(after)}, {change} ({share:.0%})"
+    change = "to save" if check else "saved" if after <= before else "larger"
+    change = f"{size_text(abs(before - after))} {change} ({abs(before - after) / before:.0%})"
+    return f"{what}: {size_text(before)} -> {size_text(after)}, {change}"
+
+
+def print_report(outcomes: list[Outcome], arguments: argparse.Namespace, file: TextIO) -> None:
+    if arguments.json:
+        print(_as_json(outcomes))
+        return
+    for name, _, status, before, after, *_ in outcomes:
+        if status == "shrinkable":
+            print(f"{name}: {size_text(before or 0)} -> {size_text(after or 0)}")
+    if not arguments.quiet and not (len(outcomes) == 1 and outcomes[0].error):
+        print(summary(outcomes, arguments), file=file)
 
 
 def _totals(outcomes: list[Outcome]) -> tuple[int, int]:

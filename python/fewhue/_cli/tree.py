@@ -10,7 +10,7 @@ from .._files.base.names import extension_of, is_image_name, natural_key
 from .._files.image.opening import read_header
 from .console import UsageError
 from .inputs import is_stream
-from .job import Destination, Job, Route, bare, check_collisions, folded, image_job
+from .job import Destination, Job, Route, bare, check_collisions, folded, image_job, passed_over
 from .mirror import check_free
 from .plan import without_output
 
@@ -47,7 +47,7 @@ def _entries_of(name: str, to: Destination) -> Iterator[_Entry]:
         root = Route.of(name, to.output)
         yield from _walk(root, root.output_key, False, to)
     else:
-        output = os.path.join(to.output, _output_name(os.path.basename(name), to))
+        output = os.path.join(to.output, _output_name(name, to))
         yield _Entry(Route.of(name, output), is_node=is_stream(name))
 
 
@@ -64,7 +64,7 @@ def _walk(folder: Route, excluded: str, in_hidden: bool, to: Destination) -> Ite
     for item in items:
         is_hidden = in_hidden or item.name.startswith(".")
         is_folder = item.is_dir(follow_symlinks=False)
-        name = item.name if is_hidden or not os.path.isfile(item) else _output_name(item.name, to)
+        name = item.name if is_hidden or not os.path.isfile(item) else _output_name(item.path, to)
         # Links are replaced and not followed, so the keys must not follow them either.
         route = Route(
             item.path,
@@ -86,8 +86,10 @@ def _is_plain_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
-def _output_name(name: str, to: Destination) -> str:
-    return f"{os.path.splitext(name)[0]}.{to.format}" if to.format and is_image_name(name) else name
+def _output_name(path: str, to: Destination) -> str:
+    name = os.path.basename(path)
+    is_converted = to.format and is_image_name(name) and not to.excludes(path)
+    return f"{os.path.splitext(name)[0]}.{to.format}" if is_converted else name
 
 
 def _job(entry: _Entry, to: Destination) -> Job | None:
@@ -100,6 +102,8 @@ def _job(entry: _Entry, to: Destination) -> Job | None:
     if route.input_key == route.output_key:
         return image_job(route, to) if format and not entry.is_hidden else None
     job = Job(name, name, output, copy=output, in_tree=True, is_node=entry.is_node)
+    if skipped := passed_over(job, to):
+        return skipped
     try:
         check_free(output, force=to.force)
         if is_converted:

@@ -1,0 +1,50 @@
+"""Finding where a result differs most from its original, and in which frame."""
+
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+
+from .._files.animation.read import read_animation
+from .._files.base.aliases import Source
+from .._files.color.color_text import parse_color
+
+_SQUARE = 4  # The eye forgives noise, so the mean colours of such squares are compared.
+
+
+class Spot(NamedTuple):
+    """Two RGBA frames in sRGB, and their worst place."""
+
+    before: Image.Image
+    after: Image.Image
+    x: int
+    y: int
+    milliseconds: float
+
+
+def worst_spot(original: Source, result: Source, max_pixels: int, background: str | None) -> Spot:
+    def frames(source: Source) -> Iterator[tuple[Image.Image, float, float]]:
+        now = 0.0
+        for frame, milliseconds in read_animation(source, max_pixels).frames:
+            image = frame.image.convert("RGBA")
+            if background:
+                page = Image.new("RGBA", image.size, parse_color(background))
+                image = Image.alpha_composite(page, image)
+            yield image, now, (now := now + milliseconds)
+
+    def spots() -> Iterator[tuple[int, Spot]]:
+        shown = frames(result)
+        after, _, end = next(shown)
+        for before, since, until in frames(original):  # The result may have merged some.
+            while end <= (since + until) / 2 and (following := next(shown, None)):
+                after, _, end = following
+            means = [image.convert("RGBa").reduce(_SQUARE) for image in (before, after)]
+            error = reduce(ImageChops.lighter, ImageChops.difference(*means).split())
+            level = max(level for level, count in enumerate(error.histogram()) if count)
+            row, column = divmod(error.tobytes().index(level), error.width)
+            x, y = (_SQUARE * place + _SQUARE // 2 for place in (column, row))
+            x, y = (x, y) if level else (before.width // 2, before.height // 2)
+            yield level, Spot(before, after, x, y, since)
+
+    return max(spots(), key=lambda found: found[0])[1]
