@@ -84,7 +84,7 @@ def _stop(*_: object) -> None:
 def _parse(argv: list[str]) -> argparse.Namespace:
     # A hook or a pattern may bring along a picture whose name reads as an option.
     argv = [
-        f"./{w}" if w[:1] == "-" and is_image_name(w) and os.path.isfile(w) else w for w in argv
+        f"./{w}" if w[:1] == "-" and os.path.isfile(w) and is_image_name(w) else w for w in argv
     ]
     first = argv[0] if argv else "--help"
     is_word = first.isalnum() and not os.path.exists(first)  # perhaps a mistyped command

@@ -4,6 +4,7 @@ import argparse
 import io
 import math
 import os
+import re
 from base64 import b64encode
 from bisect import insort
 from contextlib import suppress
@@ -23,6 +24,7 @@ _MOST_VIEWS = 200
 _MOST_VIEW_BYTES = 40_000_000
 _WINDOW = 800  # the side of the part of a larger picture that is held
 _ROWS_IN_GROUP = 200  # A browser lays out only the groups that are in sight.
+_CHANGED = ("written", "shrinkable")
 _START = b'<!doctype html>\n<meta charset="utf-8">\n<meta name="generator" content="fewhue">'
 
 
@@ -59,23 +61,21 @@ class Page:
         groups = (rows[at : at + _ROWS_IN_GROUP] for at in range(0, len(rows), _ROWS_IN_GROUP))
         files = "".join(f"<section>\n{''.join(group)}</section>\n" for group in groups)
         totals = escape(summary(listed, self._arguments))
-        page = Path(__file__).with_suffix(".html").read_text("utf-8").replace("@FILES", "@TOTALS")
-        start, middle, end = page.split("@TOTALS")
+        page = Path(__file__).with_suffix(".html").read_text("utf-8")
+        start, middle, end = re.split("@TOTALS|@FILES", page)
         return (start + totals + middle + files + end).encode(errors="backslashreplace")
 
 
 def _is_listed(outcome: Outcome) -> bool:
     """Leave out the other files that a tree brings along."""
-    return bool(outcome.error or outcome.score is not None) or is_image_name(
-        os.path.basename(outcome.input)
-    )
+    is_image = outcome.score is not None or is_image_name(os.path.basename(outcome.input))
+    return is_image or bool(outcome.error)
 
 
 def _rank(outcome: Outcome) -> tuple[bool, bool, bool, float, str]:
-    is_unchanged = outcome.status not in ("written", "shrinkable")
     score = math.inf if outcome.score is None else outcome.score
     is_fine = outcome.target_reached is not False
-    return not outcome.error, is_fine, is_unchanged, score, outcome.output
+    return not outcome.error, is_fine, outcome.status not in _CHANGED, score, outcome.output
 
 
 def _row(outcome: Outcome, view: str) -> str:
@@ -84,9 +84,13 @@ def _row(outcome: Outcome, view: str) -> str:
     if before and after:
         sizes = [size_text(before), size_text(after), f"{1 - after / before:.0%}"]
     score = "" if outcome.score is None else f"{outcome.score:.1f}"
-    note = outcome.error or outcome.left_alone or ("lossless" if outcome.lossless else "")
-    note = "it would miss the least quality" if outcome.target_reached is False else note
-    cells = [outcome.input, *sizes, score, ": ".join(filter(None, [outcome.status, note]))]
+    note = outcome.error or outcome.left_alone or ""
+    if outcome.target_reached is False:
+        note = "it would miss the least quality"
+    elif outcome.lossless and outcome.status in _CHANGED:
+        note = "lossless"
+    status = ": ".join(filter(None, [outcome.status, note.removeprefix(f"{outcome.input}: ")]))
+    cells = [outcome.input, *sizes, score, status]
     row = "".join(f"<span>{escape(cell)}</span>" for cell in cells)
     return f'<div class="row {outcome.status}">{row}</div>{view}\n'
 
@@ -98,9 +102,11 @@ def _view(spot: Spot, is_animated: bool) -> str:
         for place, side in ((spot.x, width), (spot.y, height))
     )
     box = left, top, min(left + _WINDOW, width), min(top + _WINDOW, height)
-    caption = f"{width}x{height}, worst at {spot.x}, {spot.y}"
-    caption += f" in the frame at {spot.milliseconds / 1000:.2f} s" * is_animated
-    caption += ". Only the part around it is shown." * (max(width, height) > _WINDOW)
+    caption = f"{width}x{height}"
+    if spot.error:
+        caption += f", worst at {spot.x}, {spot.y}"
+        caption += f" in the frame at {spot.milliseconds / 1000:.2f} s" * is_animated
+    caption += ". Only a part is shown." * (max(width, height) > _WINDOW)
     layers = ""
     for name, image in ("before", spot.before), ("after", spot.after):
         image.crop(box).save(png := io.BytesIO(), "png", compress_level=3)

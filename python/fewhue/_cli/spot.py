@@ -20,6 +20,7 @@ class Spot(NamedTuple):
     after: Image.Image
     x: int
     y: int
+    error: int  # in levels
     milliseconds: float
 
 
@@ -33,7 +34,7 @@ def worst_spot(original: Source, result: Source, max_pixels: int, background: st
                 image = Image.alpha_composite(page, image)
             yield image, now, (now := now + milliseconds)
 
-    def spots() -> Iterator[tuple[int, Spot]]:
+    def spots() -> Iterator[Spot]:
         shown = frames(result)
         after, _, end = next(shown)
         for before, since, until in frames(original):  # The result may have merged some.
@@ -45,6 +46,6 @@ def worst_spot(original: Source, result: Source, max_pixels: int, background: st
             row, column = divmod(error.tobytes().index(level), error.width)
             x, y = (_SQUARE * place + _SQUARE // 2 for place in (column, row))
             x, y = (x, y) if level else (before.width // 2, before.height // 2)
-            yield level, Spot(before, after, x, y, since)
+            yield Spot(before, after, x, y, level, since)
 
-    return max(spots(), key=lambda found: found[0])[1]
+    return max(spots(), key=lambda spot: spot.error)

@@ -16,7 +16,7 @@ _IMAGE_NAME = r"(?i)[^.].*\.(a?png|jpe?g|jpe|jfif|gif|webp|avif|bmp|tiff?|tga|jp
 
 def is_image_name(name: str) -> bool:
     """Tell whether a search of a folder takes this file. One that is named is always tried."""
-    return re.fullmatch(_IMAGE_NAME, name) is not None
+    return re.fullmatch(_IMAGE_NAME, name, re.DOTALL) is not None
 
 
 def format_for(
