@@ -16,7 +16,6 @@ import fewhue
 from fewhue._api.frames import Frames
 from fewhue._api.images import Reader
 from fewhue._files.animation import read, video_pixels
-from fewhue._files.animation.framing import Framing
 
 av = pytest.importorskip("av")
 
@@ -53,7 +52,7 @@ def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None
 
 def frames_of(source, fps=None, width=None, clip=None, passes=1, threads=None):
     with ExitStack() as stack:
-        wanted = {"fps": fps, "framing": Framing(width=width), "clip": clip, "threads": threads}
+        wanted = {"fps": fps, "size": (width, None), "clip": clip, "threads": threads}
         frames = Frames(stack, source, Reader(max_pixels=10**8), **wanted)
         if passes > 1:
             frames.repeat()

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from .. import _core
-from .._files.animation.framing import Framing
 from .._files.animation.video import video_format
 from .._files.base.aliases import ColorLike, PaletteLike, Source, Target
 from .._files.base.atomic import atomic_output
@@ -112,9 +111,9 @@ def save_animation(
     tags = metadata.untagged if metadata else _notice_of(frames)
 
     with ExitStack() as stack:
-        timing = {"duration": duration, "fps": fps, "speed": speed, "clip": clip}
-        framing = Framing(crop, width, height)
-        timed = Frames(stack, frames, reader, framing=framing, threads=threads, **timing)
+        timing: dict[str, Any] = {"duration": duration, "fps": fps, "speed": speed, "clip": clip}
+        size = width, height
+        timed = Frames(stack, frames, reader, crop=crop, size=size, threads=threads, **timing)
         repeats = timed.loop if loop is _Loop.OF_SOURCE else loop
         repeats = None if repeats is None else integer("loop", repeats, 0, 65535)
 

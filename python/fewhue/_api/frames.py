@@ -10,10 +10,10 @@ from typing import IO, Any
 
 from PIL import Image
 
-from .._files.animation.framing import Framer, Framing
+from .._files.animation.framing import Framing
 from .._files.animation.read import read_animation, shown_for
 from .._files.animation.timing import chosen, clipped
-from .._files.animation.video import Wanted, read_video, video_format
+from .._files.animation.video import read_ahead, read_video, video_format
 from .._files.base.names import is_image_name, natural_key
 from .._files.base.source import rewindable
 from .._files.color.metadata import tags_of
@@ -47,7 +47,8 @@ class Frames:
         fps: Any = None,
         speed: Any = 1,
         clip: Any = None,
-        framing: Framing = Framing(),  # noqa: B008
+        crop: Any = None,
+        size: tuple[Any, Any] = (None, None),
         threads: int | None = None,
     ) -> None:
         if fps is not None and (duration is not None or not 0 < number("fps", fps) < math.inf):
@@ -56,7 +57,11 @@ class Frames:
             raise ValueError(f"speed must be above 0, not {speed}")
         self._stack, self._reader, self._threads = stack, reader, threads
         self._duration, self._fps, self._speed = duration, fps, float(speed)
-        self._clip, self._framing = _checked_clip(clip), _checked_framing(*framing)
+        self._clip, self._crop = _checked_clip(clip), _checked_crop(crop)
+        self._width, self._height = (
+            side if side is None else integer(name, side, 1, 65535)
+            for name, side in zip(("width", "height"), size, strict=True)
+        )
         self._replay: _Spool | None = None
         self.loop: int | None = 0
         self.is_animated_image = False
@@ -93,7 +98,7 @@ class Frames:
 
     def size_to_beat(self, format: str) -> int | None:
         """After a pass, return the bytes of a file in this format that was scaled down."""
-        if not self._framer.has_shrunk:
+        if not self._framing.has_shrunk:
             return None
         with opened(self._source) as (image, file):
             return file.seek(0, os.SEEK_END) if file and image.format == format.upper() else None
@@ -101,11 +106,11 @@ class Frames:
     def _read(self) -> Timed:
         source, limit = self._source, self._reader.max_pixels
         rate = self._fps and self._fps / self._speed  # by the source's clock
-        self._framer = Framer(self._framing, limit)
+        self._framing = Framing(self._crop, self._width, self._height, limit)
         timed: Iterable[tuple[Any, float]]
         if self._is_video:
-            wanted = Wanted(rate, self._framing, self._clip, limit, self._threads)
-            video, rate = read_video(source, wanted), None
+            video, rate = read_video(source, self._framing, rate, self._clip, self._threads), None
+            video = video if self._threads == 1 else read_ahead(video)
             timed = self._with_duration(self._stack.enter_context(closing(video)))
         elif is_file(source):
             timed = self._with_duration(clipped(read_animation(source, limit).frames, self._clip))
@@ -141,13 +146,13 @@ class Frames:
 
     def _framed(self, image: Any) -> Input:
         if isinstance(image, Picture):
-            return self._reader.borrow(image._replace(image=self._framer(image.image)))
+            return self._reader.borrow(image._replace(image=self._framing(image.image)))
         frame = self._reader.borrow(image)
-        if not any(self._framing):
+        if not (self._crop or self._width or self._height):
             return frame
         from .arrays import image_of
 
-        return frame._replace(samples=samples_of(self._framer(image_of(frame.samples))))
+        return frame._replace(samples=samples_of(self._framing(image_of(frame.samples))))
 
 
 def _checked_clip(clip: Any) -> tuple[float, float]:
@@ -158,14 +163,11 @@ def _checked_clip(clip: Any) -> tuple[float, float]:
     return begin, end
 
 
-def _checked_framing(crop: Any, width: Any, height: Any) -> Framing:
-    if crop is not None:
-        if not isinstance(crop, Iterable) or len(crop := tuple(crop)) != 4:
-            raise TypeError(f"crop must be (x, y, width, height), not {crop!r}")
-        names = "crop's x", "crop's y", "crop's width", "crop's height"
-        crop = tuple(map(integer, names, crop, (0, 0, 1, 1)))
-    sides = {"width": width, "height": height}
-    return Framing(crop, *(n if n is None else integer(k, n, 1, 65535) for k, n in sides.items()))
+def _checked_crop(crop: Any) -> tuple[int, ...] | None:
+    if crop is not None and (not isinstance(crop, Iterable) or len(crop := tuple(crop)) != 4):
+        raise TypeError(f"crop must be (x, y, width, height), not {crop!r}")
+    names = "crop's x", "crop's y", "crop's width", "crop's height"
+    return crop and tuple(map(integer, names, crop, (0, 0, 1, 1)))
 
 
 class _Spool:

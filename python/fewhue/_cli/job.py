@@ -4,7 +4,7 @@ import argparse
 import os
 import stat
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import IO, Literal, NamedTuple
 
@@ -40,23 +40,6 @@ class Destination(NamedTuple):
         return cls(**{name: getattr(arguments, name) for name in cls._fields if name in arguments})
 
 
-class Route(NamedTuple):
-    """An input and its output, each with a key that is equal for two names of one file."""
-
-    input: str
-    output: str
-    input_key: str
-    output_key: str
-
-    @classmethod
-    def of(cls, name: str, output: str) -> "Route":
-        return cls(name, output, identity(name), identity(output))
-
-    @property
-    def in_place(self) -> bool:
-        return self.input_key == self.output_key and not is_stream(self.output)
-
-
 class Job(NamedTuple):
     """One input and its output. With a `problem`, there is nothing to do but report it.
 
@@ -64,9 +47,10 @@ class Job(NamedTuple):
     """
 
     name: str
-    source: str | IO[bytes]
     output: str
-    in_place: bool = False
+    keys: tuple[str, str]  # the `identity` of each
+    in_place: bool
+    source: str | IO[bytes]
     format: str = ""
     header: Header | None = None
     problem: Exception | None = None
@@ -74,7 +58,13 @@ class Job(NamedTuple):
     in_tree: bool = False  # Its output gets its access rights.
     is_hidden: bool = False  # It is in a tree, and keeps its pixels.
     is_node: bool = False  # It is a link or a FIFO in a tree, which is made again and never read.
+    is_folder: bool = False
     skipped: Literal["excluded", "up-to-date", None] = None  # Only its `copy` is still to be made.
+
+    @classmethod
+    def of(cls, name: str, output: str) -> "Job":
+        keys = identity(name), identity(output)
+        return cls(name, output, keys, keys[0] == keys[1] and not is_stream(output), name)
 
     @property
     def is_mirrored(self) -> bool:
@@ -91,12 +81,17 @@ def folded(path: str) -> str:
     return path.casefold() if sys.platform in ("darwin", "win32") else path
 
 
-def check_collisions(routes: list[Route], jobs: list[Job]) -> None:
+def distinct(jobs: Iterable[Job]) -> list[Job]:
+    """A file that is given twice counts once."""
+    return list({job.keys: job for job in jobs}.values())
+
+
+def check_collisions(jobs: list[Job]) -> None:
     """Refuse a run whose outputs would write over each other or over an input."""
-    copies = [Route.of(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
-    inputs = {route.input_key for route in routes}
+    copies = [Job.of(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
+    inputs = {job.keys[0] for job in jobs}
     writers: dict[str, str] = {}
-    for name, output, own, target in routes + copies:
+    for name, output, (own, target), *_ in jobs + copies:
         if target in writers:
             raise UsageError(f"{writers[target]} and {name} would both be written to {output}")
         if target in inputs and target != own:
@@ -125,12 +120,9 @@ def passed_over(job: Job, to: Destination) -> Job | None:
     return job._replace(skipped="excluded", copy=None if job.in_place else job.output)
 
 
-def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -> Job:
+def looked_into(job: Job, to: Destination, *, output_is_named: bool = False) -> Job:
     """Look into an image. What is wrong with it becomes the problem of its job alone."""
-    name, output = route.input, route.output
-    job = Job(name, name, output, route.in_place)
-    if skipped := passed_over(job, to):
-        return skipped
+    name, output = job.name, job.output
     try:
         check_output(output, force=to.force or to.in_place)
         job = job._replace(source=source_for(name))
@@ -157,7 +149,7 @@ def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -
         copy = output
     elif to.output and to.skip_if_larger and not output_is_named:
         copy = os.path.splitext(output)[0] + _fitting_extension(name, header)
-    if copy and not is_stream(copy) and identity(copy) == identity(name):
+    if copy and not is_stream(copy) and identity(copy) == job.keys[0]:
         copy = None
     return job._replace(format=format, header=header, copy=copy)
 

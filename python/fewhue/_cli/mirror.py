@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from .._files.base.atomic import copy_access, open_private, replacing
-from .job import Route
+from .job import Job
 from .outputs import make_parent
 
 
@@ -21,7 +21,7 @@ def check_free(name: str, *, force: bool) -> None:
 
 
 @contextmanager
-def folders_made(folders: list[Route], root: str, *, force: bool) -> Iterator[None]:
+def folders_made(folders: list[Job], root: str, *, force: bool) -> Iterator[None]:
     """Make the folders, and give them their rights afterwards, since those may forbid writing."""
     with ExitStack() as afterwards:
         for original, copy, *_ in folders:

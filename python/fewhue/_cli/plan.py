@@ -10,15 +10,15 @@ from collections.abc import Container, Iterator
 from .._files.base.names import WRITTEN_FORMATS, extension_of, format_for, is_image_name
 from .console import UsageError, checking_arguments
 from .inputs import STANDARD_STREAM, images_in, is_stream
-from .job import Destination, Job, Route, check_collisions, identity, image_job
+from .job import Destination, Job, check_collisions, distinct, identity, looked_into, passed_over
 
 
 def plan(names: list[str], to: Destination, taken: Container[str] | None = None) -> list[Job]:
     """Return the jobs, or raise UsageError. `taken` limits the extensions taken from folders."""
     named = named_output(names, to)
-    routes = [Route.of(names[0], named)] if named else _routes(names, to, taken)
-    jobs = [image_job(route, to, output_is_named=bool(named)) for route in routes]
-    check_collisions(routes, jobs)
+    found = [Job.of(names[0], named)] if named else _found(names, to, taken)
+    jobs = [passed_over(j, to) or looked_into(j, to, output_is_named=bool(named)) for j in found]
+    check_collisions(jobs)
     return jobs
 
 
@@ -58,37 +58,33 @@ def without_output(names: list[str], to: Destination) -> list[str]:
     return names
 
 
-def _routes(names: list[str], to: Destination, taken: Container[str] | None) -> list[Route]:
-    """Name an output after each input. A file that is given twice counts once."""
-    found = (route for name in without_output(names, to) for route in _routes_of(name, to, taken))
-    routes = list({(route.input_key, route.output_key): route for route in found}.values())
+def _found(names: list[str], to: Destination, taken: Container[str] | None) -> list[Job]:
+    jobs = distinct(job for name in without_output(names, to) for job in _jobs_of(name, to, taken))
     if to.output is None and not to.in_place:
         # The pattern *.png brings along the results of an earlier run.
-        results = {route.output_key for route in routes if route.input != route.output}
-        routes = [route for route in routes if route.input_key not in results]
-    if not routes and not to.in_place:
+        results = {job.keys[1] for job in jobs if job.name != job.output}
+        jobs = [job for job in jobs if job.keys[0] not in results]
+    if not jobs and not to.in_place:
         raise UsageError(
             "there is no PNG or GIF, other than earlier results; use -o"
             if taken
             else f"there is no image, other than earlier results, whose names end in {to.suffix}"
         )
-    return routes
+    return jobs
 
 
-def _routes_of(name: str, to: Destination, taken: Container[str] | None) -> Iterator[Route]:
+def _jobs_of(name: str, to: Destination, taken: Container[str] | None) -> Iterator[Job]:
     if not os.path.isdir(name):
-        yield Route.of(name, _output_for(name, os.path.basename(name), to))
+        yield _job_for(name, os.path.basename(name), to)
         return
     for path in images_in(name, without=to.output, may_be_empty=to.check):
         if os.path.isdir(path) or not is_image_name(os.path.basename(path)):
-            yield Route.of(path, path)  # a folder that could not be listed, which fails in its turn
+            yield Job.of(path, path)  # a folder that could not be listed, which fails in its turn
         elif (taken is None or extension_of(path) in taken) and _is_taken_from_folder(path, to):
-            yield Route.of(path, _output_for(path, os.path.relpath(path, name), to))
+            yield _job_for(path, os.path.relpath(path, name), to)
 
 
 def _is_taken_from_folder(path: str, to: Destination) -> bool:
-    if is_stream(path):  # Reading a FIFO would wait for ever.
-        return False
     if to.in_place:
         # A link may lead out of the folder. If it does not, its file is found anyway.
         return not os.path.islink(path)
@@ -96,10 +92,10 @@ def _is_taken_from_folder(path: str, to: Destination) -> bool:
     return to.output is not None or not is_earlier_result
 
 
-def _output_for(path: str, relative: str, to: Destination) -> str:
+def _job_for(path: str, relative: str, to: Destination) -> Job:
     if to.in_place or to.excludes(path):
-        return path
+        return Job.of(path, path)
     extension = "." + (to.format or ("gif" if extension_of(path) == ".gif" else "png"))
     if to.output is None:
-        return os.path.splitext(path)[0] + to.suffix + extension
-    return os.path.join(to.output, os.path.splitext(relative)[0] + extension)
+        return Job.of(path, os.path.splitext(path)[0] + to.suffix + extension)
+    return Job.of(path, os.path.join(to.output, os.path.splitext(relative)[0] + extension))

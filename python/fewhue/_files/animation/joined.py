@@ -8,6 +8,8 @@ import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from ..image.gif import table_bytes
+
 # After bytes that are no image, and in formats that we do not follow, the next image is where so
 # many bytes of the header come again.
 _HEADER_BYTES = 12
@@ -22,9 +24,7 @@ _TIFF_SIZES = {3: 2, 4: 4, 5: 8, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4}  # by t
 def split_images(data: bytes) -> Iterator[bytes]:
     """Yield each file, with whatever trails it. A damaged one is left for its decoder to name."""
     start = 0
-    with suppress(
-        LookupError, OverflowError, ValueError, struct.error
-    ):  # There is no further image.
+    with suppress(LookupError, OverflowError, ValueError, struct.error):  # no further image
         while True:
             following = _next_start(data, start)
             yield data[start:following]
@@ -82,12 +82,9 @@ def _extras(data: bytes, start: int) -> int:
 
 
 def _gif_end(data: bytes, at: int) -> int:
-    def table(flags: int) -> int:
-        return 6 << (flags & 7) if flags & 0x80 else 0
-
-    at += 13 + table(data[at + 10])
+    at += 13 + table_bytes(data[at + 10])
     while data[at] in b",!":
-        at += 2 if data[at] == ord("!") else 11 + table(data[at + 9])
+        at += 2 if data[at] == ord("!") else 11 + table_bytes(data[at + 9])
         while data[at]:
             at += data[at] + 1
         at += 1

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing
 from importlib import import_module
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base.source import DecodeError, binary_file, check_size, decoding, name_of
 from ..image.read import Picture
@@ -35,16 +35,6 @@ _SIGNATURES = {
 _HEAD_BYTES = 768
 
 
-class Wanted(NamedTuple):
-    """What a caller asks of a video."""
-
-    fps: float | None
-    framing: Framing
-    clip: tuple[float, float]
-    max_pixels: int
-    threads: int | None
-
-
 def video_format(source: Any) -> str | None:
     """Tell a video by its first bytes. A pipe is not consumed, and needs `peek` to be told."""
     head = b""
@@ -65,22 +55,21 @@ def _is_pipe(source: Any) -> bool:
     return hasattr(source, "seekable") and not source.closed and not source.seekable()
 
 
-def read_video(source: Any, wanted: Wanted) -> Generator[tuple[Picture, float]]:
-    """Yield upright sRGB frames with their milliseconds. The next is made while one is used."""
+def read_ahead(frames: Generator[tuple[Picture, float]]) -> Generator[tuple[Picture, float]]:
+    """Make the next frame while one is used."""
     from concurrent.futures import ThreadPoolExecutor
 
-    frames = _frames(source, wanted)
     with closing(frames), ThreadPoolExecutor(1) as thread:
-        if wanted.threads == 1:
-            yield from frames
-            return
         coming = thread.submit(next, frames, None)
         while frame := coming.result():
             coming = thread.submit(next, frames, None)
             yield frame
 
 
-def _frames(source: Any, wanted: Wanted) -> Generator[tuple[Picture, float]]:
+def read_video(
+    source: Any, framing: Framing, fps: float | None, clip: tuple[float, float], threads: int | None
+) -> Generator[tuple[Picture, float]]:
+    """Yield upright sRGB frames with their milliseconds, scaled already where that is quicker."""
     with decoding(name_of(source)), ExitStack() as stack:
         if (format := video_format(source)) == "playlist":
             raise DecodeError("a playlist is not read; give the video file itself")
@@ -98,16 +87,14 @@ def _frames(source: Any, wanted: Wanted) -> Generator[tuple[Picture, float]]:
             if int(av.__version__.split(".")[0]) < 19:  # Later ones accept any title unasked.
                 options["metadata_errors"] = "replace"
             container = stack.enter_context(av.open(file, "r", format, **options))
-            track, limit = Track(av, container, wanted.threads), wanted.max_pixels
+            track, limit = Track(av, container, threads), framing.max_pixels
             check_size((track.stream.width, track.stream.height), limit)
-            timed = track.within(*wanted.clip, not _is_pipe(file))
+            timed = track.within(*clip, not _is_pipe(file))
             if (first := next(timed, None)) is None:
                 cause = f"; {track.early_end}" if track.early_end else ""
-                raise DecodeError(
-                    f"the video has no frames from {wanted.clip[0]:g} seconds on{cause}"
-                )
-            convert = Converter(av, track, first[0], wanted.framing, limit)
-            frames = chosen(itertools.chain([first], timed), wanted.fps, convert)
+                raise DecodeError(f"the video has no frames from {clip[0]:g} seconds on{cause}")
+            convert = Converter(av, track, first[0], framing)
+            frames = chosen(itertools.chain([first], timed), fps, convert)
             for count, frame in enumerate(frames, 1):
                 check_length(count, convert.size, limit)
                 yield frame

@@ -1,7 +1,7 @@
 """From a decoded video frame to the upright sRGB picture that a player shows."""
 
-import collections
 import struct
+from collections import defaultdict
 from typing import Any
 
 from PIL import Image
@@ -11,7 +11,7 @@ from ..base.source import DecodeError, check_size
 from ..color.metadata import Metadata
 from ..color.srgb import to_srgb
 from ..image.read import Picture
-from .framing import Framing, is_multiple
+from .framing import Framing, is_multiple, whole
 from .video_track import Track
 
 # SWS_BICUBIC, FULL_CHR_H_INT, ACCURATE_RND and BITEXACT, as PyAV 17 has names for only the first.
@@ -28,7 +28,7 @@ _NEARLY_SQUARE = 0.01  # Pixels this close to square are not worth the blur of r
 class Converter:
     """Gives every frame the size and the turn of the first. What swscale can scale, it does."""
 
-    def __init__(self, av: Any, track: Track, first: Any, framing: Framing, limit: int) -> None:
+    def __init__(self, av: Any, track: Track, first: Any, framing: Framing) -> None:
         matrix, aspect = track.display_matrix, track.stream.sample_aspect_ratio
         a, b, _, c, d = struct.unpack_from("5i", matrix) if matrix else (1, 0, 0, 0, 1)
         turned, way = abs(b) > abs(a), Image.Transpose
@@ -36,14 +36,11 @@ class Converter:
         self._turns += [way.FLIP_TOP_BOTTOM] * ((b if turned else d) < 0)
         aspect = aspect if aspect and abs(aspect - 1) > _NEARLY_SQUARE else 1
         natural = float(first.width * aspect), first.height
-        lying = Framing(None, framing.height, framing.width)
-        self.size = (lying if turned else framing).size_for(natural)
+        self.size = framing.size_for(*natural[::-1])[::-1] if turned else framing.size_for(*natural)
         if framing.crop or is_multiple(self.size, natural):  # It may be pixel art.
-            self.size = Framing().size_for(natural)
-        check_size(self.size, limit)
-        self._scalers: dict[str, Any] = collections.defaultdict(
-            av.video.reformatter.VideoReformatter
-        )
+            self.size = whole(natural[0]), natural[1]
+        check_size(self.size, framing.max_pixels)
+        self._scalers: dict[str, Any] = defaultdict(av.video.reformatter.VideoReformatter)
 
     def __call__(self, frame: Any) -> Picture:
         tags, space = _color_space(frame)

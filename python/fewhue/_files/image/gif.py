@@ -31,7 +31,7 @@ class StoredFrame(NamedTuple):
     def decoded(self) -> Image.Image:
         """Return its rectangle as RGBA."""
         flags = self.block[_FRAME_END - 1]
-        start = _FRAME_END + _table_bytes(flags)
+        start = _FRAME_END + table_bytes(flags)
         coding = self.block[start], bool(flags & 0x40), -1
         image = Image.frombytes("P", self.size, self.block[start + 1 :], "gif", *coding)
         image.putpalette((self.block[_FRAME_END:start] or self.global_table).ljust(768, b"\0"))
@@ -60,13 +60,13 @@ def blocks(file: IO[bytes]) -> Iterator[bytes]:
     """
     file.seek(0)
     block = _read(file, _SCREEN_END)
-    yield block + _read(file, _table_bytes(block[10]))
+    yield block + _read(file, table_bytes(block[10]))
     may_end = False
     while block != b";":
         block = (file.read(1) or b";") if may_end else _read(file, 1)
         if block == FRAME:
             block += _read(file, _FRAME_END - 1)
-            block += _read(file, _table_bytes(block[-1]) + 1) + _sub_blocks(file)
+            block += _read(file, table_bytes(block[-1]) + 1) + _sub_blocks(file)
         elif block == EXTENSION:
             block += _read(file, 1) + _sub_blocks(file)
         if block != b"\0":
@@ -82,7 +82,7 @@ def comment_in(block: bytes) -> bytes:
     return b"".join(parts)
 
 
-def _table_bytes(flags: int) -> int:
+def table_bytes(flags: int) -> int:
     return 6 << (flags & 7) if flags & 0x80 else 0
 
 

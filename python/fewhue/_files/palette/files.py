@@ -3,7 +3,7 @@
 import os
 import re
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, cast
 
 from PIL import Image
@@ -23,13 +23,11 @@ from .named import NAMES, named_palette
 
 _MAX_COLORS = 256
 _MAX_FILE_BYTES = 1_000_000  # 256 colours with long names take a fiftieth of this.
-
-
 _SWATCH_COLUMNS = 16
 _LARGEST_SQUARE = 256
 
 
-def _write_swatch(colors: list[Color], side: int | None = None) -> bytes:
+def _write_swatch(colors: list[Color], side: int | None) -> bytes:
     columns = min(len(colors), _SWATCH_COLUMNS) if side else len(colors)
     rows = -(-len(colors) // columns)
     places = bytes(min(place, len(colors) - 1) for place in range(rows * columns))
@@ -38,22 +36,15 @@ def _write_swatch(colors: list[Color], side: int | None = None) -> bytes:
     return encode_image("png", packed_rgba(colors), samples_of(grid), Metadata())
 
 
-_READERS = {
-    ".gpl": formats.read_gpl,
-    ".hex": formats.read_hex,
-    ".txt": formats.read_hex,  # as Paint.NET names its palettes
-    ".act": formats.read_act,
-    ".pal": formats.read_pal,
-    ".json": formats.read_json,
+_FORMATS = {
+    ".gpl": (formats.read_gpl, formats.write_gpl),
+    ".hex": (formats.read_hex, formats.write_hex),
+    ".act": (formats.read_act, formats.write_act),
+    ".pal": (formats.read_pal, formats.write_pal),
+    ".json": (formats.read_json, formats.write_json),
 }
-_WRITERS: dict[str, Callable[[list[Color]], bytes]] = {
-    ".gpl": formats.write_gpl,
-    ".hex": formats.write_hex,
-    ".act": formats.write_act,
-    ".pal": formats.write_pal,
-    ".json": formats.write_json,
-    ".png": _write_swatch,
-}
+# Paint.NET names its palettes .txt.
+_READERS = {name: read for name, (read, _) in _FORMATS.items()} | {".txt": formats.read_hex}
 
 
 def load_palette(path: PaletteLike) -> Uint8Array:
@@ -123,14 +114,14 @@ def save_palette(palette: PaletteLike, path: StrPath, *, swatch: int | None = No
     extension, colors = palette_extension(path), read_palette(palette)
     if swatch is not None and (extension != ".png" or not 1 <= swatch <= _LARGEST_SQUARE):
         raise ValueError(f"swatch is for a .png, and is a side of 1 to {_LARGEST_SQUARE} pixels")
-    data = _write_swatch(colors, swatch) if swatch else _WRITERS[extension](colors)
+    data = _write_swatch(colors, swatch) if extension == ".png" else _FORMATS[extension][1](colors)
     with atomic_output(path) as file:
         file.write(data)
 
 
 def palette_extension(path: StrPath) -> str:
     """Return the extension of a path, if `save_palette` can write it."""
-    return format_for(path, None, {extension: extension for extension in _WRITERS})
+    return format_for(path, None, {extension: extension for extension in (*_FORMATS, ".png")})
 
 
 def _uniform(colors: list[Color]) -> list[Color]:
