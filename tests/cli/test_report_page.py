@@ -88,6 +88,12 @@ def test_the_worst_spot_is_found_in_its_frame_though_frames_were_merged():
     assert np.array_equal(spot.before.convert("RGB"), photo(1))
 
 
+def test_a_background_is_no_difference():
+    Image.new("RGBA", (8, 8), (255, 0, 0, 0)).save("a.png")
+    Image.new("RGB", (8, 8), "white").save("b.png")
+    assert [worst_spot("a.png", "b.png", 64, color).error for color in ("white", None)] == [0, 255]
+
+
 def test_a_report_replaces_an_earlier_one_but_no_other_file():
     save("in/a.png")
     Path("in/index.html").write_text("mine")

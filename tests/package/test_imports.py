@@ -87,3 +87,4 @@ print(*(set(sys.modules) - before))
     imported = set(run.stdout.split())
     assert "fewhue._core" in imported
     assert not imported & {"numpy", "tqdm", "dataclasses", "json", "shutil", "PIL.GifImagePlugin"}
+    assert not imported & {"fewhue._cli.exclude", "fewhue._cli.page", "fewhue._cli.spot", "html"}

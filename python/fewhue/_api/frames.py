@@ -107,26 +107,18 @@ class Frames:
         source, limit = self._source, self._reader.max_pixels
         rate = self._fps and self._fps / self._speed  # by the source's clock
         self._framing = Framing(self._crop, self._width, self._height, limit)
-        timed: Iterable[tuple[Any, float]]
         if self._is_video:
             video, rate = read_video(source, self._framing, rate, self._clip, self._threads), None
             video = video if self._threads == 1 else read_ahead(video)
-            timed = self._with_duration(self._stack.enter_context(closing(video)))
+            timed = _lasting(self._duration, self._stack.enter_context(closing(video)))
         elif is_file(source):
-            timed = self._with_duration(clipped(read_animation(source, limit).frames, self._clip))
+            frames = read_animation(source, limit).frames
+            timed = _lasting(self._duration, clipped(frames, self._clip))
         else:  # Still images have no clock but their durations.
-            timed = clipped(self._with_duration(self._each(source)), self._clip)
+            timed = clipped(_lasting(self._duration, self._each(source)), self._clip)
         if rate:
             timed = chosen(timed, rate, _kept)
         return ((self._framed(image), ms / self._speed) for image, ms in timed)
-
-    def _with_duration(self, timed: Iterable[tuple[Any, float]]) -> Iterable[tuple[Any, float]]:
-        if self._duration is None:
-            return timed
-        if not isinstance(self._duration, Iterable) or isinstance(self._duration, str):
-            each = _milliseconds(self._duration, _FASTEST_MS)
-            return ((frame, each) for frame, _ in timed)
-        return _with_durations(timed, iter(self._duration))
 
     def _each(self, images: Any) -> Iterator[tuple[Any, float]]:
         for index, item in enumerate(each_of(images)):
@@ -207,8 +199,13 @@ def _kept(image: Any) -> Any:
     return as_array(image).copy()
 
 
-def _with_durations(frames: Iterable[tuple[Any, float]], durations: Iterator[Any]) -> Timed:
-    longest = 0.0
+def _lasting(given: Any, frames: Iterable[tuple[Any, float]]) -> Iterator[tuple[Any, float]]:
+    """Give the frames the caller's duration or durations, if there are any."""
+    if not isinstance(given, Iterable) or isinstance(given, str):
+        each = None if given is None else _milliseconds(given, _FASTEST_MS)
+        yield from ((frame, each or own) for frame, own in frames)
+        return
+    durations, longest = iter(given), 0.0
     for count, (frame, _) in enumerate(frames):
         if (duration := next(durations, None)) is None:
             raise ValueError(f"duration has {count} values, but there are more frames")

@@ -4,7 +4,7 @@ import argparse
 import io
 import re
 import warnings
-from contextlib import ExitStack
+from functools import partial
 
 from PIL import Image
 
@@ -20,8 +20,8 @@ from .console import Exit, UsageError, checking_arguments, complain
 from .deliver import Converted
 from .job import Destination, Job
 from .mirror import folders_made
-from .outputs import open_output
 from .plan import named_output, plan
+from .report import conclude
 from .tree import plan_tree
 
 SUMMARY = "make the smallest PNG or GIF files that look right"
@@ -103,19 +103,15 @@ def run(arguments: argparse.Namespace) -> Exit:
         jobs, folders = plan_tree(inputs, to)
     else:
         jobs, folders = plan(inputs, to, None if to.format else ANIMATION_FORMATS), []
-    page = None
-    if arguments.report is not None:
+    if arguments.report is None:
+        work = partial(pipeline.run_jobs, jobs, convert, to, arguments)
+    else:
         from .page import Page  # Other runs need not import it.
 
-        page = Page(arguments, jobs)
-    with ExitStack() as stack:
-        stack.enter_context(folders_made(folders, to.output or "", force=to.force))
-        # A report that cannot be written must say so while the originals are still there.
-        file = stack.enter_context(open_output(arguments.report)) if page else None
-        outcomes = pipeline.run_jobs(jobs, convert, to, arguments, page.look if page else None)
-        if page and file:
-            file.write(page.html(outcomes))
-    return pipeline.conclude(outcomes, arguments)
+        work = partial(Page(arguments, jobs).run, jobs, convert, to)
+    with folders_made(folders, to.output or "", force=to.force):
+        outcomes = work()
+    return conclude(outcomes, arguments)
 
 
 def _destination(arguments: argparse.Namespace) -> Destination:

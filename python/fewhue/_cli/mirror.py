@@ -12,12 +12,7 @@ from typing import IO
 
 from .._files.base.atomic import copy_access, open_private, replacing
 from .job import Job
-from .outputs import make_parent
-
-
-def check_free(name: str, *, force: bool) -> None:
-    if os.path.lexists(name) and not force:
-        raise FileExistsError(f"{name} exists; use --force to overwrite it")
+from .outputs import check_free, make_parent
 
 
 @contextmanager

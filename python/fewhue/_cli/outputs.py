@@ -18,7 +18,13 @@ def check_output(name: str, *, force: bool) -> None:
             raise UsageError("standard output is closed; name a file with -o")
         if is_terminal(sys.stdout):
             raise UsageError("standard output is a terminal; redirect it, or name a file with -o")
-    elif os.path.isfile(name) and not force:
+    elif os.path.isfile(name):
+        check_free(name, force=force)
+
+
+def check_free(name: str, *, force: bool) -> None:
+    """In a tree, a link or a FIFO is in the way too."""
+    if os.path.lexists(name) and not force:
         raise FileExistsError(f"{name} exists; use --force to overwrite it")
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import IO
 
 from .._files.base.names import extension_of, is_image_name
+from . import pipeline
 from .console import UsageError, size_text
-from .job import Job, identity
-from .outputs import check_output
+from .job import Destination, Job, identity
+from .outputs import check_output, open_output
 from .report import Outcome, summary
-from .spot import Spot, worst_spot
+from .spot import Spot, box_around, worst_spot
 
 # More pictures, or larger ones, would make the page slow to open.
 _MOST_VIEWS = 200
@@ -43,7 +44,14 @@ class Page:
         is_earlier_report = os.path.isfile(name) and Path(name).read_bytes().startswith(_START)
         check_output(name, force=arguments.force or is_earlier_report)
 
-    def look(self, job: Job, result: IO[bytes], score: float) -> None:
+    def run(self, jobs: list[Job], convert: pipeline.Convert, to: Destination) -> list[Outcome]:
+        # A report that cannot be written must say so while the originals are still there.
+        with open_output(self._arguments.report) as file:
+            outcomes = pipeline.run_jobs(jobs, convert, to, self._arguments, self._look)
+            file.write(self._html(outcomes))
+        return outcomes
+
+    def _look(self, job: Job, result: IO[bytes], score: float) -> None:
         if (score, job.output) >= self._cutoff:
             return
         with suppress(ValueError, MemoryError):  # HDR, for one, cannot be shown in sRGB.
@@ -54,7 +62,7 @@ class Page:
         while self._views[_MOST_VIEWS:] or sum(len(v[2]) for v in self._views) > _MOST_VIEW_BYTES:
             self._cutoff = self._views.pop()[:2]
 
-    def html(self, outcomes: list[Outcome]) -> bytes:
+    def _html(self, outcomes: list[Outcome]) -> bytes:
         views = {output: view for _, output, view in self._views}
         listed = sorted(filter(_is_listed, outcomes), key=_rank)
         rows = [_row(o, "" if o.error else views.get(o.output, "")) for o in listed]
@@ -97,11 +105,8 @@ def _row(outcome: Outcome, view: str) -> str:
 
 def _view(spot: Spot, is_animated: bool) -> str:
     width, height = spot.before.size
-    left, top = (
-        max(min(place - _WINDOW // 2, side - _WINDOW), 0)
-        for place, side in ((spot.x, width), (spot.y, height))
-    )
-    box = left, top, min(left + _WINDOW, width), min(top + _WINDOW, height)
+    box = box_around((spot.x, spot.y), (_WINDOW, _WINDOW), spot.before.size)
+    x, y = spot.x - box[0], spot.y - box[1]
     caption = f"{width}x{height}"
     if spot.error:
         caption += f", worst at {spot.x}, {spot.y}"
@@ -113,7 +118,7 @@ def _view(spot: Spot, is_animated: bool) -> str:
         source = "data:image/png;base64," + b64encode(png.getvalue()).decode()
         layers += f'<div class="{name}"><img alt="{name}" src="{source}"></div>'
     return (
-        f'<figure data-x="{spot.x - left}" data-y="{spot.y - top}"><div class="view">{layers}</div>'
+        f'<figure data-x="{x}" data-y="{y}"><div class="view">{layers}</div>'
         f'<input type="range" step="any" aria-label="Divider"><figcaption>{caption}</figcaption>'
         "</figure>"
     )

@@ -1,14 +1,12 @@
-"""What the commands that turn each input into one output share: options, the run and its report.
+"""What the commands that turn each input into one output share: their options, and the run.
 
-A command calls `add_arguments`, plans its jobs, and hands them to `run_jobs` with a function that
-converts one.
+A command plans its jobs, and hands them to `run_jobs` with a function that converts one.
 """
 
 import argparse
 import io
 import math
 import os
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 
@@ -16,11 +14,10 @@ from .._files.base.source import WouldLoseError, binary_file, name_of
 from .._files.color.metadata import Note
 from .._files.image.passed_on import passed_on
 from .._files.image.text import text_for_output
-from . import report
 from .batch import available_cores, run_batch
-from .console import Exit, UsageError, complain, describe, progress
+from .console import UsageError, complain, describe, progress
 from .deliver import Converted, Look, deliver
-from .inputs import STANDARD_STREAM, is_stream
+from .inputs import STANDARD_STREAM
 from .job import Destination, Job
 from .options import Adder, group
 from .report import Outcome
@@ -120,9 +117,3 @@ def run_jobs(
                 )
             advance()
     return [by_job[job] for job in jobs]
-
-
-def conclude(outcomes: list[Outcome], arguments: argparse.Namespace) -> Exit:
-    piped = not arguments.copies_tree and any(is_stream(o.output) for o in outcomes[:1])
-    report.print_report(outcomes, arguments, sys.stderr if piped else sys.stdout)
-    return report.exit_status(outcomes, check=arguments.check)

@@ -1,7 +1,7 @@
 """`fewhue quantize`: files, folders or a pipe in, palette images out."""
 
-import argparse
 import warnings
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import get_args
@@ -19,11 +19,12 @@ from .convert import Settings, check_alpha_fits
 from .deliver import Converted
 from .job import Destination, Job
 from .plan import plan
+from .report import conclude
 
 SUMMARY = "reduce images, folders of images or animations to a palette"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
     pipeline.add_arguments(parser, WRITTEN_FORMATS)
     add = options.add_palette_options(parser)
     add("--shared-palette", "design one palette for all the inputs")
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_method_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> Exit:
+def run(arguments: Namespace) -> Exit:
     warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)  # It is told for each file.
     clash = options.given(arguments, "palette", "target_psnr", "importance")
     if arguments.shared_palette and clash:
@@ -72,12 +73,10 @@ def run(arguments: argparse.Namespace) -> Exit:
             check_alpha_fits(job, settings.palette["palette"], settings.max_pixels)
         return settings.convert(job, text, threads)
 
-    return pipeline.conclude(pipeline.run_jobs(jobs, convert, to, arguments), arguments)
+    return conclude(pipeline.run_jobs(jobs, convert, to, arguments), arguments)
 
 
-def _with_shared_palette(
-    jobs: list[Job], settings: Settings, given: argparse.Namespace
-) -> Settings:
+def _with_shared_palette(jobs: list[Job], settings: Settings, given: Namespace) -> Settings:
     def pictures() -> Iterator[Picture]:
         errors, readable = [], False
         for job in jobs:

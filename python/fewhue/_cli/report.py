@@ -1,11 +1,12 @@
 """What became of each file, as a summary, as JSON and as an exit status."""
 
 import argparse
+import sys
 from collections import Counter
-from typing import Literal, NamedTuple, TextIO
+from typing import Literal, NamedTuple
 
 from .console import Exit, counted, size_text
-from .inputs import STANDARD_STREAM
+from .inputs import STANDARD_STREAM, is_stream
 
 Status = Literal["written", "shrinkable", "kept", "up-to-date", "excluded", "failed"]
 
@@ -24,24 +25,6 @@ class Outcome(NamedTuple):
     left_alone: str | None = None  # what a result would have lost
     score: float | None = None
     lossless: bool | None = None
-
-
-def exit_status(outcomes: list[Outcome], *, check: bool) -> Exit:
-    """Return the status for the worst outcome."""
-    if any(outcome.status in ("failed", "shrinkable") for outcome in outcomes):
-        return Exit.FAILED
-    missed = not check and any(outcome.target_reached is False for outcome in outcomes)
-    return Exit.TARGET_NOT_REACHED if missed else Exit.OK
-
-
-def _as_json(outcomes: list[Outcome]) -> str:
-    """Return every outcome and the totals."""
-    import json
-
-    before, after = _totals(outcomes)
-    files = [outcome._asdict() for outcome in outcomes]
-    totals = {"input_bytes": before, "output_bytes": after, "saved_bytes": before - after}
-    return json.dumps({"files": files, **totals}, indent=2)
 
 
 def summary(outcomes: list[Outcome], arguments: argparse.Namespace) -> str:
@@ -66,15 +49,25 @@ def summary(outcomes: list[Outcome], arguments: argparse.Namespace) -> str:
     return f"{what}: {size_text(before)} -> {size_text(after)}, {change}"
 
 
-def print_report(outcomes: list[Outcome], arguments: argparse.Namespace, file: TextIO) -> None:
+def conclude(outcomes: list[Outcome], arguments: argparse.Namespace) -> Exit:
+    """Print what was asked for, and return the status for the worst outcome."""
     if arguments.json:
-        print(_as_json(outcomes))
-        return
-    for name, _, status, before, after, *_ in outcomes:
-        if status == "shrinkable":
-            print(f"{name}: {size_text(before or 0)} -> {size_text(after or 0)}")
-    if not arguments.quiet and not (len(outcomes) == 1 and outcomes[0].error):
-        print(summary(outcomes, arguments), file=file)
+        import json
+
+        before, after = _totals(outcomes)
+        totals = {"input_bytes": before, "output_bytes": after, "saved_bytes": before - after}
+        print(json.dumps({"files": [o._asdict() for o in outcomes], **totals}, indent=2))
+    else:
+        for name, _, status, old, new, *_ in outcomes:
+            if status == "shrinkable":
+                print(f"{name}: {size_text(old or 0)} -> {size_text(new or 0)}")
+        if not arguments.quiet and not (len(outcomes) == 1 and outcomes[0].error):
+            piped = outcomes and not arguments.copies_tree and is_stream(outcomes[0].output)
+            print(summary(outcomes, arguments), file=sys.stderr if piped else sys.stdout)
+    if any(outcome.status in ("failed", "shrinkable") for outcome in outcomes):
+        return Exit.FAILED
+    missed = any(outcome.target_reached is False for outcome in outcomes)
+    return Exit.TARGET_NOT_REACHED if missed and not arguments.check else Exit.OK
 
 
 def _totals(outcomes: list[Outcome]) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .._files.base.aliases import Uint8Array
 from .console import UsageError
+from .spot import box_around, peak
 
 _TILE = 240
 _ZOOM = 4
@@ -43,7 +44,7 @@ class Sheet:
     def add(self, title: str, figures: str, pixels: Uint8Array, palette: Uint8Array) -> None:
         """Add a result's panel: the picture, a zoomed crop, the error map and the palette."""
         error = _error_map(self._original, pixels)
-        self._centre = self._centre or self._worst_place(error)
+        self._centre = self._centre or peak(error.reduce(self._crop_size), self._crop_size)[1]
         panel = self._panel(title, figures, pixels)
         panel.paste(_heat(self._thumbnail(error)), (2 * (_TILE + _GAP), _CAPTION))
         by_lightness = palette[np.argsort(palette[:, :3] @ (2, 5, 1), kind="stable")]
@@ -78,7 +79,7 @@ class Sheet:
         draw.text((right_aligned, 2), figures, _FAINT_INK, self._font)
 
         image = Image.fromarray(pixels)
-        box = self._crop_box()
+        box = box_around(self._centre or (0, 0), self._crop_size, image.size)
         thumbnail = _over_checker(self._thumbnail(image))
         mark = [side * thumbnail.width / image.width for side in box]
         ImageDraw.Draw(thumbnail).rectangle(mark, outline=_CROP_MARK)
@@ -100,19 +101,6 @@ class Sheet:
     def _thumbnail(self, image: Image.Image) -> Image.Image:
         return image.resize(self._thumbnail_size, Image.Resampling.BOX)
 
-    def _worst_place(self, error: Image.Image) -> tuple[int, int]:
-        width, height = self._crop_size
-        cells = np.asarray(error.reduce(self._crop_size))
-        row, column = divmod(int(cells.argmax()), cells.shape[1])
-        return column * width + width // 2, row * height + height // 2
-
-    def _crop_box(self) -> tuple[int, int, int, int]:
-        assert self._centre is not None
-        width, height = self._crop_size
-        left = min(max(self._centre[0] - width // 2, 0), self._original.shape[1] - width)
-        top = min(max(self._centre[1] - height // 2, 0), self._original.shape[0] - height)
-        return left, top, left + width, top + height
-
 
 def _error_map(original: Uint8Array, result: Uint8Array) -> Image.Image:
     """Return the distance between what is seen of the two, with 255 for the top of the scale."""
@@ -120,17 +108,13 @@ def _error_map(original: Uint8Array, result: Uint8Array) -> Image.Image:
     squared = np.zeros(before.shape[:2], np.float32)
     for channel in range(3):
         squared += np.subtract(before[..., channel], after[..., channel], dtype=np.float32) ** 2
-    return Image.fromarray(
-        np.minimum(np.sqrt(squared) * (255 / _WHITE_HOT_ERROR), 255).astype(np.uint8)
-    )
+    return Image.fromarray(np.sqrt(squared) * (255 / _WHITE_HOT_ERROR)).convert("L")
 
 
 def _heat(levels: Image.Image) -> Image.Image:
     stops = np.linspace(0, 255, len(_HEAT))
-    ramp = np.stack(
-        [np.interp(range(256), stops, channel) for channel in np.array(_HEAT).T], axis=1
-    )
-    return Image.fromarray(ramp.astype(np.uint8)[np.asarray(levels)])
+    ramps = [np.interp(range(256), stops, channel) for channel in np.array(_HEAT).T]
+    return levels.convert("RGB").point([int(level) for level in np.concatenate(ramps)])
 
 
 def _over_checker(image: Image.Image) -> Image.Image:

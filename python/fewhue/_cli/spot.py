@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PIL import Image, ImageChops
 
@@ -10,6 +10,7 @@ from .._files.animation.read import read_animation
 from .._files.base.aliases import Source
 from .._files.color.color_text import parse_color
 
+Pair = tuple[int, int]
 _SQUARE = 4  # The eye forgives noise, so the mean colours of such squares are compared.
 
 
@@ -22,6 +23,21 @@ class Spot(NamedTuple):
     y: int
     error: int  # in levels
     milliseconds: float
+
+
+def peak(cells: Image.Image, cell: Pair) -> tuple[int, Pair]:
+    """Return the highest level of a reduced grey image, and the middle of its cell."""
+    level = cast(int, cells.getextrema()[1])
+    row, column = divmod(cells.tobytes().index(level), cells.width)
+    return level, (column * cell[0] + cell[0] // 2, row * cell[1] + cell[1] // 2)
+
+
+def box_around(centre: Pair, most: Pair, size: Pair) -> tuple[int, int, int, int]:
+    """Return a box inside an image, as near to the centre as it fits."""
+    width, height = map(min, most, size)
+    left = min(max(centre[0] - width // 2, 0), size[0] - width)
+    top = min(max(centre[1] - height // 2, 0), size[1] - height)
+    return left, top, left + width, top + height
 
 
 def worst_spot(original: Source, result: Source, max_pixels: int, background: str | None) -> Spot:
@@ -42,9 +58,7 @@ def worst_spot(original: Source, result: Source, max_pixels: int, background: st
                 after, _, end = following
             means = [image.convert("RGBa").reduce(_SQUARE) for image in (before, after)]
             error = reduce(ImageChops.lighter, ImageChops.difference(*means).split())
-            level = max(level for level, count in enumerate(error.histogram()) if count)
-            row, column = divmod(error.tobytes().index(level), error.width)
-            x, y = (_SQUARE * place + _SQUARE // 2 for place in (column, row))
+            level, (x, y) = peak(error, (_SQUARE, _SQUARE))
             x, y = (x, y) if level else (before.width // 2, before.height // 2)
             yield Spot(before, after, x, y, level, since)
 

@@ -19,7 +19,7 @@ from .job import (
     looked_into,
     passed_over,
 )
-from .mirror import check_free
+from .outputs import check_free
 from .plan import without_output
 
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul"}
