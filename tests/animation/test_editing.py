@@ -26,10 +26,11 @@ def write(name, frames, **options):
     return name
 
 
-def write_video(name, frames):
+def write_video(name, frames, degrees=0):
     av = pytest.importorskip("av")
     with av.open(name, "w") as video:
         stream = video.add_stream("ffv1", 25, width=16, height=12, pix_fmt="bgr0")
+        stream.set_display_rotation(degrees)
         for frame in frames:
             video.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
         video.mux(stream.encode())
@@ -92,6 +93,14 @@ def test_pixel_art_is_cropped_and_then_enlarged_as_blocks(source, size, down, ac
 def test_whole_frames_of_pixel_art_are_enlarged_as_blocks(source):
     np.testing.assert_array_equal(edited(source, height=60)[0], ART.repeat(5, 1).repeat(5, 2))
     assert edited(source, height=9)[0].shape == (10, 9, 12, 3)
+
+
+def test_a_turned_video_is_cropped_and_scaled_as_it_is_shown():
+    write_video("in.mkv", ART, degrees=90)
+    upright = np.rot90(ART, axes=(1, 2))
+    np.testing.assert_array_equal(edited("in.mkv", crop=(1, 2, 8, 14))[0], upright[:, 2:, 1:9])
+    assert edited("in.mkv", height=8)[0].shape == (10, 8, 6, 3)
+    assert edited("in.mkv", width=9, height=5)[0].shape == (10, 5, 9, 3)
 
 
 def test_a_photo_is_enlarged_smoothly_and_so_is_what_follows_it(photo):

@@ -7,11 +7,12 @@ import json
 import os
 import re
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import files, photo, run, save, shown, succeed
+from cli_support import files, photo, run, save, shown, start, succeed
 from PIL import Image
 
 import fewhue
@@ -88,6 +89,14 @@ def test_the_worst_spot_is_found_in_its_frame_though_frames_were_merged():
     assert np.array_equal(spot.before.convert("RGB"), photo(1))
 
 
+def test_a_piped_image_has_its_pictures():
+    save("a.png")
+    with start("- --report r.html") as process:
+        result, _ = process.communicate(files()["a.png"])
+    [(_, pictures)] = rows()
+    assert np.array_equal(pictures, [photo(), shown_bytes(result)])
+
+
 def test_a_background_is_no_difference():
     Image.new("RGBA", (8, 8), (255, 0, 0, 0)).save("a.png")
     Image.new("RGB", (8, 8), "white").save("b.png")
@@ -103,14 +112,16 @@ def test_a_report_replaces_an_earlier_one_but_no_other_file():
     assert run("in --in-place --report in/a.png").status == 2
     assert run("in -o out --report out/index.html").status == 2
     assert files() == before
-    for status in ("written", "up-to-date"):
-        succeed("in -o out --update --report out/new/r.html")
-        assert [cells[5] for cells, _ in rows("out/new/r.html")] == [status]
+    for report, status in ("out/new/r.html", "written"), *[("in/r.html", "up-to-date")] * 2:
+        succeed(f"in -o out --update --report {report}")
+        assert [cells[5] for cells, _ in rows(report)] == [status]
+    assert not os.path.exists("out/r.html")
 
 
 @pytest.fixture
 def browser():
     require(shutil.which("chromium") and shutil.which("chromedriver"), "chromium and its driver")
+    require(find_spec("selenium"), "selenium")
     from selenium import webdriver
 
     options = webdriver.ChromeOptions()

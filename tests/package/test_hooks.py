@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ GIT = "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"
 )
 def test_the_hooks_check_and_compress_what_is_staged(is_built, photo, tmp_path, monkeypatch):
     require((ROOT / ".git").exists(), "a git checkout")
+    require(find_spec("pre_commit"), "pre-commit")
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "cache"))
     if is_built:
         monkeypatch.delenv("PYTHONPATH", raising=False)

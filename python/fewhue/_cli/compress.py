@@ -108,7 +108,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     else:
         from .page import Page  # Other runs need not import it.
 
-        work = partial(Page(arguments, jobs).run, jobs, convert, to)
+        work = partial(Page(arguments, jobs).run, convert, to)
     with folders_made(folders, to.output or "", force=to.force):
         outcomes = work()
     return conclude(outcomes, arguments)

@@ -47,10 +47,10 @@ def deliver(
     with result, binary_file(job.source) as original:
         before, after = (file.seek(0, os.SEEK_END) for file in (original, result))
         if converted and after and _is_wanted(job, converted.prescribed, before, after, to):
-            original.close()  # Windows cannot replace an open file.
             is_kept = converted.is_input and not job.in_place
             if look and not is_kept:
                 look(job, result, converted.score or 0)
+            original.close()  # Windows cannot replace an open file.
             if not to.check:
                 _write(job, result, job.output, to, is_kept)
             status: Status = "shrinkable" if to.check else "kept" if is_kept else "written"

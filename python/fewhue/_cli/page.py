@@ -38,16 +38,17 @@ class Page:
         self._cutoff = math.inf, ""  # the worst that found no room
         if extension_of(name) not in (".html", ".htm"):
             raise UsageError(f"{name}: the report's name must end in .html")
-        pages = (job for job in jobs if extension_of(job.output) == extension_of(name))
-        if any(identity(name) in (identity(job.name), identity(job.output)) for job in pages):
-            raise UsageError(f"{name} is a file of the tree; give the report another name")
         is_earlier_report = os.path.isfile(name) and Path(name).read_bytes().startswith(_START)
+        key = identity(name)
+        self._jobs = [job for job in jobs if not (is_earlier_report and job.keys[0] == key)]
+        if any(key in job.keys for job in self._jobs):
+            raise UsageError(f"{name} is a file of the tree; give the report another name")
         check_output(name, force=arguments.force or is_earlier_report)
 
-    def run(self, jobs: list[Job], convert: pipeline.Convert, to: Destination) -> list[Outcome]:
+    def run(self, convert: pipeline.Convert, to: Destination) -> list[Outcome]:
         # A report that cannot be written must say so while the originals are still there.
         with open_output(self._arguments.report) as file:
-            outcomes = pipeline.run_jobs(jobs, convert, to, self._arguments, self._look)
+            outcomes = pipeline.run_jobs(self._jobs, convert, to, self._arguments, self._look)
             file.write(self._html(outcomes))
         return outcomes
 
