@@ -204,6 +204,17 @@ def test_update_replaces_a_link_that_has_become_a_file():
     assert not os.path.islink("out/b.png")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_update_does_not_look_through_a_link_that_has_become_a_folder():
+    save("in/v1/a.png")
+    os.symlink("v1", "in/latest")
+    succeed("in -o out --update")
+    os.remove("in/latest")
+    save("in/latest/a.png")
+    os.utime("in/latest/a.png", (LONG_AGO, LONG_AGO))
+    assert statuses("in -o out --update")["in/latest/a.png"] == "written"
+
+
 @pytest.mark.parametrize(
     ("where", "output"),
     [("--in-place", "a.png"), ("", "a-fewhue.png"), ("-o b.gif", "b.gif"), ("-o out", "out/a.png")],

@@ -111,6 +111,8 @@ def passed_over(job: Job, to: Destination) -> Job | None:
             is_alike = stat.S_IFMT(before.st_mode) == stat.S_IFMT(after.st_mode)
             # A file that is newly excluded must take the place of its result.
             is_alike &= not is_excluded or before.st_size == after.st_size
+            if job.in_tree:  # A link on the way to the output is about to be replaced.
+                is_alike &= identity(os.path.dirname(job.output)) == os.path.dirname(job.keys[1])
             if is_alike and before.st_mtime_ns <= after.st_mtime_ns:
                 return job._replace(skipped="up-to-date", copy=None)
     if not is_excluded:

@@ -84,10 +84,9 @@ def _output_name(path: str, to: Destination) -> str:
 
 def _planned(job: Job, to: Destination) -> Job:
     format = None if job.is_node else to.formats.get(extension_of(job.output))
-    if job.keys[0] == job.keys[1]:
-        return (
-            (passed_over(job, to) or looked_into(job, to)) if format and not job.is_hidden else job
-        )
+    if job.in_place:
+        is_taken = format and not job.is_hidden
+        return (passed_over(job, to) or looked_into(job, to)) if is_taken else job
     job = job._replace(copy=job.output, in_tree=True)
     if skipped := passed_over(job, to):
         return skipped
