@@ -52,7 +52,8 @@ def write(path, frames=STEPS, codec="ffv1", *, rate=25, times=None, prepare=None
 
 def frames_of(source, fps=None, width=None, clip=None, passes=1, threads=None):
     with ExitStack() as stack:
-        frames = Frames(stack, source, None, fps, width, clip, Reader(max_pixels=10**8), threads)
+        wanted = {"fps": fps, "size": (width, None), "clip": clip, "threads": threads}
+        frames = Frames(stack, source, Reader(max_pixels=10**8), **wanted)
         if passes > 1:
             frames.repeat()
         *_, seen = [[(np.array(f.samples), ms) for f, ms in frames] for _ in range(passes)]

@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import stat
 import sys
-from collections.abc import Mapping
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import IO, Literal, NamedTuple
 
 from PIL import Image
 
@@ -27,27 +29,15 @@ class Destination(NamedTuple):
     skip_if_larger: bool
     formats: Mapping[str, str]  # those that the command writes, by their extensions
     guards_depth: bool = False  # The command itself sees to it that no 16-bit samples are lost.
+    max_bytes: int | None = None
+    check: bool = False  # It is a run in place that writes nothing.
+    update: bool = False
+    keep_time: bool = False
+    excludes: Callable[[str], bool] = lambda path: False
 
     @classmethod
     def of(cls, arguments: argparse.Namespace) -> "Destination":
         return cls(**{name: getattr(arguments, name) for name in cls._fields if name in arguments})
-
-
-class Route(NamedTuple):
-    """An input and its output, each with a key that is equal for two names of one file."""
-
-    input: str
-    output: str
-    input_key: str
-    output_key: str
-
-    @classmethod
-    def of(cls, name: str, output: str) -> "Route":
-        return cls(name, output, identity(name), identity(output))
-
-    @property
-    def in_place(self) -> bool:
-        return self.input_key == self.output_key and not is_stream(self.output)
 
 
 class Job(NamedTuple):
@@ -57,9 +47,10 @@ class Job(NamedTuple):
     """
 
     name: str
-    source: str | IO[bytes]
     output: str
-    in_place: bool = False
+    keys: tuple[str, str]  # the `identity` of each
+    in_place: bool
+    source: str | IO[bytes]
     format: str = ""
     header: Header | None = None
     problem: Exception | None = None
@@ -67,6 +58,13 @@ class Job(NamedTuple):
     in_tree: bool = False  # Its output gets its access rights.
     is_hidden: bool = False  # It is in a tree, and keeps its pixels.
     is_node: bool = False  # It is a link or a FIFO in a tree, which is made again and never read.
+    is_folder: bool = False
+    skipped: Literal["excluded", "up-to-date", None] = None  # Only its `copy` is still to be made.
+
+    @classmethod
+    def of(cls, name: str, output: str) -> "Job":
+        keys = identity(name), identity(output)
+        return cls(name, output, keys, keys[0] == keys[1] and not is_stream(output), name)
 
     @property
     def is_mirrored(self) -> bool:
@@ -83,12 +81,17 @@ def folded(path: str) -> str:
     return path.casefold() if sys.platform in ("darwin", "win32") else path
 
 
-def check_collisions(routes: list[Route], jobs: list[Job]) -> None:
+def distinct(jobs: Iterable[Job]) -> list[Job]:
+    """A file that is given twice counts once."""
+    return list({job.keys: job for job in jobs}.values())
+
+
+def check_collisions(jobs: list[Job]) -> None:
     """Refuse a run whose outputs would write over each other or over an input."""
-    copies = [Route.of(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
-    inputs = {route.input_key for route in routes}
+    copies = [Job.of(job.name, job.copy) for job in jobs if job.copy and job.copy != job.output]
+    inputs = {job.keys[0] for job in jobs}
     writers: dict[str, str] = {}
-    for name, output, own, target in routes + copies:
+    for name, output, (own, target), *_ in jobs + copies:
         if target in writers:
             raise UsageError(f"{writers[target]} and {name} would both be written to {output}")
         if target in inputs and target != own:
@@ -96,10 +99,32 @@ def check_collisions(routes: list[Route], jobs: list[Job]) -> None:
         writers[target] = name
 
 
-def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -> Job:
+def passed_over(job: Job, to: Destination) -> Job | None:
+    """Return what is left of a job whose input is excluded, or is no newer than its output."""
+    is_excluded = to.excludes(job.name)
+    if to.update and job.in_place and not is_excluded:
+        raise UsageError(f"--update cannot write {job.name} over itself; use --in-place")
+    if to.update and not job.in_place:
+        with suppress(OSError):
+            before = os.stat(job.name, follow_symlinks=not job.is_node)
+            after = os.stat(job.output, follow_symlinks=not job.in_tree)
+            is_alike = stat.S_IFMT(before.st_mode) == stat.S_IFMT(after.st_mode)
+            # A file that is newly excluded must take the place of its result.
+            is_alike &= not is_excluded or before.st_size == after.st_size
+            if job.in_tree:  # A link on the way to the output is about to be replaced.
+                is_alike &= identity(os.path.dirname(job.output)) == os.path.dirname(job.keys[1])
+            if is_alike and before.st_mtime_ns <= after.st_mtime_ns:
+                return job._replace(skipped="up-to-date", copy=None)
+    if not is_excluded:
+        return None
+    if extension_of(job.name) != extension_of(job.output) and not is_stream(job.output):
+        raise UsageError(f"{job.name} is excluded, so it cannot be converted to {job.output}")
+    return job._replace(skipped="excluded", copy=None if job.in_place else job.output)
+
+
+def looked_into(job: Job, to: Destination, *, output_is_named: bool = False) -> Job:
     """Look into an image. What is wrong with it becomes the problem of its job alone."""
-    name, output = route.input, route.output
-    job = Job(name, name, output, route.in_place)
+    name, output = job.name, job.output
     try:
         check_output(output, force=to.force or to.in_place)
         job = job._replace(source=source_for(name))
@@ -126,7 +151,7 @@ def image_job(route: Route, to: Destination, *, output_is_named: bool = False) -
         copy = output
     elif to.output and to.skip_if_larger and not output_is_named:
         copy = os.path.splitext(output)[0] + _fitting_extension(name, header)
-    if copy and not is_stream(copy) and identity(copy) == identity(name):
+    if copy and not is_stream(copy) and identity(copy) == job.keys[0]:
         copy = None
     return job._replace(format=format, header=header, copy=copy)
 
