@@ -4,6 +4,7 @@ import csv
 import multiprocessing
 import os
 import platform
+import resource
 import shutil
 import statistics
 import sys
@@ -77,6 +78,11 @@ def least_times(
             call()
             least[i] = min(least[i], clock() - start)
     return least
+
+
+def children_cpu() -> float:
+    """A clock of the processor time that finished commands have taken."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def in_new_process(function: Callable[..., float], *arguments: Any, simd: str = "") -> float:

@@ -4,8 +4,11 @@ It needs libjxl's `butteraugli_main`, and scores with its `ssimulacra2` if that 
 """
 
 import io
+import json
+import shutil
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -18,6 +21,7 @@ from PIL import Image
 import fewhue
 from common import (
     Pixels,
+    children_cpu,
     corpus,
     geomean,
     image_paths,
@@ -106,31 +110,43 @@ def sizes() -> None:
     print_table(["images", "setting", *figures], rows())
 
 
-def on_defaults(path: Path) -> list[float] | None:
-    """Return 1 for the file, the input's bytes, ours and pngquant's, and 1 if ours is exact."""
-    with Image.open(path) as image:
-        if image.format != "PNG" or image.is_animated or (theirs := pngquant(path)) is None:
-            return None
-    ours, size = fewhue.compress(path, threads=1), path.stat().st_size
-    # Nobody would keep a result that is larger than its input.
-    return [1, size, len(ours), min(len(theirs), size), ours.lossless]
+def on_defaults(files: list[Path], scratch: Path) -> list[float]:
+    """Return the files, those kept exact, three totals of bytes, and both commands' seconds."""
+    given, out = Path(tempfile.mkdtemp(dir=scratch)), scratch / "out"
+    copies = [Path(shutil.copyfile(path, given / path.name)) for path in files]
+    command = [program("fewhue"), "compress", *copies, "-o", out, "--force", "--json"]
+    ours = partial(subprocess.run, command, check=True, capture_output=True)
+    theirs = partial(subprocess.run, [program("pngquant"), "-f", "--ext", ".theirs", *copies])
+    seconds = least_times([ours, theirs], 2, children_cpu)
+    exact = sum(entry["lossless"] for entry in json.loads(ours().stdout)["files"])
+    sizes = np.array(
+        [[p.stat().st_size for p in (c, out / c.name, c.with_suffix(".theirs"))] for c in copies]
+    )
+    sizes[:, 2] = sizes[:, ::2].min(1)  # Nobody would keep a result that is larger than its input.
+    return [len(files), exact, *sizes.sum(0), *seconds]
+
+
+def still_pngs(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*.png")):
+        with Image.open(path) as image:
+            if image.format == "PNG" and not image.is_animated:
+                yield path
 
 
 def real() -> None:
-    def row(name: str, files: list[list[float]]) -> list[str]:
-        count, given, ours, theirs, exact = np.sum(files, axis=0)
-        return [name, f"{count:.0f}", f"{exact:.0f}", f"{ours / given:.3f}", f"{ours / theirs:.3f}"]
+    """Whole command against whole command, on each folder and then on all at once."""
+    folders = {folder.name: list(still_pngs(folder)) for folder in sorted(real_files().iterdir())}
+    folders["all of those"] = [path for files in folders.values() for path in files]
+    folders |= {name: image_paths(name) for name in ("wallpapers", "kodak")}
 
-    def rows() -> Iterator[list[str]]:
-        everything = []
-        with ProcessPoolExecutor() as pool:
-            for folder in sorted(real_files().iterdir()):
-                if files := list(filter(None, pool.map(on_defaults, folder.rglob("*.png")))):
-                    everything += files
-                    yield row(folder.name, files)
-        yield row("all", everything)
+    def row(name: str) -> list[str]:
+        with tempfile.TemporaryDirectory() as scratch:
+            count, exact, given, ours, theirs, *seconds = on_defaults(folders[name], Path(scratch))
+        ratios = ours / given, ours / theirs, seconds[0] / seconds[1]
+        return [name, f"{count}", f"{exact}", *(f"{ratio:.2f}" for ratio in ratios)]
 
-    print_table(["folder", "files", "lossless", "bytes / the input's", "/ pngquant's"], rows())
+    figures = ["bytes / the input's", "/ pngquant's", "processor time / pngquant's"]
+    print_table(["folder", "files", "lossless", *figures], map(row, filter(folders.get, folders)))
 
 
 def speed() -> None:

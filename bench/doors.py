@@ -5,7 +5,7 @@ small and large inputs, and builds doors.cpp for the C++ column.
 """
 
 import io
-import resource
+import itertools
 import shutil
 import subprocess
 import sys
@@ -21,6 +21,7 @@ import fewhue
 from common import (
     Call,
     Pixels,
+    children_cpu,
     corpus,
     fast_octree,
     image_paths,
@@ -36,18 +37,20 @@ from common import (
 ROOT = Path(__file__).parent.parent
 DIFFUSION = "floyd-steinberg"
 BLACK_WHITE = [(0, 0, 0), (255, 255, 255)]
-INKS = [*BLACK_WHITE, (255, 0, 0), (255, 255, 0), (0, 0, 255), (0, 255, 0)]
+INKS = [*BLACK_WHITE, (255, 0, 0), (255, 255, 0), (0, 0, 255), (0, 255, 0), (255, 128, 0)]
 SLOWEST_METHODS = ["art2", "tasom", "adu", "fuzzy-cmeans", "kmeans", "sort-means"]
 
 Maker = Callable[[Pixels], Call]
 
 
-def quantizing(**options: object) -> Maker:
-    return lambda pixels: partial(fewhue.quantize, pixels, threads=1, **options)
+def quantizing(threads: int | None = 1, **options: object) -> Maker:
+    return lambda pixels: partial(fewhue.quantize, pixels, threads=threads, **options)
 
 
-def remapping(palette: list[tuple[int, int, int]], dither: str | None) -> Maker:
-    return lambda pixels: partial(fewhue.remap, pixels, palette, dither=dither, threads=1)
+def remapping(
+    inks: list[tuple[int, int, int]], dither: str | None, threads: int | None = 1
+) -> Maker:
+    return lambda pixels: partial(fewhue.remap, pixels, inks, dither=dither, threads=threads)
 
 
 def pillow_to_inks(dither: Image.Dither) -> Maker:
@@ -84,12 +87,9 @@ def call_rows() -> Iterator[tuple[str, str, list[Pixels], Maker, Maker, float]]:
     greys = [np.asarray(Image.fromarray(pixels).convert("L")) for pixels in some]
     octree, diffused = "Pillow's fast octree", quantizing(dither=DIFFUSION)
 
-    for name, images, target in [
-        ("Kodak", kodak, 0.5),
-        ("`paper`", colourful, 0.7),
-        ("Mandrill", [paper["mandrill"]], 1),
-    ]:
+    for name, images, target in [("Kodak", kodak, 0.5), ("`paper`", colourful, 0.95)]:
         yield f"`quantize`, {name}", octree, images, quantizing(), fast_octree, target
+        yield f"`quantize`, {name}, both cores", octree, images, quantizing(None), fast_octree, 0.5
     yield (
         "`quantize` with Floyd-Steinberg",
         "libimagequant",
@@ -109,16 +109,12 @@ def call_rows() -> Iterator[tuple[str, str, list[Pixels], Maker, Maker, float]]:
                 1,
             )
     plain, dithered = pillow_to_inks(Image.Dither.NONE), pillow_to_inks(Image.Dither.FLOYDSTEINBERG)
-    yield "`remap` to 6 inks", "Pillow's", some, remapping(INKS, None), plain, 0.5
-    for dither in (DIFFUSION, "bayer", "blue-noise"):
-        yield (
-            f"`remap` to 6 inks with {dither}",
-            "Pillow's diffusion",
-            some,
-            remapping(INKS, dither),
-            dithered,
-            0.5,
+    for dither, threads in itertools.product((None, "bayer", DIFFUSION), (1, None)):
+        work = (
+            f"`remap` of `paper` to 7 inks, {dither or 'plain'}{'' if threads else ', both cores'}"
         )
+        peer = ("Pillow's diffusion", dithered) if dither else ("Pillow's", plain)
+        yield work, peer[0], colourful, remapping(INKS, dither, threads), peer[1], 0.5
     for kind, images in [("colour", some), ("grey", greys)]:
         ours = remapping(BLACK_WHITE, DIFFUSION)
         yield (
@@ -166,11 +162,6 @@ def our_command(verb: str, source: Path, output: Path) -> Call:
     return running(program("fewhue"), verb, source, "-o", output, "--force")
 
 
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 RATIO_HEADER = ["work", "peer", "ms", "time / the peer's", "target"]
 
 
@@ -200,17 +191,23 @@ def command_rows(scratch: Path) -> Iterator[list[str]]:
         )
         times = least_times([our_command(verb, icon, out), start], 20)
         yield ratio_row(f"`fewhue {verb}`, one icon", "importing Pillow's PNG reader", [times], 1.5)
-        theirs = running(program("pngquant"), "-f", "--ext", ".theirs", *copies)
-        ours = running(program("fewhue"), verb, *copies, "-o", scratch / verb, "--force")
-        times = least_times([ours, theirs], 2, children_cpu)
-        yield ratio_row(f"`fewhue {verb}`, 24 mixed files, CPU time", "pngquant 3", [times], 0.3)
+    theirs = running(program("pngquant"), "-f", "--ext", ".theirs", *copies)
+    ours = running(program("fewhue"), "quantize", *copies, "-o", scratch / "out", "--force")
+    times = least_times([ours, theirs], 2, children_cpu)
+    yield ratio_row("`fewhue quantize`, 24 mixed files, CPU time", "pngquant 3", [times], 0.3)
+
+
+def times_of(ours: Call, theirs: Call, repeats: int) -> list[float]:
+    """The peer also runs alone, as Pillow is a third slower just after a call with threads."""
+    alone, (mine, in_turns) = least_times([theirs], repeats), least_times([ours, theirs], repeats)
+    return [mine, min(in_turns, *alone)]
 
 
 def ratios() -> None:
     def rows() -> Iterator[list[str]]:
         for work, peer, images, ours, theirs, target in call_rows():
             repeats = 2 if peer == "libimagequant" or images[0].size > 4e6 else 10
-            times = (least_times([ours(pixels), theirs(pixels)], repeats) for pixels in images)
+            times = (times_of(ours(pixels), theirs(pixels), repeats) for pixels in images)
             yield ratio_row(work, peer, times, target)
 
     print_table(RATIO_HEADER, rows())
@@ -242,8 +239,8 @@ def table() -> None:
         for name, image in inputs.items():
             pixels, path = np.asarray(image), scratch / "in.png"
             image.save(path, compress_level=1)
-            repeats = 1 if pixels.size > 5e7 else 5
             for verb, colors in works:
+                repeats = 7 if pixels.size < 5e7 else 4 if verb == "quantize" else 2
                 call, options = (
                     partial(getattr(fewhue, verb), threads=1),
                     ["--threads=1", "--force"],

@@ -16,11 +16,12 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 import fewhue
-from common import Pixels, corpus, least_times, print_table, run_sections
+from common import Pixels, corpus, least_times, load, print_table, run_sections
 
 WIDTH, SECONDS = 480, 12
 FFMPEG = ["ffmpeg", "-y", "-nostdin", "-v", "error"]
 SCALE = f"scale={WIDTH}:-2:flags=lanczos"
+TWO_PASSES = "split[a][b];[a]palettegen[p];[b][p]paletteuse"
 DELAY_MS = 40
 
 
@@ -71,8 +72,7 @@ def gifski(clip: Path, folder: Path) -> list[float]:
 
 
 def with_ffmpeg(clip: Path, gif: Path) -> None:
-    graph = f"{SCALE},split[a][b];[a]palettegen[p];[b][p]paletteuse"
-    run(*FFMPEG, "-t", SECONDS, "-i", clip, "-lavfi", graph, gif)
+    run(*FFMPEG, "-t", SECONDS, "-i", clip, "-lavfi", f"{SCALE},{TWO_PASSES}", gif)
 
 
 def gifsicle(clip: Path, folder: Path) -> list[float]:
@@ -84,12 +84,25 @@ def gifsicle(clip: Path, folder: Path) -> list[float]:
     return against(source, ours, theirs)
 
 
+def from_arrays(clip: Path, folder: Path) -> float:
+    """Neither decodes or scales: ffmpeg reads raw frames."""
+    frames = np.array([load(path) for path in sorted(decoded(clip, folder).iterdir())])
+    frames.tofile(raw := folder / "frames.rgb")
+    how = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{WIDTH}x{frames.shape[1]}", "-i", raw]
+    calls = [
+        partial(fewhue.save_animation, frames, folder / "a.gif", duration=DELAY_MS),
+        partial(run, *FFMPEG, *how, "-lavfi", TWO_PASSES, folder / "b.gif"),
+    ]
+    ours, theirs = least_times(calls, 2)
+    return ours / theirs
+
+
 def ffmpeg(clip: Path, folder: Path) -> list[float]:
     command = [sys.executable, "-m", "fewhue", "animate", clip, "-o", folder / "a.gif", "--force"]
     command += ["--width", str(WIDTH), "--to", str(SECONDS), "--quiet"]
     calls = [partial(subprocess.check_call, command), partial(with_ffmpeg, clip, folder / "b.gif")]
     ours, theirs = least_times(calls, 2)
-    return [ours / theirs, ours]
+    return [ours / theirs, from_arrays(clip, folder)]
 
 
 def contest(measure: Callable[[Path, Path], list[float]], *columns: str) -> None:
@@ -108,6 +121,6 @@ if __name__ == "__main__":
         {
             "gifski": partial(contest, gifski, "size", "SSIMULACRA2 lead"),
             "gifsicle": partial(contest, gifsicle, "size", "SSIMULACRA2 lead"),
-            "ffmpeg": partial(contest, ffmpeg, "time", "seconds"),
+            "ffmpeg": partial(contest, ffmpeg, "time of the command", "time from arrays"),
         }
     )

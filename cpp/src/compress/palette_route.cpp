@@ -180,10 +180,13 @@ Bytes PaletteRoute::unmarked_file_of(const PaletteTrial& trial) {
   GifFrame frame;
   frame.rect = {0, 0, image_.width(), image_.height()};
   frame.indices = picture.indices;
-  frame.strings = trial.strings;
   frame.palette = picture.palette;
   frame.transparent = transparent_index(picture.palette);
-  return with_tags(still_gif(frame), options_.tags);
+  Bytes greedy = still_gif(frame);
+  // Mending, and dropping entries, can leave the search's own strings the worse.
+  frame.strings = trial.strings;
+  Bytes searched = still_gif(frame);
+  return with_tags(std::move(searched.size() <= greedy.size() ? searched : greedy), options_.tags);
 }
 
 Lossy PaletteRoute::finished(const Scored& scored, double least_score, const BlotLimits& blots) {

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import math
 import re
 import warnings
 from functools import partial
@@ -77,10 +78,12 @@ def run(arguments: argparse.Namespace) -> Exit:
         is_precious = job.in_place or (job.is_mirrored and job.header.is_deep_grey)
         if job.header.is_deep and is_precious and not data.lossless:
             _check_held(job, any_depth=False)
+        is_short = data.score < (least or -math.inf)
         with binary_file(job.source) as file:  # only now, when there is memory to spare
             size, is_alike = file.seek(0, io.SEEK_END), job.header.format == job.format.upper()
-            own = passed_on(file, job.format, text) if is_alike else b""
-        if least and data.score < least:
+            may_stay = is_alike and (data.lossless or is_short)
+            own = passed_on(file, job.format, text) if may_stay else b""
+        if is_short:
             complain(f"{job.name}: left alone: it would score {data.score:.1f}, under {least:g}")
             copy = own if job.copy else b""
             return Converted(io.BytesIO(copy), target_reached=False, is_input=True)

@@ -84,5 +84,7 @@ def _exif_chunk(turn: int | None, notice: bytes = b"") -> bytes:
 
 def _orientation(file: IO[bytes]) -> int | None:
     """Return the turn that viewers give a PNG's pixels, if there is one."""
+    if all(kind != b"eXIf" for kind, _ in png.read_chunks(file, pixels=False)):
+        return None  # That is much quicker than opening it.
     turn = exif_value(png.open_png(file, pixels=False), ExifTags.Base.Orientation)
     return next((known for known in range(2, 9) if known == turn), None)

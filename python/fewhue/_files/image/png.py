@@ -12,7 +12,6 @@ from PIL import Image, PngImagePlugin
 from ..base.source import TooLargeError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-HEADER_END = len(SIGNATURE) + 25
 COLOR_CHUNKS = (b"cICP", b"mDCV", b"cLLI", b"iCCP", b"sRGB", b"gAMA", b"cHRM")
 IMAGE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"pHYs", *COLOR_CHUNKS)
 ANIMATION_CHUNKS = (b"acTL", b"fcTL", b"fdAT")
