@@ -1,5 +1,6 @@
 """The colour of `fewhue quantize` against pngquant 3's, both on their defaults."""
 
+import itertools
 import shutil
 import subprocess
 import tempfile
@@ -55,6 +56,7 @@ def quality() -> None:
 
     cases = [("kodak", colors, dither) for colors in (256, 32) for dither in (True, False)]
     cases += [("paper", 32, True), ("screens", 256, True), ("rgba", 256, False)]
+    cases += itertools.product(("paper", "kodak", "wallpapers"), (16, 8, 4), (True, False))
     header = ["SSIMULACRA2 (lead)", "MSE over black", "MSE over white", "size"]
     print_table(["images", "colours", "dithered", *header], (row(*case) for case in cases))
 

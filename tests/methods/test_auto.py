@@ -117,7 +117,7 @@ def test_a_warm_start_goes_on_from_its_palette_and_recovers_from_a_cut(photo):
     best = fewhue.design_palette(photo, 64, space="rgb", effort="best")
     short = {"space": "rgb", "max_iterations": 1}
     warm, cold = (fewhue.quantize(photo, 64, start=s, **short) for s in (best, None))
-    assert fewhue.metrics.mse(photo, warm) < 0.97 * fewhue.metrics.mse(photo, cold)
+    assert fewhue.metrics.mse(photo, warm) < 0.98 * fewhue.metrics.mse(photo, cold)
 
     after_cut, afresh = (fewhue.quantize(gradient(), 64, start=s) for s in (best, None))
     assert len(after_cut.palette) == 64

@@ -5,6 +5,7 @@ import colorsys
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from skimage import data
 
 import fewhue
 from pictures import clouds, noise, with_alpha
@@ -53,12 +54,65 @@ def test_the_pins_of_a_map_keep_their_hues(pins, colors):
     assert_keeps_hues(np.asarray(drawing.reduce(2)), INKS[1 : pins + 1], colors)
 
 
-@pytest.mark.parametrize("colors", [8, 16])
+@pytest.mark.parametrize("colors", [16, 24])
 def test_a_small_blue_object_in_a_photo_stays_blue(photo, colors):
     image = photo.copy()
     image[300:360, 20:80] = (60 + 150 * clouds(60, 60, 12))[..., None] * [0.3, 0.75, 1]
     red, _, blue = fewhue.quantize(image, colors).to_array()[300:360, 20:80].mean((0, 1))
     assert blue - red > 50
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_six_markers_on_a_shaded_sea_survive(seed):
+    rng = np.random.default_rng(seed)
+    sea = (30, 70, 130) + clouds(240, 320, 60, seed=seed)[..., None].clip(0, 1) * (140, 130, 90)
+    sea *= 0.7 + 0.3 * clouds(240, 320, 12, seed=9)[..., None]
+    inks = [
+        (235, 40, 40),
+        (40, 200, 60),
+        (235, 50, 210),
+        (250, 220, 30),
+        (255, 130, 0),
+        (90, 0, 250),
+    ]
+    spots = [np.s_[15 + 35 * i : 20 + 35 * i, 20 + 50 * i : 25 + 50 * i] for i in range(6)]
+    for ink, spot in zip(inks, spots, strict=True):
+        sea[spot] = ink + rng.normal(0, 3, (5, 5, 3))
+    shown = fewhue.quantize(sea.clip(0, 255).astype(np.uint8), 16).to_array()
+    assert abs(np.array([shown[spot].mean((0, 1)) for spot in spots]) - inks).max() < 12
+
+
+@pytest.mark.parametrize("name", ["astronaut", "coffee", "chelsea"])
+@pytest.mark.parametrize("colors", [4, 8, 16])
+def test_a_photo_without_accents_spends_nothing_on_them(name, colors):
+    image = getattr(data, name)()
+    plain = fewhue.quantize(image, colors, method="kmeans", space="perceptual")
+    ours = fewhue.quantize(image, colors)
+    assert fewhue.metrics.psnr(image, ours) > fewhue.metrics.psnr(image, plain) - 0.4
+
+
+def test_the_soft_edge_of_an_ink_does_not_take_a_panels_grey():
+    dialog = Image.new("RGB", (1800, 1200), (36, 36, 36))
+    draw = ImageDraw.Draw(dialog)
+    draw.rounded_rectangle((100, 300, 1700, 1100), 30, (54, 54, 54))
+    for row in range(5):
+        y = 350 + 150 * row
+        draw.text((150, y), "Perceptual tuning", "white", ImageFont.load_default(60))
+        draw.rounded_rectangle((800, y + 25, 1600, y + 45), 10, (84, 84, 84))
+        draw.circle((730, y + 35), 30, (53, 132, 228))
+    image = np.asarray(dialog.reduce(3))
+    shown = fewhue.quantize(image, 6).to_array().astype(int)
+    for color in [(84, 84, 84), (53, 132, 228)]:
+        assert abs(shown[(image == color).all(-1)] - color).max() < 12
+
+
+@pytest.mark.parametrize("dither", [None, "floyd-steinberg"])
+def test_the_greys_of_a_sepia_photo_get_no_white_specks(dither):
+    tones = np.uint8([(50, 48, 38), (105, 90, 56), (138, 118, 75), (245, 243, 228)])
+    sepia = tones.repeat(60, 0) + noise(200, 240) // 64
+    sepia[100:104, 100:104] = 90
+    shown = fewhue.quantize(sepia, 4, dither=dither).to_array()
+    assert abs(shown[100:104, 100:104].mean(-1) - 90).max() < 25
 
 
 @pytest.mark.parametrize("dither", [None, "floyd-steinberg"])

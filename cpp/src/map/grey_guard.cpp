@@ -14,16 +14,19 @@ constexpr int kNeutralChroma = 24;
 // A grey gives up this many levels of lightness for each level of chroma past that which it avoids.
 // More would put black and white specks into a sepia photo.
 constexpr int kLevelsPerChroma = 2;
+// A palette that was designed for a picture has the greys that it needs. So its dull entries may
+// show the few others, which would else be specks of black or white.
+constexpr int kDullChroma = 56;
 // Beyond the darkest or lightest neutral, an ink that reaches this much further is the only ink.
 constexpr int kOnlyInkLevels = 32;
 constexpr int kProbeStep = 5;  // between the greys that are tried
 
 // `neutrals` are entries, darkest first.
-GreyRule rule_for(const Colors& palette, const std::vector<int>& neutrals) {
+GreyRule rule_for(const Colors& palette, const std::vector<int>& neutrals, int most_chroma) {
   GreyRule rule{};
   rule.entries = count_of(palette);
   for (int i = 0; i < rule.entries; ++i) {
-    const int excess = chroma(palette[i]) - kNeutralChroma;
+    const int excess = chroma(palette[i]) - most_chroma;
     rule.inks[i] = luma(palette[i]) | (excess > 0 ? kLevelsPerChroma * excess + 1 : 0) << 8;
     rule.tinted[i / 16] |= (excess > 0 ? 1 : 0) << i % 16;
   }
@@ -45,7 +48,7 @@ GreyRule rule_for(const Colors& palette, const std::vector<int>& neutrals) {
 
 }  // namespace
 
-GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) {
+GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space, bool fitted) {
   assert(is_palette(palette));
   std::vector<int> neutrals;
   for (int i = 0; i < count_of(palette); ++i) {
@@ -55,7 +58,7 @@ GreyGuard::GreyGuard(const Colors& palette, const WorkingSpace& space) {
   if (neutrals.empty()) return;
   std::stable_sort(neutrals.begin(), neutrals.end(),
                    [&](int a, int b) { return luma(palette[a]) < luma(palette[b]); });
-  rule_ = rule_for(palette, neutrals);
+  rule_ = rule_for(palette, neutrals, fitted ? kDullChroma : kNeutralChroma);
 
   constexpr int kGreys = 255 / kProbeStep + 1;
   std::array<Rgba, kGreys + kPad> greys{};

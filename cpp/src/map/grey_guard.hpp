@@ -12,7 +12,8 @@ namespace fewhue {
 
 class GreyGuard {
  public:
-  GreyGuard(const Colors& palette, const WorkingSpace& space);
+  // `fitted` is as in a Mapping.
+  GreyGuard(const Colors& palette, const WorkingSpace& space, bool fitted);
 
   // Whether the nearest entry would give some grey a colour that the palette can avoid.
   bool is_needed() const { return needed_; }

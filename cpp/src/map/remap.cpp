@@ -37,7 +37,7 @@ std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
   assert(is_palette(m.palette) && m.indices != nullptr);
   assert(m.space.translucent() || std::all_of(m.palette.begin(), m.palette.end(), is_opaque));
   if (m.palette.size() == 1 || m.options.dither_strength == 0.0) dither = Dither::none;
-  const GreyGuard guard(m.palette, m.space);
+  const GreyGuard guard(m.palette, m.space, m.fitted);
   if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);
   if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m, guard);
 

@@ -7,7 +7,6 @@
 #include "base/util.hpp"
 #include "methods/auto/accents.hpp"
 #include "methods/auto/clustering.hpp"
-#include "methods/auto/hues.hpp"
 #include "methods/method.hpp"
 
 namespace fewhue {
@@ -38,16 +37,19 @@ constexpr int kSparseSamplesPerColor = 20;
 
 constexpr double kOverRelaxation = 1.9;  // from 2 on, a centre would swing about its mean
 constexpr double kSettledLevels = 0.5;   // a smaller mean step is reported as converged
-// A cluster with fewer samples, and farther than this from its neighbour, is an accent already.
-constexpr int kAccentSamples = 8, kAccentLevels = 32;
-// One entry in so many may go to an accent, and one centre in so many may move in a bold try.
-constexpr int kEntriesPerAccent = 8, kCentresPerBoldMove = 8, kLeastBoldness = 2;
+// So many entries may go to accents, and one in so many besides.
+constexpr int kFewAccents = 6, kEntriesPerAccent = 8;
+// The shades of a drawing are mostly the soft edges of its inks, and count for so much beside them.
+// With three times as much, screenshots gain 3 points at 8 colours, and more lines lose their hues.
+constexpr double kDrawnShadeWeight = 1.0 / 24;
+// After accents are placed, the other centres close the gaps, which may lose further ones.
+constexpr int kMostAccentRounds = 6, kGapSteps = 3;
+// So few centres often start in the wrong places, which costs a point, and their rounds are quick.
+constexpr int kFewColors = 16, kFewColorsRounds = 3;
+// One centre in so many may move in a bold try.
+constexpr int kCentresPerBoldMove = 8, kLeastBoldness = 2;
 // A merge must cost less than this share of the error of the cluster that gets the centre.
 constexpr double kSafeRelocation = 0.55, kBoldRelocation = 4;
-// A larger palette has enough room for accents to do the same job.
-constexpr int kMostColorsWithLostHues = 31;
-constexpr int kMostColorsForInksAlone = 10;
-constexpr int kStepsAfterTrade = 3;  // for the other centres to close the gap
 
 enum Choice { kChoseFast, kChoseNormal, kChoseBest };
 
@@ -63,7 +65,9 @@ Effort effort_for(const Problem& problem) {
   const bool sparse = count_of(problem.sample) < kSparseSamplesPerColor * problem.colors;
   if (sparse && problem.settings.integer("effort") == kChoseNormal && !problem.space.is_rgb())
     return kSparse;
-  return effort_of(problem.settings, problem.space.is_rgb());
+  Effort effort = effort_of(problem.settings, problem.space.is_rgb());
+  if (problem.colors <= kFewColors && effort.rounds > 0) effort.rounds += kFewColorsRounds;
+  return effort;
 }
 
 Sampling sampling(const Settings& settings, int colors, Space space) {
@@ -103,9 +107,8 @@ class Learner {
       if (round > 0) clustering_.relocate(kMaxColors, kSafeRelocation, 0, random_);
       run(steps);
     }
-    place_accents();
+    for (int round = 1; place_accents() && round < kMostAccentRounds; ++round) close_gaps();
     run(effort_.last_steps);
-    trade_shades_for_hues();
     if (problem_.survey != nullptr && !problem_.survey->flats.empty())
       clustering_.snap_to_majorities();
     proposal_.centres = centres();
@@ -167,68 +170,75 @@ class Learner {
 
   bool has_census() const { return problem_.survey != nullptr && !problem_.survey->census.empty(); }
 
-  // In a drawing, an accent may be a mere blend where two lines cross. The trades find true inks.
-  bool inks_need_all_room() const {
-    const Survey& survey = *problem_.survey;
-    return !problem_.space.is_rgb() && problem_.colors <= kMostColorsForInksAlone &&
-           clustering_.free_count() == problem_.colors &&
-           is_drawing(survey.flats, survey.visible_pixels);
-  }
-
-  void place_accents() {
-    if (!has_census() || inks_need_all_room()) return;
-    std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
+  // Returns whether any centre has moved to one.
+  bool place_accents() {
+    if (!has_census()) return false;
     const WorkingSpace& space = problem_.space;
     Colors palette;
-    for (const auto& cluster : clusters)
+    for (const auto& cluster : clustering_.clusters())
       palette.push_back(space.color_at(space.position(cluster.centre)));
-    for (const Rgba accent : spare_accents_) palette.push_back(accent);
-    const int unfilled = problem_.colors - clustering_.free_count() - count_of(spare_accents_);
-    Colors accents =
-        find_accents(problem_.survey->census, palette, space, std::max(accent_room_, unfilled));
-    for (int left = unfilled; left > 0 && !accents.empty(); --left, accents.pop_back()) {
-      spare_accents_.push_back(accents.back());
+    append(palette, spare_accents_);
+    AccentFinder finder(problem_.survey->census, space, palette);
+    Accent accent = finder.best();
+    const int most = problem_.colors + count_of(problem_.fixed);
+    for (int size = count_of(palette); accent.worth > 0 && size < most; accent = finder.best()) {
+      finder.set(size++, accent.color);
+      spare_accents_.push_back(accent.color);
     }
-    if (accents.empty()) return;
+    if (accent.worth == 0) return false;
 
-    const Points points = space.points(accents);
-    std::array<bool, kMaxColors> spared{};
-    int placed = 0;
-    for (const Clustering::Merge& merge : clustering_.cheapest_merges()) {
-      if (placed == points.size()) break;
-      const std::int64_t samples = clusters[merge.cluster].count;
-      const int gap = squared_distance(palette[merge.cluster], palette[merge.neighbour]);
-      const bool is_accent =
-          samples > 0 && samples < kAccentSamples && gap > kAccentLevels * kAccentLevels;
-      if (spared[merge.cluster] || is_accent) continue;
-      spared[merge.neighbour] = true;
-      clusters[merge.cluster].pin_at(points[placed++]);
-      --accent_room_;
+    const int room = accent_room_;
+    std::vector<Clustering::Merge> merges = clustering_.cheapest_merges();
+    for (; accent.worth > 0 && accent_room_ > 0; accent = finder.best(), --accent_room_) {
+      const std::optional<Clustering::Merge> merge = cheapest_for(accent, merges, finder);
+      if (!merge) break;
+      clustering_.clusters()[merge->cluster].pin_at(space.point(accent.color));
+      finder.set(merge->cluster, accent.color);
+      erase_where(merges, [&](const Clustering::Merge& other) {
+        return other.cluster == merge->cluster || other.cluster == merge->neighbour;
+      });
     }
+    return accent_room_ < room;
   }
 
-  void trade_shades_for_hues() {
-    if (problem_.space.is_rgb() || !has_census()) return;
+  // The centre whose loss would show least, if the accent is worth more. Its pixels go to its
+  // neighbour or to the accent.
+  std::optional<Clustering::Merge> cheapest_for(const Accent& accent,
+                                                const std::vector<Clustering::Merge>& merges,
+                                                const AccentFinder& finder) {
+    const Point point = problem_.space.point(accent.color);
+    const double unit = unit_of_cost();
+    std::optional<Clustering::Merge> cheapest;
+    double least = accent.worth;
+    for (const Clustering::Merge& merge : merges) {
+      const Clustering::Cluster& cluster = clustering_.clusters()[merge.cluster];
+      const auto moving =
+          static_cast<double>(cluster.count * squared_distance(cluster.point(), point));
+      double cost = unit * std::min(merge.cost, moving);
+      if (cost >= least) continue;
+      cost += finder.loss(merge.cluster, accent.color);
+      if (cost < least) least = cost, cheapest = merge;
+    }
+    return cheapest;
+  }
+
+  // What a squared unit of error in one sample is, as an accent's worth.
+  double unit_of_cost() const {
+    constexpr double kUnitsPerSquaredLevel = 16;
     const Survey& survey = *problem_.survey;
-    std::vector<Clustering::Cluster>& clusters = clustering_.clusters();
-    if (count_of(clusters) > kMostColorsWithLostHues || !spare_accents_.empty()) return;
-    const HueFinder finder(survey.census, problem_.space,
-                           is_drawing(survey.flats, survey.visible_pixels));
-    for (int trades = 0; trades < clustering_.free_count(); ++trades) {
-      Points palette(count_of(clusters));
-      std::vector<bool> movable;
-      for (int i = 0; i < palette.size(); ++i) {
-        palette.set(i, clusters[i].point());
-        movable.push_back(!clusters[i].pinned);
-      }
-      const std::optional<HueTrade> trade = finder.best_trade(palette, movable);
-      if (!trade) return;
-      clusters[trade->entry].pin_at(trade->hue);
-      clustering_.find_neighbours();
-      for (int step = 0; step < kStepsAfterTrade; ++step) {
-        clustering_.assign();
-        clustering_.move(1);
-      }
+    double pixels = survey.visible_pixels;
+    for (const Flat& flat : survey.flats)
+      pixels -= contains(problem_.fixed, flat.color) ? flat.pixels : 0;
+    const double each = std::max(pixels / count_of(problem_.sample), 1.0);
+    return each / kUnitsPerSquaredLevel *
+           (is_drawing(survey.flats, survey.visible_pixels) ? kDrawnShadeWeight : 1);
+  }
+
+  void close_gaps() {
+    clustering_.find_neighbours();
+    for (int step = 0; step < kGapSteps; ++step) {
+      clustering_.assign();
+      clustering_.move(1);
     }
   }
 
@@ -239,7 +249,7 @@ class Learner {
   std::optional<double> tolerance_;
   bool settled_ = false;  // within the caller's tolerance
   int budget_ = 0;
-  int accent_room_ = (problem_.colors + kEntriesPerAccent / 2) / kEntriesPerAccent;
+  int accent_room_ = kFewAccents + problem_.colors / kEntriesPerAccent;
   int boldness_ = std::max(problem_.colors / kCentresPerBoldMove,
                            kLeastBoldness);  // the most centres in one try
   Colors spare_accents_;                     // for entries that the sample had no use for
@@ -269,7 +279,7 @@ Method auto_method() {
            true,
            {effort, tolerance, max_iterations}},
           design,
-          {Space::perceptual, sampling, /*polish=*/true, /*stress_hue=*/true}};
+          {Space::perceptual, sampling, /*polish=*/true, /*stress_hue=*/false}};
 }
 
 }  // namespace fewhue
