@@ -8,7 +8,7 @@ __version__: str
 
 # A palette is bytes, four for each RGBA entry.
 # The palette, indices, int64 counts, iterations, converged, history and target reached.
-_Mapped: TypeAlias = tuple[bytes, bytearray, bytes, int, bool, list[float], bool | None]
+_Mapped: TypeAlias = tuple[bytes, bytearray, bytes, bytes, int, bool, list[float], bool | None]
 
 # For type checkers alone: every option that `methods()` lists.
 class MethodOptions(TypedDict, total=False):
@@ -97,6 +97,9 @@ class Options:
     dither_strength: float | None
     linear_light: bool
     history: bool
+    palettes: int
+    tile_width: int
+    tile_height: int
     threads: int
 
 class PaletteDesigner:

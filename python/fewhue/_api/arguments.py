@@ -17,6 +17,7 @@ from .._files.color.metadata import Metadata
 
 Alpha: TypeAlias = Literal["blend", "binary", "independent"]
 Bits: TypeAlias = int | Sequence[int]
+Tile: TypeAlias = int | tuple[int, int]
 Space: TypeAlias = Literal["rgb", "perceptual"]
 Dither: TypeAlias = Literal["floyd-steinberg", "atkinson", "bayer", "blue-noise", "none"]
 _Choice = TypeVar("_Choice", bound=Enum)
@@ -116,6 +117,8 @@ def core_options(arguments: Mapping[str, Any]) -> _core.Options:
         options.keep = rgba_entries("keep", keep, bgr)[0]
     if "bits" in given:
         options.bits = _bits(given["bits"], bgr)
+    if "tile" in given or "palettes" in given:
+        options.palettes, options.tile_width, options.tile_height = _tiling(given)
     if keywords := given.get("method_options"):
         options.method_options = {name: _method_option(name, keywords[name]) for name in keywords}
     return options
@@ -178,6 +181,17 @@ def _bits(bits: Any, bgr: bool) -> list[int]:
         raise ValueError(f"bits must be one number, or one for each of 3 or 4 channels: {bits!r}")
     rgba = [*(integer("bits", value, 1, 8) for value in each), 8][:4]
     return [*rgba[2::-1], rgba[3]] if bgr else rgba
+
+
+def _tiling(given: Mapping[str, Any]) -> tuple[int, int, int]:
+    if "palettes" not in given:
+        raise ValueError("tile needs palettes, the number of palettes that the tiles choose from")
+    tile = given.get("tile", 8)
+    sides = list(tile) if isinstance(tile, Iterable) else [tile] * 2
+    if len(sides) != 2:
+        raise ValueError(f"tile must be one number, or a width and a height, not {tile!r}")
+    width, height = (integer("tile", side, 1, 2**31 - 1) for side in sides)
+    return integer("palettes", given["palettes"], 1, 256), width, height
 
 
 def _method_option(name: str, value: Any) -> float | str:

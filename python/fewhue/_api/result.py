@@ -56,6 +56,7 @@ class Result:
         bgr: whether the palette has blue first.
         from_file: whether the image was a file or a Pillow image, so that `metadata` has its tags.
         history: the undithered MSE after each iteration, if it was asked for.
+        tile_palettes: (rows, columns) uint8, the palette of each tile; None without `palettes`.
     """
 
     palette, indices, counts = _ArrayOnFirstUse(), _ArrayOnFirstUse(), _ArrayOnFirstUse()
@@ -79,9 +80,17 @@ class Result:
         bgr: bool = False,
         from_file: bool = False,
         history: tuple[float, ...] = (),
+        tile_palettes: Array | memoryview | None = None,
     ) -> None:
         vars(self).update(locals())
         del vars(self)["self"]
+
+    @property
+    def tile_palettes(self) -> Array | None:
+        import numpy as np
+
+        tiles = vars(self).get("tile_palettes")
+        return None if tiles is None else np.asanyarray(tiles)
 
     @property
     def palette_size(self) -> int:
@@ -124,6 +133,8 @@ class Result:
 
     def sorted(self, by: Literal["lightness", "hue", "count"] = "lightness") -> "Result":
         """Return the same picture with its palette in order. Clear entries come first."""
+        if vars(self).get("tile_palettes") is not None:
+            raise ValueError("sorting would mix the tile palettes, so they keep their order")
         order, rows = choice("by", by, _core.PaletteOrder), self._rows()
         rgba, indices, counts = _core.sort_palette(self._rgba(self.bgr), rows, order)
         return self._with(

@@ -18,6 +18,7 @@ from .arguments import (
     Dither,
     Space,
     TargetNotReachedWarning,
+    Tile,
     caller_palette,
     core_options,
     rgba_entries,
@@ -46,6 +47,8 @@ def quantize(
     target_psnr: float | None = None,
     bits: Bits | None = None,
     alpha: Alpha = "blend",
+    tile: Tile | None = None,
+    palettes: int | None = None,
     background: ColorLike | None = None,
     channels: str | None = None,
     channel_axis: int = -1,
@@ -78,6 +81,8 @@ def quantize(
         bits: bits for each channel, such as (5, 6, 5); the palette lies on that grid.
         alpha: "binary" cuts it at 128 and makes index 0 clear; "independent" keeps the colour under
             alpha 0, for textures that are filtered.
+        tile: the side of a tile, or its (width, height); 8 if `palettes` is given.
+        palettes: design so many palettes of `colors` entries, of which each tile uses one.
         background: a colour to flatten alpha onto.
         channel_axis: 0 for a (C, H, W) array.
         channels: "bgr" or "bgra" for OpenCV arrays; the result comes in the same order.
@@ -90,15 +95,15 @@ def quantize(
     # Kept colours and a display's grid are sRGB, so the pixels that they meet must be too.
     image = reader.decode(image, srgb=bool(options.keep) or bits is not None)
     source = reader.borrow(image, weights, importance)
-    own = None
-    if isinstance(image, Picture) and start is None and target_psnr is None and alpha != "binary":
+    own, is_free = None, start is None and target_psnr is None and palettes is None
+    if isinstance(image, Picture) and is_free and alpha != "binary":
         own = _own_indices(image, colors)
     del image  # Its memory may be needed.
     mapped = _core.quantize(source.pixels, options)
     if mapped[-1] is False:
         message = f"target_psnr={target_psnr} dB cannot be reached with {colors} colours"
         warnings.warn(message, TargetNotReachedWarning, stacklevel=2)
-    return _result((*own, *mapped[3:]) if own else mapped, source, reader.bgr)
+    return _result((*own, *mapped[3:]) if own else mapped, source, options, reader.bgr)
 
 
 def _own_indices(picture: Picture, colors: int) -> tuple[bytes, Any, bytes] | None:
@@ -112,8 +117,11 @@ def _own_indices(picture: Picture, colors: int) -> tuple[bytes, Any, bytes] | No
     return rgba, samples_of(picture.indexed).cast("B"), counts.tobytes()
 
 
-def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = False) -> Result:
-    rgba, indices, counts, iterations, converged, history, reached = mapped
+def _result(
+    mapped: tuple[Any, ...], source: Input, options: _core.Options, bgr: bool, alpha: bool = False
+) -> Result:
+    rgba, indices, counts, tiles, iterations, converged, history, reached = mapped
+    columns = -(-source.samples.shape[1] // options.tile_width)
     return Result(
         caller_palette(rgba, alpha or source.has_alpha, bgr),
         memoryview(indices).cast("B", source.samples.shape[:2]),
@@ -125,6 +133,7 @@ def _result(mapped: tuple[Any, ...], source: Input, bgr: bool, alpha: bool = Fal
         bgr,
         source.metadata is not None,
         tuple(history),
+        memoryview(bytearray(tiles)).cast("B", (len(tiles) // columns, columns)) if tiles else None,
     )
 
 
@@ -159,6 +168,8 @@ def remap(
     dither_strength: float | None = None,
     linear_light: bool = False,
     alpha: Alpha = "blend",
+    tile: Tile | None = None,
+    palettes: int | None = None,
     background: ColorLike | None = None,
     channels: str | None = None,
     channel_axis: int = -1,
@@ -170,12 +181,14 @@ def remap(
     `palette` is an array, a list of colours, a name such as "gray16", text such as "#000,#fff", a
     palette file, a result or a mode P image. If it has no translucent entry, alpha is cut at 128;
     if it then lacks a clear entry that the image needs, one is appended.
+    With `palettes`, it holds so many palettes of one size, and each tile picks one of them.
     The space is perceptual unless given; the other arguments are those of `quantize`.
     """
     options, reader = core_options(locals()), Reader.of(locals())
     entries, has_alpha = rgba_entries("palette", palette, reader.bgr)
     source = reader.borrow(reader.decode(image, srgb=True))
-    return _result(_core.remap(source.pixels, entries, options), source, reader.bgr, has_alpha)
+    mapped = _core.remap(source.pixels, entries, options)
+    return _result(mapped, source, options, reader.bgr, has_alpha)
 
 
 def methods() -> dict[str, dict[str, Any]]:

@@ -38,7 +38,9 @@ class Settings(NamedTuple):
 
     @property
     def _rearranges(self) -> bool:
-        return bool(self.finish) or self.mapping.get("alpha") == "binary"
+        return (
+            bool(self.finish) or self.mapping.get("alpha") == "binary" or "palettes" in self.mapping
+        )
 
     def convert(self, job: Job, text: tuple[Note, ...], threads: int) -> Converted | None:
         """Quantize and encode a job's image. Return None if the input is to stay as it is."""
@@ -89,7 +91,10 @@ class Settings(NamedTuple):
 
         if keywords.get("alpha") == "blend":
             del keywords["alpha"]
-        for name in {*self.finish, *keywords.keys() & {"target_psnr", "importance", "alpha"}}:
+        for name in {
+            *self.finish,
+            *keywords.keys() & {"target_psnr", "importance", "alpha", "palettes"},
+        }:
             raise ValueError(f"it is an animation, and {flag_for(name)} is for still images")
         with opened(job.source) as (image, _):
             metadata = Metadata(dpi=metadata_of(image).dpi, text=text)

@@ -215,4 +215,4 @@ def check_keywords(keywords: Keywords) -> None:
     keywords = keywords | ({"importance": [[1]]} if "importance" in keywords else {})
     operation = fewhue.remap if "palette" in keywords else fewhue.quantize
     with checking_arguments():
-        operation(Image.new("RGBA", (1, 1)), **keywords)
+        operation(Image.new("RGB" if "palettes" in keywords else "RGBA", (1, 1)), **keywords)

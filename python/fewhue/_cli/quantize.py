@@ -1,5 +1,6 @@
 """`fewhue quantize`: files, folders or a pipe in, palette images out."""
 
+import re
 import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -36,24 +37,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--index-bits", "bits for each pixel of bin, h and bmp", int, choices=(1, 2, 4, 8))
     fewest = "use the fewest colours, up to -c, that reach this quality"
     add("--target-psnr DB", fewest, options.positive_number)
+    add = options.group(parser, "a palette for each tile")
+    add("--palettes N", "so many palettes of -c colours, or in --palette", options.color_count)
+    add("--tile 8|WxH", "the size of a tile (default: 8)", _tile)
     options.add_dither_options(parser)
     options.group(parser, "animated input").slack()
     options.add_run_options(parser)
     options.add_method_options(parser)
 
 
+def _tile(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"([1-9]\d*)(?:[xX\xd7]([1-9]\d*))?", text)):
+        raise options.expected("a size such as 8 or 8x16", text)
+    return int(found[1]), int(found[2] or found[1])
+
+
 def run(arguments: Namespace) -> Exit:
     warnings.simplefilter("ignore", fewhue.TargetNotReachedWarning)  # It is told for each file.
-    clash = options.given(arguments, "palette", "target_psnr", "importance")
+    clash = options.given(arguments, "palette", "target_psnr", "importance", "palettes")
     if arguments.shared_palette and clash:
         raise UsageError(f"--shared-palette cannot go with {options.flag_for(next(iter(clash)))}")
     if arguments.equal_weights and not arguments.shared_palette:
         raise UsageError("--equal-weights needs --shared-palette")
     if arguments.sort == "count" and arguments.shared_palette:
         raise UsageError("--sort count would give each file its own order of the shared palette")
+    if arguments.sort and arguments.palettes:
+        raise UsageError("--sort would mix the palettes of --palettes")
     settings = Settings(
         options.palette_keywords(arguments),
-        options.mapping_keywords(arguments),
+        options.mapping_keywords(arguments) | options.given(arguments, "tile", "palettes"),
         options.given(arguments, "slack"),
         arguments.max_pixels,
         options.given(arguments, "output_palette", "sort", "index_bits"),
