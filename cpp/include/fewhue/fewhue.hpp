@@ -15,20 +15,13 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#if !defined(FEWHUE_SHARED)
-#define FEWHUE_API
-#elif !defined(_WIN32)
-#define FEWHUE_API __attribute__((visibility("default")))
-#elif defined(FEWHUE_BUILDING)
-#define FEWHUE_API __declspec(dllexport)
-#else
-#define FEWHUE_API __declspec(dllimport)
-#endif
+#include "export.h"
 
 #if defined(_MSC_VER)
 #pragma warning(push)
@@ -79,7 +72,17 @@ struct ImageView {
   const float* importance = nullptr;
   // Optional opaque colour. Every call then reads the image as a browser would show it over that.
   std::optional<Color> background;
+  // Set where the view holds a copy of the pixels, which lasts as long as any copy of the view.
+  std::shared_ptr<const void> storage;
 };
+
+// An image from a pointer to each row. Evenly spaced rows are borrowed, and others are copied.
+FEWHUE_API ImageView view_of_rows(const void* const* rows, std::int64_t width, std::int64_t height,
+                                  Channels channels = Channels::rgb, Depth depth = Depth::uint8);
+// An image that holds what fill(y, row) writes. It is called once for each row, from the top.
+FEWHUE_API ImageView read_rows(const std::function<void(std::int64_t, void*)>& fill,
+                               std::int64_t width, std::int64_t height,
+                               Channels channels = Channels::rgb, Depth depth = Depth::uint8);
 
 // The curves of ITU-R BT.2100.
 enum class Hdr { none, pq, hlg };
@@ -128,6 +131,9 @@ enum class Alpha {
   // k-means over the four channels, and not dithered. A given palette with no clear entry gets a
   // clear copy of each entry if it needs them. There is no `start`, `target_psnr` or `history`.
   independent,
+  // As `blend`, but the palette need not make room: `keep` may fill it, and remap() never adds to
+  // it. Pixels that have no entry of their alpha take the nearest that there is.
+  nearest,
 };
 
 // Thrown when Options::progress returns false.
@@ -147,10 +153,26 @@ struct OptionValue : std::variant<double, std::string> {
   OptionValue(std::variant<double, std::string> value) : variant(std::move(value)) {}
 };
 
+struct Method;
+
+// A name from methods(). A program links the published methods only if it makes one of these from
+// text, so assign the whole name, and do not edit it in place.
+class MethodName : public std::string {
+ public:
+  MethodName() : std::string("auto") {}
+  FEWHUE_API MethodName(std::string_view name);
+  MethodName(const std::string& name) : MethodName(std::string_view(name)) {}
+  MethodName(const char* name) : MethodName(std::string_view(name)) {}
+
+ private:
+  friend const Method& find_method(const MethodName& name);
+  const Method& (*look_up_)(const std::string&) = nullptr;
+};
+
 struct Options {
   // Palette design.
-  int colors = 256;             // 1..256, an upper bound
-  std::string method = "auto";  // a name from methods()
+  int colors = 256;  // 1..256, an upper bound
+  MethodName method;
   std::map<std::string, OptionValue> method_options;
   Palette start;  // go on learning from this palette; see MethodInfo::warm_start
   Palette keep;   // these come out exactly, first in the palette, in this order
@@ -181,6 +203,11 @@ struct Options {
   // Called often, on the calling thread, with the fraction done. Return false to cancel.
   // An exception that it throws reaches the caller.
   std::function<bool(double)> progress;
+
+  // quantize() and remap(): fill Result::mse.
+  bool measure = false;
+  // remap() alone: the palette was designed for this image, so dither as quantize() would.
+  bool fitted = false;
 };
 
 // Quantizing
@@ -193,6 +220,9 @@ struct Result {
   bool converged = true;               // false if the method stopped at max_iterations
   std::optional<bool> target_reached;  // set if there was a target_psnr
   std::vector<double> history;         // the undithered MSE after each iteration, if asked for
+  // If asked for: as Difference::mse, but without the flat background that comes out exactly. It is
+  // estimated from about 16,000 pixels.
+  std::optional<double> mse;
 };
 
 // Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry;
@@ -223,6 +253,11 @@ FEWHUE_API Result remap(const ImageView& image, const Palette& palette, const Op
 // `method_options`, `space`, `seed` and `progress` count.
 FEWHUE_API std::vector<float> importance(const ImageView& image, const Options& options = {});
 
+struct Design {
+  Palette palette;
+  double mse = 0;  // as Result::mse, without dither; 0 only if the palette has every colour
+};
+
 // One palette for many images of any sizes, in one pass and bounded memory.
 class FEWHUE_API PaletteDesigner {
  public:
@@ -231,10 +266,13 @@ class FEWHUE_API PaletteDesigner {
   PaletteDesigner& operator=(PaletteDesigner&&) noexcept;
   ~PaletteDesigner();
 
-  // The image is not needed after the call.
-  void add(const ImageView& image);
+  // The image is not needed after the call. It counts as if it were added so many `times`.
+  void add(const ImageView& image, double times = 1);
   // The palette of all images added so far; there must be one.
   Palette palette() const;
+  // The same under other options, and with its error. It has about the fewest colours that leave no
+  // more than `enough_mse`. `alpha` must be the designer's own, and not `independent`.
+  Design design(const Options& options, double enough_mse = 0) const;
 
   // Takes in all that another designer with the same options has seen. The same merges in the same
   // order give the same palette. Neither this nor save() works after an importance map.

@@ -6,6 +6,7 @@
 #include "base/util.hpp"
 #include "formats/checksums.hpp"
 #include "palette/design.hpp"
+#include "palette/enough.hpp"
 #include "palette/independent.hpp"
 #include "survey/archive.hpp"
 
@@ -16,16 +17,22 @@ constexpr std::uint64_t kSavedFormat = 1;  // raise it when any transfer() chang
 // With equal weights, every image counts as this many pixels: those of a common picture, for which
 // the thresholds on accents were chosen.
 constexpr double kEqualPixels = 1 << 18;
+constexpr double kMostTimes = 0x1p32;  // a survey's masses are floats
+
+Request request_for_remap(const Options& options) {
+  Request request(options);
+  if (options.target_psnr) reject("target_psnr needs the mapped image, so only quantize takes it");
+  request.for_remap = true;
+  return request;
+}
 
 }  // namespace
 
 struct PaletteDesigner::State {
   explicit State(const Options& given)
       : options(given),
-        request(given),
-        surveys(layered() ? kLayers.size() : 1, Survey(request.sampling(), request.seed)) {
-    request.for_remap = true;
-  }
+        request(request_for_remap(given)),
+        surveys(layered() ? kLayers.size() : 1, Survey(request.sampling(), request.seed)) {}
 
   bool layered() const { return options.alpha == Alpha::independent; }
 
@@ -61,6 +68,10 @@ struct PaletteDesigner::State {
     if (other != terms()) reject("the surveys were taken with different options");
   }
 
+  void require_images() const {
+    if (empty) reject("there are no images to design a palette for");
+  }
+
   void transfer(Archive& archive) {
     std::uint64_t format = kSavedFormat;
     archive.number(format);
@@ -79,23 +90,24 @@ struct PaletteDesigner::State {
 };
 
 PaletteDesigner::PaletteDesigner(const Options& options)
-    : state_(std::make_unique<State>(options)) {
-  if (options.target_psnr) reject("target_psnr needs the mapped image, so only quantize takes it");
-}
+    : state_(std::make_unique<State>(options)) {}
 PaletteDesigner::PaletteDesigner(PaletteDesigner&&) noexcept = default;
 PaletteDesigner& PaletteDesigner::operator=(PaletteDesigner&&) noexcept = default;
 PaletteDesigner::~PaletteDesigner() = default;
 
-void PaletteDesigner::add(const ImageView& view) {
+void PaletteDesigner::add(const ImageView& view, double times) {
+  if (!(times >= 1 / kMostTimes && times <= kMostTimes)) reject("times must be from 2^-32 to 2^32");
   Job job(state_->options);
   job.begin_stage(0.3);
   const Image image(view, job);
-  if (!state_->options.equal_weights) return state_->add(image, job);
+  const bool equal = state_->options.equal_weights;
+  if (!equal && times == 1) return state_->add(image, job);
   State alone(state_->options);
   alone.add(image, job);
   double pixels = 0;
   for (const Survey& survey : alone.surveys) pixels += survey.visible_pixels;
-  for (Survey& survey : alone.surveys) survey.scale(pixels > 0 ? kEqualPixels / pixels : 1);
+  if (equal && pixels > 0) times *= kEqualPixels / pixels;
+  for (Survey& survey : alone.surveys) survey.scale(times);
   state_->merge(alone);
 }
 
@@ -126,14 +138,25 @@ void PaletteDesigner::load(const std::uint8_t* saved, std::size_t size) {
 }
 
 Palette PaletteDesigner::palette() const {
-  if (state_->empty) reject("there are no images to design a palette for");
+  state_->require_images();
   Job job(state_->options, 0.3);
   const Request& request = state_->request;
-  const DesignedPalette designed = state_->layered()
-                                       ? design_layers(state_->surveys, request, job)
-                                       : design(state_->surveys[0], request, request.colors, job);
+  const DesignedPalette designed =
+      state_->layered() ? design_layers(state_->surveys, request, job)
+                        : fewhue::design(state_->surveys[0], request, request.colors, job);
   job.finish();
   return public_palette(designed.palette, request);
+}
+
+Design PaletteDesigner::design(const Options& options, double enough_mse) const {
+  state_->require_images();
+  if (options.alpha != state_->options.alpha || state_->layered())
+    reject("alpha must be the designer's own, and not independent");
+  if (!(enough_mse >= 0)) reject("enough_mse must not be negative");
+  Job job(options, 0.3);
+  Design found = design_enough(state_->surveys[0], request_for_remap(options), enough_mse, job);
+  job.finish();
+  return found;
 }
 
 Palette design_palette(const ImageView& image, const Options& options) {

@@ -56,6 +56,12 @@ double error_with(const ImageView& view, Mapping mapping) {
   return difference(view, ImageView(shown.data(), view.width, view.height, Channels::rgba)).mse;
 }
 
+void finish(Result& result, const Image& image, const Options& options, const std::uint8_t* indices,
+            Job& job) {
+  if (options.measure) result.mse = estimate_mse(image, pack(result.palette), indices);
+  job.finish();
+}
+
 void quantize_layers(const Image& image, const Request& request, const Options& options, Job& job,
                      Result& result, std::uint8_t* indices) {
   std::vector<Survey> surveys(kLayers.size(), Survey(request.sampling(), request.seed));
@@ -69,7 +75,7 @@ void quantize_layers(const Image& image, const Request& request, const Options& 
   result.counts = map_layers(image, result.palette, request.space,
                              request.leaves_palette_free(request.colors), options, job, indices);
   drop_unused_entries(result, request.keep.size(), indices, image.size());
-  job.finish();
+  finish(result, image, options, indices, job);
 }
 
 }  // namespace
@@ -135,7 +141,7 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
     if (latest != enough) attempt(enough, 0.92, 1);
   }
   drop_unused_entries(result, request.keep.size(), indices, image.size());
-  job.finish();
+  finish(result, image, options, indices, job);
   return result;
 }
 
@@ -151,16 +157,18 @@ Result remap(const ImageView& view, const Palette& palette, const Options& optio
   indices = output_for(image, result, indices);
   if (options.alpha == Alpha::independent) {
     job.begin_stage(1);
-    result.counts = map_layers(image, result.palette, space, false, options, job, indices);
-    job.finish();
+    result.counts = map_layers(image, result.palette, space, options.fitted, options, job, indices);
+    finish(result, image, options, indices, job);
     return result;
   }
-  const AlphaKinds kinds = fit_alpha_to_palette(image, result.palette, job);
+  const AlphaKinds kinds =
+      fit_alpha_to_palette(image, result.palette, job, options.alpha != Alpha::nearest);
   job.begin_stage(1);
   const Colors colors = pack(result.palette);
   const WorkingSpace working(space, needs_alpha(kinds, colors));
-  result.counts = map_image({image, colors, working, options, job, indices}, options.dither);
-  job.finish();
+  result.counts =
+      map_image({image, colors, working, options, job, indices, options.fitted}, options.dither);
+  finish(result, image, options, indices, job);
   return result;
 }
 

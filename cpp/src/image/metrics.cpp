@@ -40,6 +40,31 @@ struct ErrorSums {
   }
 };
 
+// The error of a mapping, and how many of its pixels are not flat background that comes out
+// exactly.
+struct SubjectError {
+  void add(std::int64_t start, int count) {
+    constexpr int kFlatRun = 8;  // equal pixels in a row
+    image.read(start, count, pixels.data());
+    for (int i = 0; i < count; ++i) {
+      shown[i] = palette[indices[start + i]];
+      const bool exact = shown[i] == pixels[i];
+      run = exact ? (pixels[i] == previous ? run + 1 : 1) : 0;
+      previous = pixels[i];
+      counted += run < kFlatRun ? 1 : run == kFlatRun ? 1 - kFlatRun : 0;
+    }
+    sums.add(pixels.data(), shown.data(), count);
+  }
+
+  const Image& image;
+  const Colors& palette;
+  const std::uint8_t* indices;
+  ErrorSums sums = {};
+  RunOf<Rgba> pixels = {}, shown = {};
+  std::int64_t counted = 0, run = 0;
+  Rgba previous = kClear;
+};
+
 // 10^(decibels / 10), which unlike pow() is the same everywhere.
 double power_ratio(double decibels) {
   double exponent = std::min(decibels, 1000.0) / 10, ratio = 1;
@@ -52,23 +77,22 @@ double power_ratio(double decibels) {
 bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t* indices,
                   double psnr, Job& job) {
   assert(is_palette(palette) && psnr > 0);
-  constexpr int kFlatRun = 8;  // equal pixels in a row
-  ErrorSums sums;
-  RunOf<Rgba> pixels{}, shown{};
-  std::int64_t counted = 0, run = 0;
-  Rgba previous = kClear;
+  SubjectError error{image, palette, indices};
   RangeQueue(image.size(), job).drain(kRun, [&](std::int64_t start, int count) {
-    image.read(start, count, pixels.data());
-    for (int i = 0; i < count; ++i) {
-      shown[i] = palette[indices[start + i]];
-      const bool exact = shown[i] == pixels[i];
-      run = exact ? (pixels[i] == previous ? run + 1 : 1) : 0;
-      previous = pixels[i];
-      counted += run < kFlatRun ? 1 : run == kFlatRun ? 1 - kFlatRun : 0;
-    }
-    sums.add(pixels.data(), shown.data(), count);
+    error.add(start, count);
   });
-  return sums.squared * power_ratio(psnr) <= 3.0 * 255 * 255 * static_cast<double>(counted);
+  return error.sums.squared * power_ratio(psnr) <=
+         3.0 * 255 * 255 * static_cast<double>(error.counted);
+}
+
+double estimate_mse(const Image& image, const Colors& palette, const std::uint8_t* indices) {
+  constexpr std::int64_t kPieces = 255, kPiece = 64;
+  // An odd step avoids the columns of most images.
+  const std::int64_t step = std::max(image.size() / kPieces | 1, kPiece);
+  SubjectError error{image, palette, indices};
+  for (std::int64_t start = 0; start < image.size(); start += step)
+    error.add(start, static_cast<int>(std::min(image.size() - start, kPiece)));
+  return error.sums.squared / static_cast<double>(std::max<std::int64_t>(error.counted, 1));
 }
 
 void require_same_size(const Image& a, const Image& b) {

@@ -29,11 +29,11 @@ bool ensure_clear_entry(Palette& palette) {
   return has_clear_entry(palette);
 }
 
-AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job) {
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job, bool may_grow) {
   check_palette_size(palette);
   cut_alpha_for_palette(image, palette);
   const AlphaKinds kinds = image.alpha_kinds(job);
-  if (kinds.clear && !ensure_clear_entry(palette)) {
+  if (kinds.clear && may_grow && !ensure_clear_entry(palette)) {
     reject("the image has clear pixels, but palette has no clear entry and no room for one");
   }
   return kinds;

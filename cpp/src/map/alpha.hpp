@@ -18,8 +18,8 @@ void cut_alpha_for_palette(Image& image, const Palette& palette);
 bool ensure_clear_entry(Palette& palette);
 
 // Checks a palette that the caller gave, cuts the image's alpha for it, and gives it a clear entry
-// if the image needs one. Returns the alpha that the image then has.
-AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job);
+// if the image needs one and it `may_grow`. Returns the alpha that the image then has.
+AlphaKinds fit_alpha_to_palette(Image& image, Palette& palette, Job& job, bool may_grow = true);
 
 // The entries for Alpha::binary: the first clear one, or a new one, and then the others.
 Palette with_clear_first(Palette palette, const char* name);

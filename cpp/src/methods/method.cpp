@@ -1,4 +1,4 @@
-// Checks a method's options against its table.
+// Finds a method, and checks its options against its table.
 #include "methods/method.hpp"
 
 #include <algorithm>
@@ -46,6 +46,14 @@ double checked(const OptionInfo& option, const OptionValue& value) {
 }
 
 }  // namespace
+
+const Method& find_method(const MethodName& name) {
+  if (name.look_up_ != nullptr) return name.look_up_(name);
+  if (name != "auto") reject("method was edited in place: assign the whole name to it");
+  // Never destroyed, as another thread may be in a call while the process exits.
+  static const Method& usual = *new Method(auto_method());
+  return usual;
+}
 
 Settings::Settings(const MethodInfo& method, const std::map<std::string, OptionValue>& given) {
   for (const OptionInfo& option : method.options) {

@@ -77,7 +77,8 @@ struct Method {
   Policy policy = {};
 };
 
-const Method& find_method(const std::string& name);
+Method auto_method();
+const Method& find_method(const MethodName& name);
 
 // For a method's table of options.
 OptionInfo real_option(std::string name, std::string summary, std::optional<double> default_value,

@@ -5,7 +5,6 @@
 
 namespace fewhue {
 
-Method auto_method();
 Method importance_som_method();
 Method dekker_som_method();
 Method popularity_method();
@@ -35,9 +34,7 @@ const std::vector<Method>& table() {
   return rows;
 }
 
-}  // namespace
-
-const Method& find_method(const std::string& name) {
+const Method& look_up(const std::string& name) {
   std::string names;
   for (const Method& method : table()) {
     if (method.info.name == name) return method;
@@ -45,6 +42,10 @@ const Method& find_method(const std::string& name) {
   }
   reject("method must be one of " + names + ", not '" + name + "'");
 }
+
+}  // namespace
+
+MethodName::MethodName(std::string_view name) : std::string(name), look_up_(look_up) {}
 
 std::vector<MethodInfo> methods() {
   std::vector<MethodInfo> infos;

@@ -142,13 +142,14 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
       return {palette, !request.grid.is_coarse(), 0, true};
     }
   }
-  if (colors > 1 && colors < fewest_colors(survey, request)) {
+  if (colors > 1 && !request.keep_may_fill && colors < fewest_colors(survey, request)) {
     reject(
         "keep leaves no room for the clear and opaque entries that this image needs: raise colors "
         "to " +
         std::to_string(fewest_colors(survey, request)) + " or keep fewer");
   }
-  if (survey.alpha.clear && colors > 1 && !contains(palette, kClear)) palette.push_back(kClear);
+  if (survey.alpha.clear && colors > std::max(count_of(palette), 1) && !contains(palette, kClear))
+    palette.push_back(kClear);
 
   const Colors flats =
       count_of(palette) < colors

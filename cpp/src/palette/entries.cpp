@@ -10,7 +10,6 @@
 #include "map/nearest.hpp"
 
 namespace fewhue {
-namespace {
 
 // An odd stride avoids the columns of most images.
 Colors thinned(const Colors& sample, std::size_t most) {
@@ -20,8 +19,6 @@ Colors thinned(const Colors& sample, std::size_t most) {
   for (std::size_t i = 0; i < sample.size(); i += stride) fewer.push_back(sample[i]);
   return fewer;
 }
-
-}  // namespace
 
 Colors EntryEditor::with_fixed(const Colors& entries) const {
   Colors palette = entries;

@@ -11,6 +11,9 @@
 
 namespace fewhue {
 
+// At most so many, evenly spread.
+Colors thinned(const Colors& sample, std::size_t most);
+
 class EntryEditor {
  public:
   EntryEditor(const Colors& sample, const WorkingSpace& space, const Colors& fixed,

@@ -45,7 +45,8 @@ Request::Request(const Options& options)
       grid(options.bits),
       colors(options.colors),
       seed(options.seed),
-      start(pack(options.start)) {
+      start(pack(options.start)),
+      keep_may_fill(options.alpha == Alpha::nearest) {
   if (colors < 1 || colors > kMaxColors)
     reject("colors must be from 1 to 256, not " + std::to_string(colors));
   if (options.target_psnr && !(*options.target_psnr > 0))
@@ -79,7 +80,8 @@ Sampling Request::sampling() const {
 }
 
 Request animation_request(const Options& options) {
-  if (options.alpha != Alpha::blend) reject("binary and independent alpha are for still images");
+  if (options.alpha != Alpha::blend)
+    reject("binary, independent and nearest alpha are for still images");
   return Request(options);
 }
 

@@ -24,6 +24,7 @@ struct Request {
   std::uint64_t seed;
   Palette keep;  // as given, without repeats
   Colors start;
+  bool keep_may_fill;  // the palette, and so leave no room for alpha's ends
   bool history = false;
   // Whether the image is then mapped without dither, and entries that it does not use are dropped.
   bool maps_plainly = false;
