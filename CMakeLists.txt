@@ -7,6 +7,7 @@ project(fewhue VERSION ${FEWHUE_RELEASE} LANGUAGES CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FEWHUE_TOP_LEVEL)
 option(FEWHUE_PYTHON "Build the Python extension" OFF)
+option(FEWHUE_IMAGEQUANT "Build the drop-in for libimagequant" OFF)
 option(FEWHUE_INSTALL "Install the C++ library and its CMake package" ${FEWHUE_TOP_LEVEL})
 
 if(FEWHUE_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -66,6 +67,10 @@ endif()
 
 if(FEWHUE_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+if(FEWHUE_IMAGEQUANT)
+  include(cmake/imagequant.cmake)
 endif()
 
 if(FEWHUE_PYTHON)

@@ -1,4 +1,4 @@
-# The library, its header, and the package that find_package(fewhue) reads.
+# The library, its headers, and the packages that find_package and pkg-config read.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -12,3 +12,16 @@ install(EXPORT fewhue-targets NAMESPACE fewhue:: DESTINATION ${FEWHUE_PACKAGE_DI
 install(FILES cmake/fewhue-config.cmake ${PROJECT_BINARY_DIR}/fewhue-config-version.cmake
   DESTINATION ${FEWHUE_PACKAGE_DIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/licenses/fewhue)
+
+file(RELATIVE_PATH FEWHUE_PC_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(BUILD_SHARED_LIBS)
+  set(FEWHUE_PC_FLAGS -DFEWHUE_SHARED)
+else()
+  # A C compiler does not link C++'s own library.
+  set(FEWHUE_PC_LIBS ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER FEWHUE_PC_LIBS INCLUDE REGEX "^(stdc\\+\\+|c\\+\\+|m)$")
+  list(TRANSFORM FEWHUE_PC_LIBS PREPEND -l)
+  string(JOIN " " FEWHUE_PC_LIBS ${FEWHUE_PC_LIBS} -pthread)
+endif()
+configure_file(cmake/fewhue.pc.in fewhue.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/fewhue.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
