@@ -12,7 +12,7 @@ namespace {
 // Our MSE for each unit of libimagequant's error, for the same picture.
 constexpr double kMsePerError = 6.3;
 // For a maximum quality, it leaves about this share of the error that the quality allows.
-constexpr double kOvershoot = 0.7;
+constexpr double kOvershoot = 0.63;
 // The strength that makes files as large as fewhue's adaptive dither, which is level 1.
 constexpr double kFullStrength = 0.7;
 // Of the progress of quantizing an image, in percent.

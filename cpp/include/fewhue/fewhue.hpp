@@ -220,8 +220,9 @@ struct Result {
   bool converged = true;               // false if the method stopped at max_iterations
   std::optional<bool> target_reached;  // set if there was a target_psnr
   std::vector<double> history;         // the undithered MSE after each iteration, if asked for
-  // If asked for: as Difference::mse, but without the flat background that comes out exactly. It is
-  // estimated from about 16,000 pixels.
+  // If asked for: the mean squared error, summed over RGB, as seen over black or white, whichever
+  // is worse. Flat background that comes out exactly is not counted. It is from about 16,000
+  // pixels.
   std::optional<double> mse;
 };
 
@@ -255,7 +256,9 @@ FEWHUE_API std::vector<float> importance(const ImageView& image, const Options& 
 
 struct Design {
   Palette palette;
-  double mse = 0;  // as Result::mse, without dither; 0 only if the palette has every colour
+  // As Result::mse without dither, but of the pixels that the design saw, among which smooth areas
+  // may count more. It is 0 only if the palette has every colour.
+  double mse = 0;
 };
 
 // One palette for many images of any sizes, in one pass and bounded memory.

@@ -15,17 +15,20 @@ namespace {
 
 struct ErrorSums {
   double absolute = 0, squared = 0;
+  double worse = 0;  // squared, over the background that shows each error more
 
   void add(const Rgba* a, const Rgba* b, int count) {
     const Differences found = kernels().pixel.differences(a, b, count);
     if (!found.opaque) return add_translucent(a, b, count);
     absolute += static_cast<double>(found.absolute);
     squared += static_cast<double>(found.squared);
+    worse += static_cast<double>(found.squared);
   }
 
  private:
   void add_translucent(const Rgba* a, const Rgba* b, int count) {
     std::int64_t distances = 0, squares = 0;  // of 255ths of a level, over both backgrounds
+    std::int64_t larger = 0;
     for (int i = 0; i < count; ++i) {
       for (int c = 0; c < 3; ++c) {
         const std::int64_t on_black =
@@ -33,10 +36,12 @@ struct ErrorSums {
         const std::int64_t on_white = on_black - std::int64_t{255} * (alpha(a[i]) - alpha(b[i]));
         distances += std::abs(on_black) + std::abs(on_white);
         squares += on_black * on_black + on_white * on_white;
+        larger += std::max(on_black * on_black, on_white * on_white);
       }
     }
     absolute += static_cast<double>(distances) / (2 * 255);
     squared += static_cast<double>(squares) / (2 * 255 * 255);
+    worse += static_cast<double>(larger) / (255 * 255);
   }
 };
 
@@ -92,7 +97,7 @@ double estimate_mse(const Image& image, const Colors& palette, const std::uint8_
   SubjectError error{image, palette, indices};
   for (std::int64_t start = 0; start < image.size(); start += step)
     error.add(start, static_cast<int>(std::min(image.size() - start, kPiece)));
-  return error.sums.squared / static_cast<double>(std::max<std::int64_t>(error.counted, 1));
+  return error.sums.worse / static_cast<double>(std::max<std::int64_t>(error.counted, 1));
 }
 
 void require_same_size(const Image& a, const Image& b) {

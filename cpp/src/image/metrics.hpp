@@ -26,7 +26,7 @@ void for_each_pair_of_runs(const Image& a, const Image& b, Job& job, const Visit
 bool reaches_psnr(const Image& image, const Colors& palette, const std::uint8_t* indices,
                   double psnr, Job& job);
 
-// The MSE of the same pixels, from a sample of them.
+// Result::mse, which leaves out the same.
 double estimate_mse(const Image& image, const Colors& palette, const std::uint8_t* indices);
 
 }  // namespace fewhue
