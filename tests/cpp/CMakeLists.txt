@@ -13,11 +13,14 @@ option(FEWHUE_UNITY "Compile each folder of the core as one file" ON)
 # The example adds the library as an application would.
 get_filename_component(FEWHUE_CHECKOUT ../.. ABSOLUTE)
 set(FEWHUE_INSTALL ON CACHE BOOL "")
+set(FEWHUE_IMAGEQUANT ON CACHE BOOL "")
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "")
 add_subdirectory(${FEWHUE_CHECKOUT}/examples/cpp example)
 
 if(FEWHUE_UNITY)
   include(unity.cmake)
   compile_folders_as_one(fewhue)
+  compile_folders_as_one(imagequant)
 endif()
 target_precompile_headers(fewhue PRIVATE
   <algorithm> <atomic> <cmath> <numeric> <thread> <fewhue/fewhue.hpp>)
@@ -34,7 +37,7 @@ add_executable(digests digests.cpp)
 add_executable(fuzz_api EXCLUDE_FROM_ALL ../fuzz/fuzz_api.cpp)
 target_include_directories(fuzz_api PRIVATE .)
 target_link_options(fuzz_api PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzz_api PRIVATE png z)
+target_link_libraries(fuzz_api PRIVATE fewhue::imagequant png z)
 
 # It takes the library's objects, as it also tests what a shared library hides.
 add_executable(writers EXCLUDE_FROM_ALL writers.cpp compressing.cpp tagging.cpp $<TARGET_OBJECTS:fewhue>)

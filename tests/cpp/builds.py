@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import pytest
@@ -52,6 +52,32 @@ class Build:
     def program(self, name):
         _make(self, name)
         return self.folder / "bin" / (name + (".exe" if self.system == "Windows" else ""))
+
+    def library(self, name):
+        _make(self, name)
+        return next(self.folder.rglob(f"lib{name}.so"))
+
+    def install(self, prefix):
+        _make(self, "imagequant")  # and so the core
+        cmake("--install", self.folder, "--prefix", prefix)
+
+    @cached_property
+    def installed(self):
+        prefix = self.folder.with_name(f"{self.name}-installed")
+        self.install(prefix)
+        return prefix
+
+    def c_program(self, name, package, pc_folder):
+        """Compile a file of this folder as C99, with pkg-config's flags for what is installed."""
+        require(shutil.which("pkg-config"), "pkg-config")
+        search = {"PKG_CONFIG_LIBDIR": str(self.installed / "lib" / pc_folder)}
+        flags = run("pkg-config", "--cflags", "--libs", package, env=search).split()
+        # The sanitizers' runtime for C++ is linked only by a C++ compiler.
+        compiler = [self.compiler, "-xc"] if "sanitize" in self.flags else ["cc"]
+        strict = "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *self.flags.split()
+        source, program = Path(__file__).with_name(f"{name}.c"), self.installed / name
+        run(*compiler, *strict, source, "-o", program, *flags)
+        return program
 
     def run(self, name, *arguments, **how):
         if self.emulator:

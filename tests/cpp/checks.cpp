@@ -40,6 +40,70 @@ CHECK(every_method_keeps_the_promises) {
   }
 }
 
+CHECK(rows_are_borrowed_if_they_are_evenly_spaced) {
+  std::vector<const void*> rows;
+  for (int y = 0; y < kSmall.height; ++y) rows.push_back(&kSmall.bytes[y * 3 * kSmall.width]);
+  const auto view = [&] { return view_of_rows(rows.data(), kSmall.width, kSmall.height); };
+  REQUIRE(view().data == rows[0] && !view().storage);
+  std::vector<std::uint8_t> last(kSmall.bytes.end() - 3 * kSmall.width, kSmall.bytes.end());
+  rows.back() = last.data();
+  const ImageView copy = view();
+  last = std::vector<std::uint8_t>();
+  REQUIRE(difference(copy, kSmall.view()).mse == 0);
+  rows.back() = nullptr;
+  REQUIRE_REFUSED(view(), "null");
+  REQUIRE_REFUSED(read_rows({}, 1, 1), "null");
+}
+
+CHECK(nearest_alpha_needs_no_room) {
+  const Scene soft(61, 43, true);
+  Options options = with_colors(2);
+  options.keep = {{0, 0, 0}, {255, 255, 255}};
+  REQUIRE_REFUSED(quantize(soft.view(), options), "no room");
+  options.alpha = Alpha::nearest;
+  for (int dither = 0; dither < 5; ++dither) {
+    options.dither = static_cast<Dither>(dither);
+    for (const Result& result :
+         {quantize(soft.view(), options), remap(soft.view(), options.keep, options)}) {
+      REQUIRE(result.palette == options.keep);
+      require_counted(result, soft.pixels.size());
+    }
+  }
+}
+
+CHECK(errors_are_measured_and_can_be_aimed_at) {
+  Options options;
+  options.measure = options.fitted = true;
+  PaletteDesigner designer(options);
+  designer.add(kSmall.view());
+  REQUIRE(designer.design(options).palette == designer.palette());
+  const Design design = designer.design(options, 900);
+  REQUIRE(design.mse <= 900 && design.mse > 700);
+
+  const Result result = remap(kSmall.view(), design.palette, options);
+  double sum = 0;
+  int counted = 0;
+  for (std::size_t i = 0; i < kSmall.pixels.size(); ++i) {
+    const int error = squared_error(kSmall.pixels[i], result.palette[result.indices[i]]);
+    sum += error;
+    counted += error > 0 ? 1 : 0;
+  }
+  REQUIRE(std::abs(sum / counted / *result.mse - 1) < 0.03);
+  REQUIRE(std::abs(design.mse / *result.mse - 1) < 0.03);
+  REQUIRE(!quantize(kSmall.view()).mse);
+  REQUIRE_REFUSED(designer.design(options, -1), "enough_mse");
+  REQUIRE_REFUSED(designer.add(kSmall.view(), 0), "times");
+}
+
+CHECK(a_fitted_remap_dithers_as_quantize_does) {
+  Options options = with_colors(12);
+  options.dither = Dither::floyd_steinberg;
+  const Result result = quantize(kSmall.view(), options);
+  REQUIRE(!same(remap(kSmall.view(), result.palette, options), result));
+  options.fitted = true;
+  REQUIRE(same(remap(kSmall.view(), result.palette, options), result));
+}
+
 CHECK(bad_images_are_refused_by_cause) {
   const auto spoilt = [](auto field, auto value) {
     ImageView view = kSmall.view();
@@ -75,6 +139,9 @@ CHECK(bad_options_are_refused_by_name) {
   REQUIRE_REFUSED(spoilt(&Options::colors, 0), "colors");
   REQUIRE_REFUSED(spoilt(&Options::colors, 257), "colors");
   REQUIRE_REFUSED(spoilt(&Options::method, "magic"), "magic");
+  Options edited;
+  edited.method.assign("wu");
+  REQUIRE_REFUSED(quantize(kSmall.view(), edited), "in place");
   REQUIRE_REFUSED(spoilt(&Options::method_options, Given{{"zeal", 1.0}}), "zeal");
   REQUIRE_REFUSED(spoilt(&Options::method_options, Given{{"effort", 1.0}}), "effort");
   REQUIRE_REFUSED(spoilt(&Options::start, three), "start");

@@ -45,6 +45,5 @@ def test_the_sanitizer_builds_check_preconditions(build):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names a function of Linux's C libraries")
 def test_the_extension_has_no_assertions():
-    NATIVE.program("fewhue")
-    assert b"__assert_fail" in next(NATIVE.folder.rglob("libfewhue.so")).read_bytes()
+    assert b"__assert_fail" in NATIVE.library("fewhue").read_bytes()
     assert b"__assert_fail" not in Path(_core.__file__).read_bytes()

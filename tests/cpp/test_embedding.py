@@ -28,13 +28,14 @@ PUBLIC = {
     *("encode_grey_png", "is_srgb", "rgb_space", "with_tags"),
     *("ciede2000", "delta_e", "difference", "ssimulacra2"),
     *("methods", "sample_image", "simd_level"),
+    *("MethodName", "read_rows", "view_of_rows"),
+    *("fewhue_animate", "fewhue_compress", "fewhue_free", "fewhue_quantize", "fewhue_remap"),
 }
 
 
 def built_against_installed(build, source, folder):
     """Build an application with find_package, after moving the installed package."""
-    build.program("fewhue")
-    cmake("--install", build.folder, "--prefix", folder / "first")
+    build.install(folder / "first")
     (folder / "first").rename(folder / "moved")
     build.configure(
         source,
@@ -117,8 +118,7 @@ class TestSymbols:
     @staticmethod
     def library(build):
         require(shutil.which("nm"), "binutils")
-        build.program("fewhue")
-        return next(build.folder.rglob("libfewhue.so"))
+        return build.library("fewhue")
 
 
 @pytest.mark.proof("quick")

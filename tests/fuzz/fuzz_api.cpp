@@ -7,6 +7,7 @@
 
 #include "arguments.hpp"
 #include "decoders.hpp"
+#include "imagequant.hpp"
 
 using namespace fewhue;
 
@@ -268,7 +269,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto target = choose.PickValueInArray(
       {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
        fuzz_frame_mapper, fuzz_png, fuzz_tags, fuzz_compress, fuzz_difference, fuzz_ssimulacra2,
-       fuzz_refusal});
+       fuzz_refusal, fuzz_imagequant, fuzz_imagequant});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
