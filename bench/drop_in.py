@@ -9,20 +9,19 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageSequence
 
-from common import Pixels, image_paths, least_times, load, print_table, run_sections
+from common import Pixels, corpus, image_paths, least_times, load, print_table, run_sections
 from scoring import ssimulacra2
 
 LIBRARY = "libimagequant.so.0"
 PILLOW = (
     "import sys; from PIL import Image; i, o = sys.argv[1:];"
-    "Image.open(i).quantize(method=Image.Quantize.LIBIMAGEQUANT).save(o)"
+    "Image.open(i).convert('RGBA').quantize(method=Image.Quantize.LIBIMAGEQUANT).save(o)"
 )
 PNGQUANT = "/usr/bin/pngquant {} --force --output {}.png"
 CLIENTS = {
@@ -37,10 +36,10 @@ CLIENTS = {
 }
 
 
-def measure(client: str, source: Path, library_folder: str) -> list[float]:
+def measure(template: str, source: Path, library_folder: str) -> list[float]:
     """Return the score, the bytes and the processor time of one run."""
     with tempfile.TemporaryDirectory() as scratch:
-        command = CLIENTS[client].format(source, Path(scratch, "out")).split()
+        command = template.format(source, Path(scratch, "out")).split()
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run(
             [PILLOW if word == "PILLOW" else word for word in command],
@@ -49,25 +48,32 @@ def measure(client: str, source: Path, library_folder: str) -> list[float]:
         )
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         (output,) = Path(scratch).iterdir()
-        scores = map(ssimulacra2, frames_of(source), frames_of(output))
-        return [np.mean(list(scores)), output.stat().st_size, seconds]
+        with Image.open(output) as image:
+            shown = np.vstack([frame.convert("RGBA") for frame in ImageSequence.Iterator(image)])
+        return [ssimulacra2(load(source, "RGBA"), shown), output.stat().st_size, seconds]
 
 
-def frames_of(path: Path) -> Iterator[Pixels]:
-    with Image.open(path) as image:
-        yield from (np.asarray(frame.convert("RGBA")) for frame in ImageSequence.Iterator(image))
-
-
-def clients(images: str) -> None:
+def compare(title: str, paths: list[Path], clients: dict[str, str] = CLIENTS) -> None:
     def row(client: str) -> list[str]:
         theirs, ours = (
-            np.mean([measure(client, path, folder) for path in image_paths(images)], axis=0)
+            np.mean([measure(clients[client], path, folder) for path in paths], axis=0)
             for folder in ("", os.environ["FEWHUE_IMAGEQUANT"])
         )
         size, speed = ours[1] / theirs[1], theirs[2] / ours[2]
         return [client, f"{theirs[0]:.1f}", f"{ours[0]:.1f}", f"{size:.3f}", f"{speed:.1f}"]
 
-    print_table([images, "its score", "ours", "size", "times as fast"], map(row, CLIENTS))
+    print_table([title, "its score", "ours", "size", "times as fast"], map(row, clients))
+
+
+def clips() -> None:
+    """The first 30 frames of each, one below another, as vips takes an animation."""
+    videos = [path for path in sorted((corpus() / "clips").iterdir()) if path.suffix != ".md"]
+    with tempfile.TemporaryDirectory() as scratch:
+        strips = [Path(scratch, f"{video.stem}.png") for video in videos]
+        for video, strip in zip(videos, strips, strict=True):
+            layout = ["-vf", "scale=480:270,tile=1x30", "-frames", "1", "-pix_fmt", "rgb24"]
+            subprocess.run(["ffmpeg", "-v", "error", "-i", video, *layout, strip], check=True)
+        compare("clips", strips, {"vips gifsave": "vips gifsave {} {}.gif --page-height 270"})
 
 
 def own_calls(path: str, rgba: Pixels, dither: float, quality: int) -> Callable[[], None]:
@@ -106,5 +112,12 @@ def calls() -> None:
 
 
 if __name__ == "__main__":
-    photos, icons = partial(clients, "kodak"), partial(clients, "rgba")
-    run_sections({"calls": calls, "photos": photos, "icons": icons})
+    run_sections(
+        {
+            "calls": calls,
+            "photos": lambda: compare("photos", image_paths("kodak")),
+            "icons": lambda: compare("icons", image_paths("rgba")),
+            "screens": lambda: compare("screens", image_paths("screens")),
+            "clips": clips,
+        }
+    )
