@@ -60,6 +60,19 @@ else()
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
 
+# A program that links the static library gets only the functions that it can reach.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_compile_options(fewhue PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(fewhue PUBLIC LINKER:--gc-sections)
+endif()
+# These files only steer the work, so they lose no speed at a third of the size.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
+  set_source_files_properties(
+    cpp/src/api/quantize.cpp cpp/src/methods/auto.cpp cpp/src/methods/method.cpp
+    cpp/src/palette/design.cpp cpp/src/palette/request.cpp
+    PROPERTIES COMPILE_OPTIONS -Os)
+endif()
+
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   # GCC spills AVX registers with aligned moves to a stack that Windows does not align (bug 54412).
   target_compile_options(fewhue PRIVATE -Wa,-muse-unaligned-vector-move)
