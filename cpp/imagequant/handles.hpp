@@ -122,11 +122,11 @@ struct liq_histogram {
 struct liq_result {
   imagequant::Allocator allocator;
   fewhue::Palette palette;
-  double gamma;
   int posterization;
   bool fitted;  // whether most entries were free to suit the pixels
   double error, remapping_error = -1;
   float dither = 0;
   imagequant::Progress progress = {};
-  liq_palette shown = {};  // in `gamma`
+  double gamma = 0;
+  liq_palette shown = {};  // the palette in that gamma
 };

@@ -117,7 +117,7 @@ liq_error liq_image_set_memory_ownership(liq_image* image, int flags) {
                       : image->pixels != nullptr ? LIQ_OWN_PIXELS
                                                  : 0;
   if (flags == 0 || (flags & ~ownable) != 0) return LIQ_VALUE_OUT_OF_RANGE;
-  if ((flags & LIQ_OWN_ROWS) != 0) image->owned_rows = image->rows;
+  if ((flags & LIQ_OWN_ROWS) != 0) image->owned_rows = static_cast<const void*>(image->rows);
   if ((flags & LIQ_OWN_PIXELS) != 0) {
     image->owned_pixels =
         by_rows ? *std::min_element(image->rows, image->rows + image->height, std::less<>())

@@ -11,7 +11,8 @@ namespace {
 
 // Our MSE for each unit of libimagequant's error, for the same picture.
 constexpr double kMsePerError = 6.3;
-// For a maximum quality, it leaves about this share of the error that the quality allows.
+// For a maximum quality, it leaves about this share of the error that the quality allows. With
+// less, photos come out larger than its own, and with more, icons look worse.
 constexpr double kOvershoot = 0.63;
 // The strength that makes files as large as fewhue's adaptive dither, which is level 1.
 constexpr double kFullStrength = 0.7;
@@ -102,6 +103,18 @@ Palette arranged(const Palette& designed, Palette keep, const Palette& fixed,
   return palette;
 }
 
+void show_in_gamma(liq_result& result, double gamma) {
+  std::array<Color, kMostColors> colors;
+  const auto end = std::copy(result.palette.begin(), result.palette.end(), colors.begin());
+  convert_gamma(colors.data(), result.palette.size(), kUsualGamma, gamma);
+  std::transform(colors.begin(), end, result.shown.entries, [&](Color color) {
+    const Color c = posterized(color, result.posterization);
+    return liq_color{c.r, c.g, c.b, c.a};
+  });
+  result.shown.count = static_cast<unsigned>(result.palette.size());
+  result.gamma = gamma;
+}
+
 liq_error quantize(const liq_histogram& histogram, const liq_attr& attr, double done,
                    liq_result*& result) {
   if (!histogram.designer) return LIQ_BITMAP_NOT_AVAILABLE;
@@ -125,9 +138,11 @@ liq_error quantize(const liq_histogram& histogram, const liq_attr& attr, double 
   if (quality_of(error) < attr.min_quality) return LIQ_QUALITY_TOO_LOW;
 
   const bool fitted = 2 * fixed.size() <= palette.size();
-  result = create<liq_result>(attr.allocator, std::move(palette), histogram.gamma,
-                              attr.posterization, fitted, error);
-  return result != nullptr ? LIQ_OK : LIQ_OUT_OF_MEMORY;
+  result =
+      create<liq_result>(attr.allocator, std::move(palette), attr.posterization, fitted, error);
+  if (result == nullptr) return LIQ_OUT_OF_MEMORY;
+  show_in_gamma(*result, histogram.gamma);
+  return LIQ_OK;
 }
 
 // Squared, and summed over a black page and a white one.
@@ -239,22 +254,13 @@ liq_result* liq_quantize_image(liq_attr* attr, liq_image* image) {
 void liq_result_destroy(liq_result* result) { destroy(result); }
 
 const liq_palette* liq_get_palette(liq_result* result) {
-  if (result == nullptr) return nullptr;
-  std::array<Color, kMostColors> colors;
-  const std::size_t count = result->shown.count = static_cast<unsigned>(result->palette.size());
-  std::copy_n(result->palette.begin(), count, colors.begin());
-  convert_gamma(colors.data(), count, kUsualGamma, result->gamma);
-  std::transform(colors.begin(), colors.begin() + count, result->shown.entries, [&](Color color) {
-    const Color c = posterized(color, result->posterization);
-    return liq_color{c.r, c.g, c.b, c.a};
-  });
-  return &result->shown;
+  return result != nullptr ? &result->shown : nullptr;
 }
 
 liq_error liq_set_output_gamma(liq_result* result, double gamma) {
   if (result == nullptr) return LIQ_INVALID_POINTER;
   if (!(gamma > 0 && gamma < 1)) return LIQ_VALUE_OUT_OF_RANGE;
-  result->gamma = gamma;
+  show_in_gamma(*result, gamma);
   return LIQ_OK;
 }
 

@@ -153,7 +153,8 @@ Design PaletteDesigner::design(const Options& options, double enough_mse) const 
   if (options.alpha != state_->options.alpha || state_->layered())
     reject("alpha must be the designer's own, and not independent");
   if (!(enough_mse >= 0)) reject("enough_mse must not be negative");
-  Job job(options, 0.3);
+  Job job(options);
+  job.begin_stage(0);
   Design found = design_enough(state_->surveys[0], request_for_remap(options), enough_mse, job);
   job.finish();
   return found;
