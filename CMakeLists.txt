@@ -65,12 +65,12 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_compile_options(fewhue PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(fewhue PUBLIC LINKER:--gc-sections)
 endif()
-# These files only steer the work, so they lose no speed at a third of the size.
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
-  set_source_files_properties(
-    cpp/src/api/quantize.cpp cpp/src/methods/auto.cpp cpp/src/methods/method.cpp
-    cpp/src/palette/design.cpp cpp/src/palette/request.cpp
-    PROPERTIES COMPILE_OPTIONS -Os)
+# These files have no loops over the image. At half the size, they cost a call a few percent at most.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC AND NOT FEWHUE_PYTHON)
+  set(FEWHUE_COLD api/quantize methods/auto methods/auto/accents methods/auto/hues methods/method
+    palette/design palette/entries palette/request)
+  list(TRANSFORM FEWHUE_COLD REPLACE "(.+)" "cpp/src/\\1.cpp")
+  set_source_files_properties(${FEWHUE_COLD} PROPERTIES COMPILE_OPTIONS -Os)
 endif()
 
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
