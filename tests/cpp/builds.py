@@ -67,15 +67,15 @@ class Build:
         self.install(prefix)
         return prefix
 
-    def c_program(self, name, package, pc_folder):
-        """Compile a file of this folder as C99, with pkg-config's flags for what is installed."""
+    def c_program(self, source, package, pc_folder):
+        """Compile a file as C99, with pkg-config's flags for what is installed."""
         require(shutil.which("pkg-config"), "pkg-config")
         search = {"PKG_CONFIG_LIBDIR": str(self.installed / "lib" / pc_folder)}
         flags = run("pkg-config", "--cflags", "--libs", package, env=search).split()
         # The sanitizers' runtime for C++ is linked only by a C++ compiler.
         compiler = [self.compiler, "-xc"] if "sanitize" in self.flags else ["cc"]
         strict = "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *self.flags.split()
-        source, program = Path(__file__).with_name(f"{name}.c"), self.installed / name
+        program = self.installed / source.stem
         run(*compiler, *strict, source, "-o", program, *flags)
         return program
 

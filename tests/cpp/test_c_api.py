@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import re
 import sys
 import zlib
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_size_t, c_ssize_t, c_void_p
@@ -12,7 +13,7 @@ from builds import ADDRESS, GCC_STATIC, NATIVE, case
 from PIL import Image
 
 from digests import frozen_cases, scene
-from proofs import run
+from proofs import ROOT, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's libraries")
 DITHERS = ["none", "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
@@ -138,7 +139,14 @@ def test_how_often_an_animation_plays(plays, repeats):
 
 @pytest.mark.parametrize("build", [case(NATIVE), case(ADDRESS, "quick"), case(GCC_STATIC, "long")])
 def test_a_c99_program_builds_with_pkg_config(build):
-    program = build.c_program("c_client", "fewhue", "pkgconfig")
+    program = build.c_program(ROOT / "tests/cpp/c_client.c", "fewhue", "pkgconfig")
     # The address sanitizer cannot run with a limit on memory.
     command = '"$0"' if build is ADDRESS else 'ulimit -v 1000000; "$0" limited'
     run("sh", "-c", command, program, env={"LD_LIBRARY_PATH": str(build.installed / "lib")})
+
+
+def test_the_manual_compiles_and_runs(tmp_path):
+    manual = (ROOT / "docs/cpp.md").read_text("utf-8")
+    (source := tmp_path / "manual.c").write_text(re.search(r"```c\n(.*?)```", manual, re.S)[1])
+    program = NATIVE.c_program(source, "fewhue", "pkgconfig")
+    assert "a PNG of" in run(program, env={"LD_LIBRARY_PATH": str(NATIVE.installed / "lib")})

@@ -125,3 +125,11 @@ class TestSymbols:
 def test_a_windows_dll_and_its_user_cross_compile():
     imports = run("x86_64-w64-mingw32-objdump", "-p", MINGW.program("quantize_ppm"))
     assert "DLL Name: libfewhue.dll" in imports
+
+
+@pytest.mark.proof("long")
+def test_a_program_that_names_no_method_links_only_the_default():
+    names = set(
+        re.findall(r"fewhue::(\w+)_method\(\)", run("nm", "-C", GCC_STATIC.program("quantize_ppm")))
+    )
+    assert names == {"auto"}

@@ -222,9 +222,9 @@ class TestCalls:
 @pytest.mark.parametrize("build", [case(NATIVE, "quick"), case(ADDRESS, "quick")])
 def test_a_client_of_our_header_gets_the_same_answers_from_both(build):
     require(REAL.exists(), "libimagequant0")
-    folder = "fewhue-imagequant"
-    theirs = run(NATIVE.c_program("imagequant_client", "imagequant", f"{folder}/pkgconfig"))
-    program = build.c_program("imagequant_client", "imagequant", f"{folder}/pkgconfig")
+    folder, source = "fewhue-imagequant", ROOT / "tests/cpp/imagequant_client.c"
+    theirs = run(NATIVE.c_program(source, "imagequant", f"{folder}/pkgconfig"))
+    program = build.c_program(source, "imagequant", f"{folder}/pkgconfig")
     env = {"LD_LIBRARY_PATH": str(build.installed / "lib" / folder)}
     assert f"{folder}/{REAL.name}" in run("ldd", program, env=env)
     assert run(program, env=env).splitlines() == theirs.splitlines()
