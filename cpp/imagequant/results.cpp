@@ -74,7 +74,7 @@ void add(liq_histogram& histogram, fewhue::Options options, const fewhue::ImageV
     return !histogram.progress || histogram.progress(done);
   });
   if (!histogram.designer) histogram.designer.emplace(options);
-  histogram.designer->add(pixels, times);
+  histogram.designer->add_repeated(pixels, times);
   histogram.gamma = gamma;
 }
 

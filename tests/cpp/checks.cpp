@@ -92,7 +92,7 @@ CHECK(errors_are_measured_and_can_be_aimed_at) {
   REQUIRE(std::abs(design.mse / *result.mse - 1) < 0.03);
   REQUIRE(!quantize(kSmall.view()).mse);
   REQUIRE_REFUSED(designer.design(options, -1), "enough_mse");
-  REQUIRE_REFUSED(designer.add(kSmall.view(), 0), "times");
+  REQUIRE_REFUSED(designer.add_repeated(kSmall.view(), 0), "times");
 }
 
 CHECK(a_fitted_remap_dithers_as_quantize_does) {

@@ -269,8 +269,10 @@ class FEWHUE_API PaletteDesigner {
   PaletteDesigner& operator=(PaletteDesigner&&) noexcept;
   ~PaletteDesigner();
 
-  // The image is not needed after the call. It counts as if it were added so many `times`.
-  void add(const ImageView& image, double times = 1);
+  // The image is not needed after the call.
+  void add(const ImageView& image);
+  // As if it were added so many `times`, which need not be whole.
+  void add_repeated(const ImageView& image, double times);
   // The palette of all images added so far; there must be one.
   Palette palette() const;
   // The same under other options, and with its error. It has about the fewest colours that leave no

@@ -95,7 +95,9 @@ PaletteDesigner::PaletteDesigner(PaletteDesigner&&) noexcept = default;
 PaletteDesigner& PaletteDesigner::operator=(PaletteDesigner&&) noexcept = default;
 PaletteDesigner::~PaletteDesigner() = default;
 
-void PaletteDesigner::add(const ImageView& view, double times) {
+void PaletteDesigner::add(const ImageView& view) { add_repeated(view, 1); }
+
+void PaletteDesigner::add_repeated(const ImageView& view, double times) {
   if (!(times >= 1 / kMostTimes && times <= kMostTimes)) reject("times must be from 2^-32 to 2^32");
   Job job(state_->options);
   job.begin_stage(0.3);
