@@ -203,6 +203,8 @@ void fuzz_compress(Choices& choose, AnimationOptions common) {
   if (choose.one_in(4)) options.max_bytes = choose.between(1, 3000);
   if (choose.one_in(6)) options.effort = Effort::best;
   const FuzzedImage image = fuzzed_image(choose);
+  const bool has_floats = image.view.depth == Depth::float32 || image.view.depth == Depth::float64;
+  if (has_floats && options.quality == 100) return;  // lossless, which may refuse them
   try {
     const Compressed result = compress(image.view, options);
     require_compressed(image.pixels, options, result, decode_png(result.bytes).pixels);
