@@ -65,7 +65,7 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_compile_options(fewhue PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(fewhue PUBLIC LINKER:--gc-sections)
 endif()
-# These files have no loops over the image. At half the size, they cost a call a few percent at most.
+# These files do little for each pixel. At half the size, they cost a call a few percent at most.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC AND NOT FEWHUE_PYTHON)
   set(FEWHUE_COLD api/quantize methods/auto methods/auto/accents methods/auto/hues methods/method
     palette/design palette/entries palette/request)
