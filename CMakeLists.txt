@@ -7,6 +7,7 @@ project(fewhue VERSION ${FEWHUE_RELEASE} LANGUAGES CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FEWHUE_TOP_LEVEL)
 option(FEWHUE_PYTHON "Build the Python extension" OFF)
+option(FEWHUE_IMAGEQUANT "Build the drop-in for libimagequant" OFF)
 option(FEWHUE_INSTALL "Install the C++ library and its CMake package" ${FEWHUE_TOP_LEVEL})
 
 if(FEWHUE_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -59,6 +60,19 @@ else()
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
 
+# A program that links the static library gets only the functions that it can reach.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_compile_options(fewhue PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(fewhue PUBLIC LINKER:--gc-sections)
+endif()
+# These files do little for each pixel. At half the size, they cost a call a few percent at most.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC AND NOT FEWHUE_PYTHON)
+  set(FEWHUE_COLD api/quantize methods/auto methods/auto/accents methods/auto/hues methods/method
+    palette/design palette/entries palette/request)
+  list(TRANSFORM FEWHUE_COLD REPLACE "(.+)" "cpp/src/\\1.cpp")
+  set_source_files_properties(${FEWHUE_COLD} PROPERTIES COMPILE_OPTIONS -Os)
+endif()
+
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   # GCC spills AVX registers with aligned moves to a stack that Windows does not align (bug 54412).
   target_compile_options(fewhue PRIVATE -Wa,-muse-unaligned-vector-move)
@@ -66,6 +80,10 @@ endif()
 
 if(FEWHUE_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+if(FEWHUE_IMAGEQUANT)
+  include(cmake/imagequant.cmake)
 endif()
 
 if(FEWHUE_PYTHON)

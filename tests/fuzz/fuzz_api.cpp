@@ -7,6 +7,7 @@
 
 #include "arguments.hpp"
 #include "decoders.hpp"
+#include "imagequant.hpp"
 
 using namespace fewhue;
 
@@ -202,6 +203,8 @@ void fuzz_compress(Choices& choose, AnimationOptions common) {
   if (choose.one_in(4)) options.max_bytes = choose.between(1, 3000);
   if (choose.one_in(6)) options.effort = Effort::best;
   const FuzzedImage image = fuzzed_image(choose);
+  const bool has_floats = image.view.depth == Depth::float32 || image.view.depth == Depth::float64;
+  if (has_floats && options.quality == 100) return;  // lossless, which may refuse them
   try {
     const Compressed result = compress(image.view, options);
     require_compressed(image.pixels, options, result, decode_png(result.bytes).pixels);
@@ -268,7 +271,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto target = choose.PickValueInArray(
       {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
        fuzz_frame_mapper, fuzz_png, fuzz_tags, fuzz_compress, fuzz_difference, fuzz_ssimulacra2,
-       fuzz_refusal});
+       fuzz_refusal, fuzz_imagequant, fuzz_imagequant});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
