@@ -67,7 +67,7 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
 endif()
 # These files do little for each pixel. At half the size, they cost a call a few percent at most.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC AND NOT FEWHUE_PYTHON)
-  set(FEWHUE_COLD api/quantize methods/auto methods/auto/accents methods/auto/hues methods/method
+  set(FEWHUE_COLD api/quantize methods/auto methods/auto/accents methods/method
     palette/design palette/entries palette/request)
   list(TRANSFORM FEWHUE_COLD REPLACE "(.+)" "cpp/src/\\1.cpp")
   set_source_files_properties(${FEWHUE_COLD} PROPERTIES COMPILE_OPTIONS -Os)

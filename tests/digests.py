@@ -95,6 +95,8 @@ def output_in_python(case, folder):
         return path.read_bytes()
     if case.operation == "inks":
         result = fewhue.remap(image, INKS[: case.colors], **options)
+    elif case.operation == "tiles":
+        result = fewhue.quantize(image, case.colors, palettes=4, bits=5, **options)
     elif case.operation == "remap":
         palette = scene(16, 16, case.alpha).reshape(256, -1)[-case.colors :]
         result = fewhue.remap(image, palette, **options)

@@ -23,7 +23,8 @@ py::tuple mapped(const Pixels& image, Map map) {
   const Output indices(image.view.height * image.view.width);
   const Result result = without_gil([&] { return map(indices.data); });
   return py::make_tuple(to_bytes(result.palette), indices.array, to_bytes(result.counts),
-                        result.iterations, result.converged, result.history, result.target_reached);
+                        to_bytes(result.tile_palettes), result.iterations, result.converged,
+                        result.history, result.target_reached);
 }
 
 // What a still picture and an animation are asked for alike.
@@ -109,7 +110,9 @@ void bind_arguments(py::module_& m) {
   py::class_<Options>(m, "Options")
       .def(py::init(&interruptible_options))
       .def_readwrite("colors", &Options::colors)
-      .def_readwrite("method", &Options::method)
+      .def_property(
+          "method", [](const Options& o) -> std::string { return o.method; },
+          [](Options& o, std::string_view name) { o.method = name; })
       .def_property(
           "method_options",
           [](const Options& o) {
@@ -134,6 +137,9 @@ void bind_arguments(py::module_& m) {
       .def_readwrite("dither", &Options::dither)
       .def_readwrite("dither_strength", &Options::dither_strength)
       .def_readwrite("linear_light", &Options::linear_light)
+      .def_readwrite("palettes", &Options::palettes)
+      .def_readwrite("tile_width", &Options::tile_width)
+      .def_readwrite("tile_height", &Options::tile_height)
       .def_readwrite("threads", &Options::threads);
 }
 

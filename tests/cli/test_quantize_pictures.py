@@ -33,6 +33,7 @@ def psnr(a, b):
     [
         ("", {}),
         ("-c 9 --dither none", {"colors": 9, "dither": None}),
+        ("-c 4 --palettes 3 --tile 16x8", {"colors": 4, "palettes": 3, "tile": (16, 8)}),
         (
             "-c 9 --space rgb --effort fast --seed 3 --threads 1",
             {"colors": 9, "space": "rgb", "effort": "fast", "seed": 3},

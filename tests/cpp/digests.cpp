@@ -40,6 +40,12 @@ Bytes output_of(const std::string& operation, const Scene& scene, const Animatio
     palette.erase(palette.begin(), palette.end() - options.colors);
     return bytes_of(remap(scene.view(), palette, options));
   }
+  if (operation == "tiles") {
+    Options tiled = options;
+    tiled.palettes = 4;
+    tiled.bits = {5, 5, 5, 8};
+    return bytes_of(quantize(scene.view(), tiled));
+  }
   if (operation == "inks") {
     Palette inks = {{0, 0, 0},     {255, 255, 255}, {255, 0, 0},
                     {255, 255, 0}, {0, 0, 255},     {0, 255, 0}};
@@ -158,6 +164,7 @@ void print_small_cases(bool alpha, Space space) {
     Case(small, 2, space).dither(dither).print("inks");
     Case(small, 6, space).dither(dither).print("inks");
     Case(tiny, 64, space).dither(dither).print("gif");
+    Case(tiny, 5, space).dither(dither).print("tiles");
   }
   Case(small, 6, space).print("dominant");
   if (space == Space::perceptual) {  // compress has no choice of space

@@ -40,7 +40,7 @@ def test_writer(build, name):
 def test_the_sanitizer_builds_check_preconditions(build):
     done = subprocess.run([build.program("broken_precondition")], capture_output=True, text=True)
     assert done.returncode != 0
-    assert re.search(r"Assertion.*hue_stress <= 1", done.stderr)
+    assert re.search(r"Assertion.*isfinite", done.stderr)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names a function of Linux's C libraries")

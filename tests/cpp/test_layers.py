@@ -7,8 +7,8 @@ import pytest
 from proofs import ROOT
 
 LAYERS = [
-    *("base", "simd", "image", "formats", "map", "survey", "methods", "palette", "compress"),
-    *("animation", "api", "c"),
+    *("base", "simd", "image", "formats", "map", "survey", "methods", "palette", "tiles"),
+    *("compress", "animation", "api", "c"),
 ]
 # What the order allows, but a part must still do without: (the includer, the included).
 KEPT_APART = [

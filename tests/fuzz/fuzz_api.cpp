@@ -54,6 +54,26 @@ void fuzz_remap(Choices& choose, AnimationOptions options) {
   require_nearest(image.pixels, options, result);
 }
 
+void fuzz_tiles(Choices& choose, AnimationOptions common) {
+  Options options;
+  options.colors = std::min(common.colors + 1, 128);
+  options.palettes = choose.between(1, std::min(256 / options.colors, 12));
+  options.tile_width = choose.between(1, 40), options.tile_height = choose.between(1, 20);
+  options.bits = common.bits, options.space = common.space, options.dither = common.dither;
+  options.progress = common.progress;
+  if (choose.one_in(2)) options.keep = {{0, 0, 0}};
+  const FuzzedImage image = fuzzed_image(choose);
+  const Result result = quantize(image.view, options);
+  require_counted(result, image.pixels.size());
+  REQUIRE(result.palette.size() == static_cast<std::size_t>(options.palettes * options.colors));
+  const std::int64_t width = image.view.width, columns = (width - 1) / options.tile_width + 1;
+  for (std::size_t i = 0; i < result.indices.size(); ++i) {
+    const auto tile = i / width / options.tile_height * columns + i % width / options.tile_width;
+    REQUIRE(result.indices[i] / options.colors == result.tile_palettes.at(tile));
+    REQUIRE(result.palette[result.indices[i]].a == (image.pixels[i].a < 128 ? 0 : 255));
+  }
+}
+
 void fuzz_designer(Choices& choose, AnimationOptions options) {
   PaletteDesigner designer(options);
   for (int n = choose.between(1, 3); n > 0; --n) designer.add(fuzzed_image(choose).view);
@@ -269,9 +289,9 @@ void fuzz_refusal(Choices& choose, AnimationOptions options) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Choices choose(data, size);
   const auto target = choose.PickValueInArray(
-      {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_designer, fuzz_tally, fuzz_gif,
-       fuzz_frame_mapper, fuzz_png, fuzz_tags, fuzz_compress, fuzz_difference, fuzz_ssimulacra2,
-       fuzz_refusal, fuzz_imagequant, fuzz_imagequant});
+      {fuzz_quantize, fuzz_quantize, fuzz_quantize, fuzz_remap, fuzz_tiles, fuzz_designer,
+       fuzz_tally, fuzz_gif, fuzz_frame_mapper, fuzz_png, fuzz_tags, fuzz_compress, fuzz_difference,
+       fuzz_ssimulacra2, fuzz_refusal, fuzz_imagequant, fuzz_imagequant});
   AnimationOptions options = fuzzed_options(choose);
   // Some options ask for hours of work. A loop that never reports shows as a timeout.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

@@ -95,7 +95,8 @@ def test_pictures_with_little_in_them(image, palettes, colors):
     result = fewhue.quantize(image, colors, palettes=palettes)
     assert len(result.palette) == palettes * colors
     assert (
-        result.indices // colors == result.tile_palettes.repeat(8, 1)[0, : image.shape[1]]
+        result.indices.astype(int) // colors
+        == result.tile_palettes.repeat(8, 1)[0, : image.shape[1]]
     ).all()
 
 

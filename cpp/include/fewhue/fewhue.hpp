@@ -208,6 +208,17 @@ struct Options {
   bool measure = false;
   // remap() alone: the palette was designed for this image, so dither as quantize() would.
   bool fitted = false;
+
+  // quantize() and remap(): if not 0, each tile uses one of so many palettes, as on a game console.
+  // They stand one after another in the result's palette, which has at most 256 entries. Alpha is
+  // cut at 128, and with Alpha::binary entry 0 of each palette is clear.
+  // - quantize() designs each with `colors` entries: the clear one if the image needs it, those of
+  //   `keep`, and the rest from dark to light, the last repeated if there is room. Art that fits
+  //   such palettes comes back unchanged, if a short search finds them. Of the methods' options
+  //   only "effort" counts, and there is no `start`, `target_psnr` or `history`.
+  // - remap() cuts the given palette into equal parts.
+  int palettes = 0;
+  int tile_width = 8, tile_height = 8;
 };
 
 // Quantizing
@@ -224,6 +235,7 @@ struct Result {
   // is worse. Flat background that comes out exactly is not counted. It is from about 16,000
   // pixels.
   std::optional<double> mse;
+  std::vector<std::uint8_t> tile_palettes;  // with Options::palettes, each tile's, in packed rows
 };
 
 // Designs a palette and maps the image to it. Undithered, each pixel gets its nearest entry;
@@ -236,8 +248,10 @@ struct Result {
 // alpha 0 is ignored.
 //
 // If `indices` is given, its width x height bytes are filled in place of Result::indices.
-FEWHUE_API Result quantize(const ImageView& image, const Options& options = {},
+FEWHUE_API Result quantize(const ImageView& image, const Options& options,
                            std::uint8_t* indices = nullptr);
+// The same with the default options. A program that calls only this links the least code.
+FEWHUE_API Result quantize(const ImageView& image);
 
 // The palette phase of quantize() alone. If any pixel has alpha under 128 and `colors` leaves room,
 // an entry is clear or translucent, so that remap() need not append one.

@@ -6,6 +6,7 @@
 #include <new>
 #include <string>
 
+#include "base/renumbering.hpp"
 #include "base/util.hpp"
 #include "image/metrics.hpp"
 #include "map/alpha.hpp"
@@ -13,6 +14,7 @@
 #include "map/remap.hpp"
 #include "palette/design.hpp"
 #include "palette/independent.hpp"
+#include "tiles/tiles.hpp"
 
 namespace fewhue {
 namespace {
@@ -31,7 +33,7 @@ bool needs_alpha(const AlphaKinds& kinds, const Colors& palette) {
 
 void drop_unused_entries(Result& result, std::size_t kept, std::uint8_t* indices,
                          std::int64_t pixels) {
-  std::array<std::uint8_t, kMaxColors> renumbered{};
+  Renumbering renumbered{};
   std::size_t used = 0;
   for (std::size_t i = 0; i < result.palette.size(); ++i) {
     if (i >= kept && result.counts[i] == 0) continue;
@@ -42,14 +44,14 @@ void drop_unused_entries(Result& result, std::size_t kept, std::uint8_t* indices
   if (used == result.palette.size()) return;
   result.palette.resize(used);
   result.counts.resize(used);
-  for (std::int64_t i = 0; i < pixels; ++i) indices[i] = renumbered[indices[i]];
+  renumber_indices(indices, pixels, renumbered);
 }
 
 // The MSE of the image when it is mapped without dither.
 double error_with(const ImageView& view, Mapping mapping) {
   std::vector<std::uint8_t> indices(static_cast<std::size_t>(mapping.image.size()));
   mapping.indices = indices.data();
-  map_image(mapping, Dither::none);
+  map_undithered(mapping);
   Palette shown(indices.size());
   std::transform(indices.begin(), indices.end(), shown.begin(),
                  [&](std::uint8_t index) { return unpack(mapping.palette[index]); });
@@ -78,9 +80,9 @@ void quantize_layers(const Image& image, const Request& request, const Options& 
   finish(result, image, options, indices, job);
 }
 
-}  // namespace
-
-Result quantize(const ImageView& view, const Options& options, std::uint8_t* indices) {
+// With kDefaults, it reaches none of the code that only other options need.
+template <bool kDefaults>
+Result quantize_with(const ImageView& view, const Options& options, std::uint8_t* indices) {
   Request request(options);
   request.history = options.history;
   request.maps_plainly = options.dither == Dither::none;
@@ -91,7 +93,12 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
   Result result;
   indices = output_for(image, result, indices);
   job.begin_stage(0.2);
-  if (options.alpha == Alpha::independent) {
+  if (!kDefaults && options.palettes != 0) {
+    quantize_tiles(image, options, job, result, indices);
+    finish(result, image, options, indices, job);
+    return result;
+  }
+  if (!kDefaults && options.alpha == Alpha::independent) {
     const AlphaKinds kinds = image.alpha_kinds(job);
     if (kinds.clear || kinds.translucent) {
       quantize_layers(image, request, options, job, result, indices);
@@ -108,11 +115,13 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
     job.begin_stage(to);
     const WorkingSpace space(request.space, needs_alpha(survey.alpha, designed.palette));
     const bool fitted = request.leaves_palette_free(colors);
-    result.counts = map_image({image, designed.palette, space, options, job, indices, fitted},
-                              designed.lossless ? Dither::none : options.dither);
+    const Mapping mapping = {image, designed.palette, space, options, job, indices, fitted};
+    result.counts = kDefaults || designed.lossless ? map_undithered(mapping)
+                                                   : map_image(mapping, options.dither);
     result.palette = public_palette(designed.palette, request);
     result.iterations = designed.iterations;
     result.converged = designed.converged;
+    if (kDefaults) return true;
     result.history.clear();
     for (const Colors& stage : designed.stages) {
       const WorkingSpace own(request.space, needs_alpha(survey.alpha, stage));
@@ -141,8 +150,16 @@ Result quantize(const ImageView& view, const Options& options, std::uint8_t* ind
     if (latest != enough) attempt(enough, 0.92, 1);
   }
   drop_unused_entries(result, request.keep.size(), indices, image.size());
-  finish(result, image, options, indices, job);
+  if (!kDefaults) finish(result, image, options, indices, job);
   return result;
+}
+
+}  // namespace
+
+Result quantize(const ImageView& view) { return quantize_with<true>(view, {}, nullptr); }
+
+Result quantize(const ImageView& view, const Options& options, std::uint8_t* indices) {
+  return quantize_with<false>(view, options, indices);
 }
 
 Result remap(const ImageView& view, const Palette& palette, const Options& options,
@@ -153,8 +170,13 @@ Result remap(const ImageView& view, const Palette& palette, const Options& optio
   Image image(view, job);
   Result result;
   check_palette_size(palette);
-  result.palette = options.alpha == Alpha::binary ? with_clear_first(palette, "palette") : palette;
   indices = output_for(image, result, indices);
+  if (options.palettes != 0) {
+    remap_tiles(image, palette, options, job, result, indices);
+    finish(result, image, options, indices, job);
+    return result;
+  }
+  result.palette = options.alpha == Alpha::binary ? with_clear_first(palette, "palette") : palette;
   if (options.alpha == Alpha::independent) {
     job.begin_stage(1);
     result.counts = map_layers(image, result.palette, space, options.fitted, options, job, indices);

@@ -106,7 +106,7 @@ class BandOfDifferences {
         const auto count = static_cast<int>(std::min<std::int64_t>(kStretch, width_ - x_));
         set_bounds(count);
         set_axes(count);
-        kernels().differences.find_paths(
+        more_kernels().differences.find_paths(
             demands_.data(), count, {pairs_of(left_), pairs_of(left_error_), difference_, x_ > 0},
             lattice_, window_.view(), beam_, trail_.data());
         settle(count);
@@ -149,7 +149,7 @@ class BandOfDifferences {
   // The look space is as good as flat over the few levels by which a pixel errs.
   void set_axes(int count) {
     constexpr int kProbe = 8;
-    const SearchKernels& k = kernels().search;
+    const SearchKernels& k = more_kernels().search;
     const Rgba* pixels = wanted();
     RunOf<std::int32_t> weights, xy, zw;
     std::array<RunOf<std::int32_t>, 3> moved_xy, moved_zw;

@@ -25,7 +25,7 @@ Points look_points(const Colors& colors) {
   Points points(count_of(colors));
   auto* padded = reinterpret_cast<Rgba*>(points.xy.data());  // `colors` has no padding
   std::copy(colors.begin(), colors.end(), padded);
-  kernels().search.to_look(padded, points.size(), points.xy.data(), points.zw.data());
+  more_kernels().search.to_look(padded, points.size(), points.xy.data(), points.zw.data());
   return points;
 }
 
@@ -83,8 +83,9 @@ void NearestLook::find(const Planes& points, int span, int step, int count, std:
     means_ = Points(count);
     found_.resize(count + kPad);
   }
-  kernels().search.coarse_means(points, span, step, count, translucent_ ? 1 : 0,
-                                translucent_ ? kLookExtent : 0, means_.xy.data(), means_.zw.data());
+  more_kernels().search.coarse_means(points, span, step, count, translucent_ ? 1 : 0,
+                                     translucent_ ? kLookExtent : 0, means_.xy.data(),
+                                     means_.zw.data());
   const int taken = (count + step - 1) / step;
   for (int i = 0; i < taken; i += kMostSearched)
     cells_.search(means_.span(i), std::min(taken - i, kMostSearched), &found_[i]);

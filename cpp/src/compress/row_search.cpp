@@ -231,7 +231,7 @@ class TileSearch {
 
   void search_stretch(int x, int count) {
     if (count == 0) return;
-    const SearchKernels& k = kernels().search;
+    const SearchKernels& k = more_kernels().search;
     const Stretch s = {target_.at(0), weights_.at(0), literals_.at(0)};
 
     // 1. What each pixel should show, and how much that matters.

@@ -233,7 +233,7 @@ class BandSearch final : public Wishes {
   }
 
   void price(std::int64_t y, int x, int count, Wish* wishes) {
-    const SearchKernels& k = kernels().search;
+    const SearchKernels& k = more_kernels().search;
     const SearchPlan& plan = task_.plan;
     const Planes target = target_.at(0), under = under_.at(0);
     std::int32_t *const weights = weights_.at(0), *const literals = literals_.at(0);

@@ -51,7 +51,7 @@ void Window::add(const std::int32_t* differences, const std::uint16_t* distances
   std::fill_n(hashes.begin(), count + kPad, 0);
   for (int length = 1; length <= std::min(view_.depth, count); ++length) {
     const int strings = count - length + 1;
-    kernels().differences.extend_hashes(hashes.data(), differences + length - 1, strings);
+    more_kernels().differences.extend_hashes(hashes.data(), differences + length - 1, strings);
     for (int i = 0; i < strings; ++i) {
       const auto hash = static_cast<std::uint32_t>(hashes[i]);
       slots_[hash % (1U << kStringSlotBits)] =

@@ -20,7 +20,7 @@ struct Workspace {
 };
 
 double summed_over(float background, const Rgba* a, const Rgba* b, int count, Workspace& work) {
-  const Ciede2000Kernels& kernel = kernels().ciede2000;
+  const Ciede2000Kernels& kernel = more_kernels().ciede2000;
   kernel.to_lab(a, count, background, work.first);
   kernel.to_lab(b, count, background, work.second);
   kernel.differences(work.first, work.second, count, work.differences.data());
@@ -68,7 +68,7 @@ double ciede2000(const std::array<double, 3>& a, const std::array<double, 3>& b)
   const auto work = std::make_unique<Workspace>();
   place(a, work->first);
   place(b, work->second);
-  kernels().ciede2000.differences(work->first, work->second, 1, work->differences.data());
+  more_kernels().ciede2000.differences(work->first, work->second, 1, work->differences.data());
   return work->differences[0];
 }
 

@@ -320,11 +320,6 @@ void Image::convert(Offset offset_of, int count, Rgba* out) const {
 
 void Image::settle_alpha(Rgba* pixels, int count) const {
   if (view_.background) return flatten(pixels, count, *view_.background);
-  if (palette_ != nullptr) {
-    const Rgba* entries = palette_->data();
-    for (int i = 0; i < count; ++i) pixels[i] = entries[pixels[i] & 255U];
-    return;
-  }
   if (!has_alpha_channel() || (!hides_colors_ && alpha_cut_ == 0)) return;
   if (layer_ == Layer::clear) {
     const int cut = std::max(alpha_cut_, 1);
@@ -369,6 +364,12 @@ void Image::read_row(std::ptrdiff_t first, int count, Rgba* out) const {
 
 void Image::read(std::int64_t start, int count, Rgba* out) const {
   assert(start >= 0 && count >= 0 && start + count <= size());
+  if (palette_ != nullptr) {
+    const std::uint8_t* const indices = static_cast<const std::uint8_t*>(view_.data) + start;
+    const Rgba* const entries = palette_->data();
+    for (int i = 0; i < count; ++i) out[i] = entries[indices[i]];
+    return;
+  }
   if (view_.row_stride == view_.width * view_.pixel_stride) {
     read_row(offset(start, 0), count, out);
   } else {
@@ -422,6 +423,10 @@ void Image::prefetch([[maybe_unused]] std::int64_t x, [[maybe_unused]] std::int6
 }
 
 void Image::gather(const std::ptrdiff_t* offsets, int count, Rgba* out) const {
+  if (palette_ != nullptr) {
+    for (int i = 0; i < count; ++i) read(offsets[i], 1, out + i);
+    return;
+  }
   // One load a pixel, where red comes first in a word as it does in memory.
   const bool in_order =
       view_.depth == Depth::uint8 && view_.channel_stride == 1 && is_little_endian();

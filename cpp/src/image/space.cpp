@@ -18,8 +18,6 @@ using Matrix = std::array<std::array<double, 3>, 3>;
 constexpr Matrix kRgbAxes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 // Luma, red against green, and blue against both.
 constexpr Matrix kPerceptualAxes = {{{0.58, 1.19, 0.23}, {0.66, -0.66, 0}, {-0.17, -0.59, 0.76}}};
-// What full stress adds to each axis. The coordinates' range allows 0.5 and 0.3.
-constexpr std::array<double, 3> kFullHueStress = {0, 0.4, 0.2};
 // Lowers the slope of the tone curve to 0.81 at black, and raises it to 1.19 at white.
 constexpr int kPerceptualBend = 12;
 
@@ -58,16 +56,14 @@ Pixel bytes_of(Rgba word) {
 
 }  // namespace
 
-WorkingSpace::WorkingSpace(Space space, bool translucent, double hue_stress)
+WorkingSpace::WorkingSpace(Space space, bool translucent)
     : units_per_byte_(space == Space::rgb ? 4 : 8), is_rgb_(space == Space::rgb) {
-  assert(hue_stress >= 0 && hue_stress <= 1);
   Matrix axes = is_rgb_ ? kRgbAxes : kPerceptualAxes;
   for (int axis = 0; axis < 3; ++axis) {
     std::array<int, 3> fixed{};
     int reach = 0;
-    const double gain = is_rgb_ ? 1 : 1 + hue_stress * kFullHueStress[axis];
     for (int c = 0; c < 3; ++c) {
-      fixed[c] = round_to_int(axes[axis][c] * gain * 8192);
+      fixed[c] = round_to_int(axes[axis][c] * 8192);
       axes[axis][c] = fixed[c] / 65536.0;
       reach += std::abs(fixed[c]);
     }

@@ -75,9 +75,8 @@ inline std::vector<std::int32_t> nearest_keys(const Points& points,
 
 class WorkingSpace {
  public:
-  // `translucent` is false if every colour that will be converted is opaque. `hue_stress`, 0..1,
-  // gives the perceptual space's two axes of colour more weight.
-  WorkingSpace(Space space, bool translucent, double hue_stress = 0);
+  // `translucent` is false if every colour that will be converted is opaque.
+  WorkingSpace(Space space, bool translucent);
 
   const Transform& transform() const { return transform_; }
   bool is_rgb() const { return is_rgb_; }

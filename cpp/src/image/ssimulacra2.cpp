@@ -129,9 +129,9 @@ class TileMeter {
       read(row);
       if (counts) found.plain_pixels += count_plain(row);
       for (int picture = 0; picture < 2; ++picture) {
-        found.opaque &=
-            kernels().metric.to_cones(pixels_[picture].data(), width(), background_,
-                                      full.next_row().plane(3 * picture), full.next_row().stride);
+        found.opaque &= more_kernels().metric.to_cones(
+            pixels_[picture].data(), width(), background_, full.next_row().plane(3 * picture),
+            full.next_row().stride);
       }
       if (!full.take_row()) continue;
       full.halve(half.next_row());

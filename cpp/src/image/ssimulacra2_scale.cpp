@@ -57,7 +57,8 @@ void ScaleMeter::halve(std::int64_t first, std::int64_t end, ConeRow out) const 
   const ConeRow upper = row(0), lower = row(rows_taken_ - 1);
   const auto count = static_cast<int>(at_scale(end - first, 1));
   for (int i = 0; i < ConeRow::kPlanes; ++i) {
-    kernels().metric.halve(upper.plane(i) + first, lower.plane(i) + first, count, out.plane(i));
+    more_kernels().metric.halve(upper.plane(i) + first, lower.plane(i) + first, count,
+                                out.plane(i));
   }
 }
 
@@ -70,7 +71,8 @@ void ScaleMeter::add_strip_row(const ConeRow* cones, std::int64_t y) {
       if (float* strip = strips_[picture][channel])
         xyb[channel] = strip + y % kMetricBlock * stride_;
     }
-    if (cones != nullptr) kernels().metric.to_xyb(cones->plane(3 * picture), stride_, width, xyb);
+    if (cones != nullptr)
+      more_kernels().metric.to_xyb(cones->plane(3 * picture), stride_, width, xyb);
     for (float* values : xyb) {
       if (values != nullptr) std::fill(values + width, values + stride_ - kMetricBlock, 0.0F);
     }
@@ -92,7 +94,7 @@ void ScaleMeter::measure_strip(std::int64_t top) {
                                row_of_errors(rows_.end),
                                counted_.data()};
     ErrorLines lines{};
-    kernels().metric.add_strip_errors(strip, blurs_[channel].data(), lines);
+    more_kernels().metric.add_strip_errors(strip, blurs_[channel].data(), lines);
     for (int map = 0; map < kErrorMaps; ++map) {
       for (const int power : {0, 1}) {
         for (const float sum : lines.sums[map][power]) errors_.sums[channel][map][power] += sum;

@@ -20,7 +20,7 @@ class ExactTable {
   }
   // The same for many. Both arrays need kPad spare elements.
   void find(const Rgba* colors, int count, std::int32_t* indices) const {
-    kernels().dither.find_exact(colors, count, lookup(), indices);
+    kernels().mapping.find_exact(colors, count, lookup(), indices);
   }
   ExactLookup lookup() const {
     return {colors_.data(), indices_.data(), red_blue_, green_alpha_, mask_};

@@ -31,16 +31,10 @@ void map_to_nearest(const Mapping& m, const GreyGuard& guard, RangeQueue& queue,
   });
 }
 
-}  // namespace
-
-std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
+// A dither has filled the indices already.
+std::vector<std::int64_t> map_or_count(const Mapping& m, const GreyGuard& guard, Dither dither) {
   assert(is_palette(m.palette) && m.indices != nullptr);
   assert(m.space.translucent() || std::all_of(m.palette.begin(), m.palette.end(), is_opaque));
-  if (m.palette.size() == 1 || m.options.dither_strength == 0.0) dither = Dither::none;
-  const GreyGuard guard(m.palette, m.space, m.fitted);
-  if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);
-  if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m, guard);
-
   std::vector<IndexCounter> counters(
       m.job.workers_for(m.image.size() * (dither == Dither::none ? kMappingCost : 1)),
       IndexCounter(count_of(m.palette)));
@@ -54,6 +48,22 @@ std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
   std::vector<std::int64_t> counts(m.palette.size());
   for (const IndexCounter& counter : counters) counter.add_to(counts);
   return counts;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> map_image(const Mapping& m, Dither dither) {
+  if (m.palette.size() == 1 || m.options.dither_strength == 0.0) dither = Dither::none;
+  const GreyGuard guard(m.palette, m.space, m.fitted);
+  if (dither == Dither::floyd_steinberg || dither == Dither::atkinson) diffuse_errors(m, guard);
+  if (dither == Dither::bayer || dither == Dither::blue_noise) dither_ordered(m, guard);
+
+  return map_or_count(m, guard, dither);
+}
+
+std::vector<std::int64_t> map_undithered(const Mapping& m) {
+  const GreyGuard guard(m.palette, m.space, m.fitted);
+  return map_or_count(m, guard, Dither::none);
 }
 
 std::vector<std::int64_t> count_indices(const std::uint8_t* indices, std::int64_t size,

@@ -12,6 +12,8 @@ namespace fewhue {
 
 // Fills the indices, and returns how many pixels each entry has.
 std::vector<std::int64_t> map_image(const Mapping& mapping, Dither dither);
+// The same, and links no dither.
+std::vector<std::int64_t> map_undithered(const Mapping& mapping);
 
 // How often each of so many entries occurs.
 std::vector<std::int64_t> count_indices(const std::uint8_t* indices, std::int64_t size,

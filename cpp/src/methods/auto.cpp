@@ -279,7 +279,7 @@ Method auto_method() {
            true,
            {effort, tolerance, max_iterations}},
           design,
-          {Space::perceptual, sampling, /*polish=*/true, /*stress_hue=*/false}};
+          {Space::perceptual, sampling, /*polish=*/true}};
 }
 
 }  // namespace fewhue

@@ -41,7 +41,7 @@ class Conscience {
 
  private:
   static constexpr float kRate = 1.0F / 1024;
-  const LearnerKernels& kernels_ = kernels().learner;
+  const LearnerKernels& kernels_ = more_kernels().learner;
   const float gain_;
   // All frequencies fade at each contest, which is done by shrinking the unit that they are in.
   float unit_ = 1;

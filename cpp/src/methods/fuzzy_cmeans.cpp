@@ -34,7 +34,7 @@ void iterate(const std::vector<WeightedPoint>& colors, float fuzzifier, Network&
              const Training& training) {
   std::vector<double> masses(centres.size());
   std::vector<std::array<double, 4>> moments(centres.size());
-  const auto add_memberships = kernels().learner.add_memberships;
+  const auto add_memberships = more_kernels().learner.add_memberships;
   for (int first = 0; first < count_of(colors); first += kBatch) {
     training.checkpoint();
     const auto sums = std::make_unique<FuzzySums>();

@@ -67,7 +67,6 @@ struct Policy {
   Space space = Space::rgb;                                            // unless the caller chooses
   Sampling (*sampling)(const Settings&, int colors, Space) = nullptr;  // null: a plain sample
   bool polish = false;      // whether the pipeline may move the entries and fill vacancies
-  bool stress_hue = false;  // whether a small palette is designed with more weight on hue
   bool importance = false;  // whether it takes ImageView::importance
 };
 

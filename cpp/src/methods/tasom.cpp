@@ -101,7 +101,7 @@ class TimeAdaptiveMap {
     return widths_[winner] += width_step_ * (wanted - widths_[winner]);
   }
 
-  const LearnerKernels& kernels_ = kernels().learner;
+  const LearnerKernels& kernels_ = more_kernels().learner;
   Network network_;
   Scaling scaling_;
   std::vector<float> rates_, widths_;

@@ -27,15 +27,6 @@ void order_by_alpha(Colors& palette, std::size_t kept) {
                    [&](Rgba a, Rgba b) { return rank(a) < rank(b); });
 }
 
-// The fewer the entries, the more a lost hue shows beside a lost shade, until there are so few that
-// light and dark need them all.
-double hue_stress(int colors) {
-  constexpr double kNoneUpTo = 4, kFullAt = 8, kNoneFrom = 28;
-  return std::max(std::min((colors - kNoneUpTo) / (kFullAt - kNoneUpTo),
-                           (kNoneFrom - colors) / (kNoneFrom - kFullAt)),
-                  0.0);
-}
-
 // The caller's start, cut or filled to `room` entries; empty if there is none.
 Colors fitted_start(const Request& request, const WorkingSpace& space, const EntryEditor& editor,
                     int room) {
@@ -74,9 +65,7 @@ void polish(Colors& entries, const Survey& survey, const Request& request,
 DesignedPalette run_method(const Survey& survey, const Request& request, const Colors& sample,
                            Colors fixed, int room, Job& job) {
   assert(!sample.empty() && room >= 1 && room + count_of(fixed) <= kMaxColors);
-  const WorkingSpace space(
-      request.space, survey.alpha.translucent,
-      request.method.policy.stress_hue ? hue_stress(room + count_of(fixed)) : 0);
+  const WorkingSpace space(request.space, survey.alpha.translucent);
   if (!space.translucent()) erase_where(fixed, [](Rgba color) { return !is_opaque(color); });
   const EntryEditor editor(sample, space, fixed, request.grid);
 

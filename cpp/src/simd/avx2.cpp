@@ -165,6 +165,8 @@ constexpr Kernels kTable = make_kernels("avx2");
 }  // namespace
 
 const Kernels kAvx2Kernels = kTable;
+const DitheringKernels kAvx2Dithering = kDithering;
+const MoreKernels kAvx2More = kMore;
 
 }  // namespace fewhue
 

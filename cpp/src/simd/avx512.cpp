@@ -132,6 +132,8 @@ constexpr Kernels kTable = make_kernels("avx512");
 }  // namespace
 
 const Kernels kAvx512Kernels = kTable;
+const DitheringKernels kAvx512Dithering = kDithering;
+const MoreKernels kAvx512More = kMore;
 
 }  // namespace fewhue
 

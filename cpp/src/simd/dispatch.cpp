@@ -83,6 +83,30 @@ const Kernels& kernels() {
   return *chosen;
 }
 
+const DitheringKernels& dithering_kernels() {
+  [[maybe_unused]] const Kernels* const set = &kernels();
+#if defined(FEWHUE_X86)
+  if (set == &kAvx512Kernels) return kAvx512Dithering;
+  if (set == &kAvx2Kernels) return kAvx2Dithering;
+  if (set == &kSse2Kernels) return kSse2Dithering;
+#elif defined(FEWHUE_NEON)
+  if (set == &kNeonKernels) return kNeonDithering;
+#endif
+  return kScalarDithering;
+}
+
+const MoreKernels& more_kernels() {
+  [[maybe_unused]] const Kernels* const set = &kernels();
+#if defined(FEWHUE_X86)
+  if (set == &kAvx512Kernels) return kAvx512More;
+  if (set == &kAvx2Kernels) return kAvx2More;
+  if (set == &kSse2Kernels) return kSse2More;
+#elif defined(FEWHUE_NEON)
+  if (set == &kNeonKernels) return kNeonMore;
+#endif
+  return kScalarMore;
+}
+
 std::string simd_level() { return kernels().name; }
 
 }  // namespace fewhue

@@ -63,8 +63,6 @@ struct ExactLookup {
 };
 
 struct DitherKernels {
-  // The index of each pixel's colour, or -1.
-  void (*find_exact)(const std::uint32_t* pixels, int count, const ExactLookup&, std::int32_t* out);
   // For each pixel, halves(loss, cap); kExactPixel if the palette has its colour.
   void (*plan_damping)(const std::uint32_t* pixels, const std::int32_t* roughness, int count,
                        const Damping&, const ExactLookup&, std::int32_t* out);

@@ -27,13 +27,20 @@
 
 namespace fewhue {
 
+// A table links all its kernels, so those that many programs never reach have tables of their own.
 struct Kernels {
   const char* name;
   PixelKernels pixel;
   MappingKernels mapping;
   ClusteringKernels clustering;
+};
+
+struct DitheringKernels {
   DitherKernels dither;
   OrderedKernels ordered;
+};
+
+struct MoreKernels {
   LearnerKernels learner;
   MetricKernels metric;
   Ciede2000Kernels ciede2000;
@@ -43,12 +50,13 @@ struct Kernels {
 
 // Chosen at first use, and never changed.
 const Kernels& kernels();
+const DitheringKernels& dithering_kernels();
+const MoreKernels& more_kernels();
 
-extern const Kernels kScalarKernels;
-#if defined(FEWHUE_X86)
-extern const Kernels kSse2Kernels, kAvx2Kernels, kAvx512Kernels;
-#elif defined(FEWHUE_NEON)
-extern const Kernels kNeonKernels;
-#endif
+// Only those of this architecture are defined.
+extern const Kernels kScalarKernels, kSse2Kernels, kAvx2Kernels, kAvx512Kernels, kNeonKernels;
+extern const DitheringKernels kScalarDithering, kSse2Dithering, kAvx2Dithering, kAvx512Dithering,
+    kNeonDithering;
+extern const MoreKernels kScalarMore, kSse2More, kAvx2More, kAvx512More, kNeonMore;
 
 }  // namespace fewhue

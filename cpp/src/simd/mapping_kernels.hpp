@@ -54,7 +54,11 @@ struct GreyRule {
   int entries;
 };
 
+struct ExactLookup;
+
 struct MappingKernels {
+  // The index of each pixel's colour, or -1.
+  void (*find_exact)(const std::uint32_t* pixels, int count, const ExactLookup&, std::int32_t* out);
   int lanes;
 
   // Writes the indices that the cache knows, and lists the other pixels and their positions.

@@ -122,6 +122,8 @@ inline Floats from_bits(Ints a) { return {vreinterpretq_f32_s32(a.v)}; }
 }  // namespace
 
 const Kernels kNeonKernels = make_kernels("neon");
+const DitheringKernels kNeonDithering = kDithering;
+const MoreKernels kNeonMore = kMore;
 
 }  // namespace fewhue
 #endif

@@ -103,5 +103,7 @@ Floats from_bits(Ints a) {
 }  // namespace
 
 const Kernels kScalarKernels = make_kernels("scalar");
+const DitheringKernels kScalarDithering = kDithering;
+const MoreKernels kScalarMore = kMore;
 
 }  // namespace fewhue

@@ -95,6 +95,8 @@ inline Floats from_bits(Ints a) { return _mm_castsi128_ps(a); }
 }  // namespace
 
 const Kernels kSse2Kernels = make_kernels("sse2");
+const DitheringKernels kSse2Dithering = kDithering;
+const MoreKernels kSse2More = kMore;
 
 }  // namespace fewhue
 #endif

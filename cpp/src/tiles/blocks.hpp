@@ -1,8 +1,8 @@
 // Blocks of a picture's pixels, and what it costs to show them with a palette.
 //
 // Squared error alone leaves seams: a tile that is a little too red all over costs no more than one
-// with a little noise. So the error of the mean of each block, and of each of its four cells, counts
-// too.
+// with a little noise. So the error of the mean of each block, and of each of its four cells,
+// counts too.
 #pragma once
 
 #include <array>

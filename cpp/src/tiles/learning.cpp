@@ -40,12 +40,14 @@ Points centres_of(Points points, int most) {
   return centres;
 }
 
-Blocks sample_of(const Image& image, const Parts& tiles, const WorkingSpace& space, Random& random) {
+Blocks sample_of(const Image& image, const Parts& tiles, const WorkingSpace& space,
+                 Random& random) {
   Blocks blocks(image, space);
   const std::vector<std::int64_t> chosen = stratified_spots(tiles.count(), kMostBlocks, random).at;
   for (const std::int64_t tile : chosen) {
     const Parts parts = blocks_of(tiles[tile]);
-    for (const auto part : stratified_spots(parts.count(), kMostBlocks / count_of(chosen), random).at)
+    for (const auto part :
+         stratified_spots(parts.count(), kMostBlocks / count_of(chosen), random).at)
       blocks.add(tile, parts[part]);
   }
   blocks.finish();
@@ -96,7 +98,9 @@ class TileLearner {
     float cost = 0;
   };
 
-  Rgba color_at(const Place& place) const { return snapped(space_.color_at(space_.position(place))); }
+  Rgba color_at(const Place& place) const {
+    return snapped(space_.color_at(space_.position(place)));
+  }
 
   // The nearest of the grid's colours around one, which rounding each channel often misses.
   Rgba snapped(Rgba color) const {
@@ -109,7 +113,8 @@ class TileLearner {
       };
       corners.push_back(grid_.snap(pack(level(0), level(1), level(2), 255)));
     }
-    return corners[nearest_keys(space_.points({color}), entries_for(space_.points(corners)))[0] & 255];
+    return corners[nearest_keys(space_.points({color}), entries_for(space_.points(corners)))[0] &
+                   255];
   }
 
   void group_by_means() {
@@ -215,7 +220,8 @@ class TileLearner {
       std::vector<double> below(own.size());
       double total = 0;
       for (int i = 0; i < points.size(); ++i)
-        below[i] = total += weights[i] * static_cast<float>((keys[i] >> 8) + squared_distance(points[i], {}));
+        below[i] = total +=
+            weights[i] * static_cast<float>((keys[i] >> 8) + squared_distance(points[i], {}));
       Rgba best = kClear;
       std::vector<std::int32_t> best_keys;
       float most = 0;
@@ -223,7 +229,8 @@ class TileLearner {
         const auto drawn = std::lower_bound(below.begin(), below.end(), random_.uniform() * total);
         const Rgba color = snapped(own[drawn - below.begin()]);
         if (contains(palette, color)) continue;
-        std::vector<std::int32_t> others = nearest_keys(points, entries_for(space_.points({color})));
+        std::vector<std::int32_t> others =
+            nearest_keys(points, entries_for(space_.points({color})));
         float gain = 0;
         for (int i = 0; i < points.size(); ++i) {
           others[i] = std::min(others[i], keys[i]);
@@ -254,7 +261,8 @@ class TileLearner {
 std::vector<Colors> learn_tile_palettes(const Image& image, const Parts& tiles, int palettes,
                                         const Colors& shared, int room, const Request& request,
                                         Job& job) {
-  return TileLearner(image, tiles, palettes, shared, room, request, job).learn(kRounds.at(request.settings.integer("effort")));
+  return TileLearner(image, tiles, palettes, shared, room, request, job)
+      .learn(kRounds.at(request.settings.integer("effort")));
 }
 
 }  // namespace fewhue

@@ -24,8 +24,9 @@ constexpr int kMostTries = 2000;
 constexpr double kImpatience = 1.1, kLuck = 0.5;
 
 // Those of each tile, without repeats. Nothing if one has too many.
-std::optional<std::vector<Set>> sets_of(const Image& image, const Parts& tiles, const Colors& colors,
-                                        const std::vector<int>& places, int room, Job& job) {
+std::optional<std::vector<Set>> sets_of(const Image& image, const Parts& tiles,
+                                        const Colors& colors, const std::vector<int>& places,
+                                        int room, Job& job) {
   const ExactTable table(colors);
   std::unordered_set<Set> seen;
   std::vector<Set> sets;

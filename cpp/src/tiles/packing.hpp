@@ -1,8 +1,8 @@
 // Finds tile palettes that show a picture exactly, as they can if it was drawn for them.
 //
-// That is bin packing with overlaps, for which no quick way always succeeds. Each palette grows from
-// one tile's colours by the tile that has most in common with it. Tiles that are left over come
-// earlier in the next try.
+// That is bin packing with overlaps, for which no quick way always succeeds. Each palette grows
+// from one tile's colours by the tile that has most in common with it. Tiles that are left over
+// come earlier in the next try.
 #pragma once
 
 #include <optional>

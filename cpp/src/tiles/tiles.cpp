@@ -92,8 +92,9 @@ class Chooser {
   void end_tile() {
     const auto best = std::min_element(costs_.begin(), costs_.end());
     if (*best == kImpossible) {
-      reject("no palette has the clear and opaque entries that one of the tiles needs: binary alpha "
-             "makes entry 0 of each palette clear");
+      reject(
+          "no palette has the clear and opaque entries that one of the tiles needs: binary alpha "
+          "makes entry 0 of each palette clear");
     }
     chosen_.push_back(static_cast<std::uint8_t>(best - costs_.begin()));
     std::fill(costs_.begin(), costs_.end(), 0);
@@ -129,7 +130,8 @@ void map_tiles(const Image& image, const Parts& tiles, const Options& options, S
       if (result.tile_palettes[t] != p) continue;
       const Rect tile = tiles[t];
       for (std::int64_t y = tile.top; y < tile.bottom; ++y) {
-        for (std::int64_t at = y * image.width() + tile.left, end = at + tile.width(); at < end; ++at)
+        for (std::int64_t at = y * image.width() + tile.left, end = at + tile.width(); at < end;
+             ++at)
           indices[at] = static_cast<std::uint8_t>(p * size + own[at]);
       }
     }
@@ -151,11 +153,13 @@ void quantize_tiles(Image& image, const Options& given, Job& job, Result& result
     reject(std::to_string(options.palettes) + " palettes of " + std::to_string(options.colors) +
            " colours have more than 256 entries: lower palettes or colors");
   }
-  const bool has_other_options = options.method_options.size() > options.method_options.count("effort");
+  const bool has_other_options =
+      options.method_options.size() > options.method_options.count("effort");
   if (options.method != "auto" || has_other_options || !options.start.empty() ||
       options.target_psnr || options.history || image.importance() != nullptr) {
-    reject("tile palettes have a method of their own, which takes no option but effort, and no "
-           "start, target_psnr, history or importance");
+    reject(
+        "tile palettes have a method of their own, which takes no option but effort, and no "
+        "start, target_psnr, history or importance");
   }
   const Colors shared = opaque_of(pack(request.keep));
   const int room = options.colors - count_of(request.keep);
@@ -181,7 +185,6 @@ void quantize_tiles(Image& image, const Options& given, Job& job, Result& result
 void remap_tiles(Image& image, const Palette& palette, const Options& options, Job& job,
                  Result& result, std::uint8_t* indices) {
   const Parts tiles = checked_tiles(image, options);
-  check_palette_size(palette);
   check_no_translucent(palette, "palette");
   if (count_of(palette) % options.palettes != 0) {
     reject("a palette of " + std::to_string(palette.size()) + " entries does not divide into " +
@@ -192,7 +195,8 @@ void remap_tiles(Image& image, const Palette& palette, const Options& options, J
   for (std::size_t i = 0; i < palette.size() && options.alpha == Alpha::binary;
        i += palette.size() / options.palettes)
     result.palette[i].a = 0;
-  map_tiles(image, tiles, options, checked_mapping_space(options), options.fitted, job, result, indices);
+  map_tiles(image, tiles, options, checked_mapping_space(options), options.fitted, job, result,
+            indices);
 }
 
 }  // namespace fewhue

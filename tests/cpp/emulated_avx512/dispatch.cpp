@@ -13,6 +13,8 @@
 namespace fewhue {
 
 const Kernels& kernels() { return kAvx512Kernels; }
+const DitheringKernels& dithering_kernels() { return kAvx512Dithering; }
+const MoreKernels& more_kernels() { return kAvx512More; }
 std::string simd_level() { return kernels().name; }
 
 }  // namespace fewhue

@@ -107,7 +107,7 @@ void DampingPlanner::plan(const Rgba* above, const Rgba* row, const Rgba* below,
   assert(count >= 0 && count <= kRun);
   const Rgba* const cross[5] = {row, row - 1, row + 1, above, below};
   kernels().pixel.roughness(cross, count, out);
-  kernels().dither.plan_damping(row, out, count, damping_, exact_.lookup(), out);
+  dithering_kernels().dither.plan_damping(row, out, count, damping_, exact_.lookup(), out);
 }
 
 }  // namespace fewhue

@@ -191,10 +191,10 @@ class BandDiffuser {
         std::fill_n(&damping_[row * kTileStride + from], to - from, kDropAllError);
       }
     }
-    kernels().dither.transpose(tile_row(top), kTileStride, bottom - top, count, &step_pixels_[top],
-                               kStepStride);
-    kernels().dither.transpose(&damping_[top * kTileStride], kTileStride, bottom - top, count,
-                               &step_damping_[top], kStepStride);
+    dithering_kernels().dither.transpose(tile_row(top), kTileStride, bottom - top, count,
+                                         &step_pixels_[top], kStepStride);
+    dithering_kernels().dither.transpose(&damping_[top * kTileStride], kTileStride, bottom - top,
+                                         count, &step_damping_[top], kStepStride);
   }
 
   // The row `up` rows above the band is at this column when the band is at `step`.
@@ -219,7 +219,7 @@ class BandDiffuser {
   }
 
   void run_steps(std::int64_t first, int count) {
-    const Kernels& k = kernels();
+    const DitheringKernels& k = dithering_kernels();
     const bool follows = top_ > 0, leads = top_ + kBand < m_.image.height();
     if (follows && first == 0) {
       for (int step = -2 * kSkew; step < 0; ++step) fetch_carried(step);
@@ -249,7 +249,8 @@ class BandDiffuser {
 
   void store_tile(std::int64_t first, int count) {
     std::array<std::array<std::uint8_t, 4 * kSteps>, kBand / 4> fours;  // rows, interleaved
-    kernels().dither.transpose(chosen_.data(), kBand / 4, count, kBand / 4, fours.data(), kSteps);
+    dithering_kernels().dither.transpose(chosen_.data(), kBand / 4, count, kBand / 4, fours.data(),
+                                         kSteps);
     for (int row = 0; row < rows_; ++row) {
       const auto [begin, end] = live_steps(row, first, count);
       if (begin == end) continue;

@@ -85,9 +85,9 @@ void Gamut::solve_cell_of(Rgba color) {
 
 void Gamut::fit(Rgba* pixels, const std::int32_t* plans, int count) {
   if (entries_.empty()) return;
-  if (luma_alone_) return kernels().dither.drop_chroma(pixels, count);
-  for (int done = 0; (done = kernels().dither.shift_colors(pixels, plans, done, count,
-                                                           shifts_.data(), keep_greys_)) < count;) {
+  if (luma_alone_) return dithering_kernels().dither.drop_chroma(pixels, count);
+  for (int done = 0; (done = dithering_kernels().dither.shift_colors(
+                          pixels, plans, done, count, shifts_.data(), keep_greys_)) < count;) {
     for (int i = done; i < std::min(done + kPad, count); ++i) {
       if (is_opaque(pixels[i]) && plans[i] != kExactPixel) solve_cell_of(pixels[i]);
     }

@@ -145,8 +145,8 @@ Mixture InkMixer::solve(int node) {
 }
 
 void InkMixer::mix(const std::int32_t* nodes, const OrderedRun& run) {
-  for (int done = 0;
-       (done = kernels().ordered.pick_inks(mixtures_.data(), nodes, done, run)) < run.count;) {
+  for (int done = 0; (done = dithering_kernels().ordered.pick_inks(mixtures_.data(), nodes, done,
+                                                                   run)) < run.count;) {
     for (int i = done; i < std::min(done + kPad, run.count); ++i) {
       Mixture& mixture = mixtures_[nodes[i]];
       if (high_half(mixture.last_rank) == 0) mixture = solve(nodes[i]);

@@ -80,7 +80,7 @@ class BlockDitherer {
 
   void dither_run(const OrderedRun& run) {
     const int without_node = mixer_
-                                 ? kernels().ordered.choose_nodes(
+                                 ? dithering_kernels().ordered.choose_nodes(
                                        run, recipe_.grey_nodes, recipe_.color_nodes, nodes_.data())
                                  : run.count;
     if (without_node > 0) {

@@ -13,7 +13,7 @@ class Partners {
   Partners(const Partners&) = delete;
 
   // The run's indices must be the nearest entries.
-  void mix(const OrderedRun& run) const { kernels().ordered.mix_partners(table_, run); }
+  void mix(const OrderedRun& run) const { dithering_kernels().ordered.mix_partners(table_, run); }
 
  private:
   PartnerTable table_{};

@@ -117,7 +117,7 @@ class Contest {
   void sort();
 
   Round round_{};
-  const LearnerKernels& kernels_ = kernels().learner;
+  const LearnerKernels& kernels_ = more_kernels().learner;
   std::unique_ptr<Shelf> shelf_ = std::make_unique<Shelf>();
   const Neighbourhood falloff_{kMaxColors - 1, [](int d) { return 1.0 / (1 + d * d); }};
   const float lift_;

@@ -10,7 +10,7 @@ namespace fewhue {
 
 Proposal lloyd(const Problem& problem, const ColorTiles& colors, std::vector<Vec4> centres) {
   constexpr int kUnassigned = kMaxColors;
-  const auto find_changes = kernels().learner.find_changes;
+  const auto find_changes = more_kernels().learner.find_changes;
   std::vector<std::int32_t> labels(colors.size() + kNeuronGroup, kUnassigned);
   std::vector<Tally> tallies(kUnassigned + 1);
   std::array<std::int32_t, kTileColors + kNeuronGroup> changes{};

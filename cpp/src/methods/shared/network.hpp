@@ -80,7 +80,7 @@ class Network {
   }
 
  private:
-  const LearnerKernels& kernels_ = kernels().learner;
+  const LearnerKernels& kernels_ = more_kernels().learner;
   std::unique_ptr<Neurons> neurons_ = std::make_unique<Neurons>();
 };
 

@@ -16,17 +16,11 @@
 #include "simd/kernels/search.inl"
 
 constexpr Kernels make_kernels(const char* name) {
-  Kernels k{};
-  k.name = name;
-  k.pixel = make_pixel_kernels();
-  k.mapping = make_mapping_kernels();
-  k.clustering = make_clustering_kernels();
-  k.dither = make_dither_kernels();
-  k.ordered = make_ordered_kernels();
-  k.learner = make_learner_kernels();
-  k.metric = make_metric_kernels();
-  k.ciede2000 = {to_lab, lab_differences};
-  k.search = make_search_kernels();
-  k.differences = make_difference_kernels();
-  return k;
+  return {name, make_pixel_kernels(), make_mapping_kernels(), make_clustering_kernels()};
 }
+constexpr DitheringKernels kDithering = {make_dither_kernels(), make_ordered_kernels()};
+constexpr MoreKernels kMore = {make_learner_kernels(),
+                               make_metric_kernels(),
+                               {to_lab, lab_differences},
+                               make_search_kernels(),
+                               make_difference_kernels()};

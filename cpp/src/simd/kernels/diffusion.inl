@@ -280,7 +280,6 @@ void diffuse_greys(DiffusionState& s, int step, const std::uint32_t* pixels,
 
 constexpr DitherKernels make_dither_kernels() {
   DitherKernels k{};
-  k.find_exact = find_exact;
   k.plan_damping = plan_damping;
   k.shift_colors = shift_colors;
   k.transpose = transpose_words;

@@ -278,6 +278,7 @@ void nearest_keys(PointSpan points, int count, const Entry* entries, int entry_c
 constexpr MappingKernels make_mapping_kernels() {
   MappingKernels k{};
   k.probe_cache = probe_cache;
+  k.find_exact = find_exact;
   k.lanes = kLanes;
   k.settle_misses = settle_misses;
   k.search_palette = search_palette;
