@@ -51,7 +51,7 @@ def run(*command, env=None, cwd=None, timeout=1800):
     return done.stdout
 
 
-def first_release(name):
-    """Return the text that a file had in release 0.1.0."""
+def last_release(name):
+    """Return the text that a file had in release 0.2.0."""
     require((ROOT / ".git").exists(), "a git checkout")
-    return run("git", "show", f"f155ac0:{name}", cwd=ROOT)
+    return run("git", "show", f"a4e4341:{name}", cwd=ROOT)

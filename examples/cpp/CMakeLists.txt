@@ -5,7 +5,7 @@ project(fewhue_examples LANGUAGES CXX)
 if(FEWHUE_CHECKOUT)
   add_subdirectory(${FEWHUE_CHECKOUT} fewhue)
 else()
-  find_package(fewhue 0.2 REQUIRED)
+  find_package(fewhue 0.3 REQUIRED)
 endif()
 
 foreach(example quantize_ppm png_and_gif)

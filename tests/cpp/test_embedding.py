@@ -10,7 +10,7 @@ from builds import CLANG_SHARED, CLANG_STATIC, GCC_STATIC, MINGW, NATIVE, case, 
 from PIL import Image, ImageSequence
 
 import fewhue
-from proofs import ROOT, first_release, require, run
+from proofs import ROOT, last_release, require, run
 
 BUILDS = [
     case(NATIVE),
@@ -86,7 +86,7 @@ def test_the_second_example_writes_a_png_and_a_gif(build, tmp_path):
 @pytest.mark.parametrize("old", [False, pytest.param(True, marks=pytest.mark.proof("long"))])
 def test_the_manual_compiles_and_runs(old, tmp_path):
     """The first C++ block is a program, and the others go on at the end of its main()."""
-    manual = first_release("docs/cpp.md") if old else (ROOT / "docs/cpp.md").read_text("utf-8")
+    manual = last_release("docs/cpp.md") if old else (ROOT / "docs/cpp.md").read_text("utf-8")
     program, *more = re.findall(r"```cpp\n(.*?)```", manual, re.S)
     scopes = "".join(f"{{\n{block}}}\n" for block in more)
     (tmp_path / "main.cpp").write_text(program.rstrip().removesuffix("}") + scopes + "}\n")

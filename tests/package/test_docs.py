@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from proofs import first_release
+from proofs import last_release
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,8 +32,8 @@ def test_the_examples_run(page, photo, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", ["README", "docs/cli", "docs/files", "docs/how-to", "docs/methods", "docs/python"]
 )
-def test_the_examples_of_the_first_release_still_run(page, photo, tmp_path, monkeypatch):
-    run_examples(first_release(f"{page}.md"), photo, tmp_path, monkeypatch)
+def test_the_examples_of_the_last_release_still_run(page, photo, tmp_path, monkeypatch):
+    run_examples(last_release(f"{page}.md"), photo, tmp_path, monkeypatch)
 
 
 def run_examples(text, photo, tmp_path, monkeypatch):
