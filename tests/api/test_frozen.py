@@ -40,7 +40,7 @@ def psnr(error):
         (256, "floyd-steinberg", 38.7, 46.4),
         (32, None, 31.7, 35.4),
         (32, "floyd-steinberg", 31.1, 36.6),
-        (8, "floyd-steinberg", 24.2, 28.6),
+        (8, "floyd-steinberg", 24.2, 28.3),
     ],
 )
 def test_the_default_keeps_its_quality(colors, dither, of_pixels, of_blocks):

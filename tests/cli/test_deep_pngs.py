@@ -74,7 +74,8 @@ def test_16_bit_grey_is_compressed_unless_it_would_be_rounded(bands):
     succeed("compress in -o roomy --max-bytes 1M")
     succeed("compress in --in-place")
     assert (exact := fewhue.compress(before)).lossless
-    assert {files()[f"{folder}/a.png"] for folder in ("in", "out", "roomy")} == {exact} != {before}
+    assert files()["in/a.png"] == files()["out/a.png"] == exact != before
+    assert files()["roomy/a.png"] == fewhue.compress(before, lossless=True)
 
 
 def test_lossless_replaces_true_16_bit_colour():

@@ -140,7 +140,7 @@ class Compressor {
     if (!options_.quality && !options_.max_bytes) {
       Lossy lossy = palette.by_default();
       if (lossy.passes || needs_palette()) return lossy;
-      return true_color.for_score(lossy.least_score, Judge::both);
+      return true_color.in_place_of(lossy);
     }
     if (options_.quality) {
       Lossy lossy = for_quality(palette, true_color, judge_for(kind));

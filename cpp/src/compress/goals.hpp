@@ -38,6 +38,7 @@ struct Lossy {
   bool passes = false;
   double least_score = 0;    // that it was held to
   bool is_strained = false;  // whether its palette is near the end of what it can do
+  double most_blot = 0;      // that it was held to
 };
 
 // On this scale a score is nearly a straight line of the level.

@@ -125,11 +125,25 @@ double PaletteRoute::least_default_score(double reached) {
   if (kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && reached >= usual)
     return usual;
   job_.begin_step();
-  return std::min(score_of(trials_.plain(), Judge::both).judged - kUnderPlain, kCleanScore);
+  return std::min(score_of(plain(), Judge::both).judged - kUnderPlain, kCleanScore);
 }
 
+const PaletteTrial& PaletteRoute::plain() {
+  if (!plain_) plain_ = trials_.plain();
+  return *plain_;
+}
+
+// The estimate is too high where the error is grain, so a small picture's is checked.
 double PaletteRoute::usual_blot() {
-  return fewhue::usual_blot(trials_.finest_error(), trials_.detailed_pixels());
+  const double estimate = fewhue::usual_blot(trials_.finest_error(), trials_.detailed_pixels());
+  const double least = blot_limits(0).soft;
+  if (estimate <= least || static_cast<double>(image_.size()) >= kSteadyPixels) return estimate;
+  const Indexed& picture = plain().picture;
+  const Image shown(picture.palette, picture.indices.data(), image_.width(), image_.height());
+  float worst = 0;
+  for (const Blot& blot : find_blots(image_, shown, least, job_))
+    worst = std::max(worst, blot.difference);
+  return std::min<double>(estimate, worst);
 }
 
 Score PaletteRoute::score_of(const PaletteTrial& trial, Judge judge) {
@@ -192,9 +206,13 @@ Bytes PaletteRoute::unmarked_file_of(const PaletteTrial& trial) {
 Lossy PaletteRoute::finished(const Scored& scored, double least_score, const BlotLimits& blots) {
   const bool passes =
       scored.score.judged >= least_score && scored.trial.worst_blot <= kRuinousBlot * blots.hard;
-  return {file_of(scored.trial), count_of(scored.trial.picture.palette),
-          scored.score.whole,    passes,
-          least_score,           scored.level < usual_level() - kStrainLevels};
+  return {file_of(scored.trial),
+          count_of(scored.trial.picture.palette),
+          scored.score.whole,
+          passes,
+          least_score,
+          scored.level < usual_level() - kStrainLevels,
+          blots.hard};
 }
 
 Lossy PaletteRoute::by_default() {
@@ -270,12 +288,13 @@ Lossy PaletteRoute::for_budget(std::int64_t budget) {
   PaletteTrial best;
   Bytes best_file;
   double best_level = 0;
+  const double blot = usual_blot();
   turn(goal, first, /*insist=*/true, [&](double level, double palette_level) {
     const double likely_score =
         curved(straightened(usual_score()) - kScoreSlope * (level - usual_level()));
     job_.begin_step();
-    PaletteTrial trial = trials_.at(
-        {level, palette_level, blot_limits_at(likely_score, usual_blot()), options_.effort});
+    PaletteTrial trial =
+        trials_.at({level, palette_level, blot_limits_at(likely_score, blot), options_.effort});
     Bytes file = file_of(trial);
     const std::int64_t size = size_of(file);
     if (best_file.empty() || is_better_size(size, size_of(best_file), budget))

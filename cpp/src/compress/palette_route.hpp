@@ -38,6 +38,7 @@ class PaletteRoute {
   double usual_level();
   double usual_score();
   double least_default_score(double reached);
+  const PaletteTrial& plain();
   double usual_blot();
   double likely_level(Window& window);
   Scored attempt(const TrialSettings& settings, Judge judge);
@@ -55,6 +56,7 @@ class PaletteRoute {
   const std::vector<PngChunk>& chunks_;
   Job& job_;
   Trials trials_;
+  std::optional<PaletteTrial> plain_;
 };
 
 }  // namespace fewhue

@@ -84,7 +84,8 @@ TrueColor TrueColorRoute::attempt(double level, double lattice_level, double lik
   job_.begin_step();
   TrueColor picture =
       choose_differences(image_, {layout_, fixed_, level, lattice_level, options_.effort}, job_);
-  mend(picture, image_, blot_limits_at(likely_score).soft, job_);
+  const double limit = blot_limits_at(likely_score).soft;
+  mend(picture, image_, std::min(limit, most_blot_.value_or(limit)), job_);
   mark(picture, image_, mark_for(options_), job_);
   return picture;
 }
@@ -133,6 +134,11 @@ Lossy TrueColorRoute::for_score(double least, Judge judge) {
        });
   if (!picture) picture = attempt(best->level, best->lattice_level, least);
   return {file_of(*picture), 0, best->score.whole, best->score.judged >= least};
+}
+
+Lossy TrueColorRoute::in_place_of(const Lossy& failed) {
+  most_blot_ = failed.most_blot;
+  return for_score(failed.least_score, Judge::both);
 }
 
 Lossy TrueColorRoute::for_budget(std::int64_t budget) {

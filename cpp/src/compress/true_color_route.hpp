@@ -3,6 +3,7 @@
 
 #include <fewhue/fewhue.hpp>
 
+#include <optional>
 #include <vector>
 
 #include "compress/difference_search.hpp"
@@ -19,6 +20,8 @@ class TrueColorRoute {
 
   // The smallest file that has at least this score, or else the best.
   Lossy for_score(double least, Judge judge);
+  // The same, held to the check that a palette has failed.
+  Lossy in_place_of(const Lossy& failed);
   // The largest file that fits, or else the smallest.
   Lossy for_budget(std::int64_t budget);
 
@@ -33,6 +36,7 @@ class TrueColorRoute {
   const std::vector<PngChunk>& chunks_;
   Job& job_;
   Colors fixed_;
+  std::optional<double> most_blot_;
 };
 
 }  // namespace fewhue

@@ -97,7 +97,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         # Only a command's own parser lets options stand between its inputs.
         parse = command.parse_args if "--" in argv else command.parse_intermixed_args
         return parse(argv[1:], argparse.Namespace(run=module.run))
-    parser = _Parser(prog="fewhue", description="Reduce images to at most 256 colours.")
+    parser = _Parser(prog="fewhue", description="Make images smaller, or reduce their colours.")
     parser.add_argument("--version", action="version", version=f"fewhue {fewhue.__version__}")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name in _COMMANDS:
