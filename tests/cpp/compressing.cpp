@@ -141,7 +141,8 @@ CHECK(a_mark_moves_few_entries_little_and_is_rare_by_chance) {
     const Image image(palette, indices.data(), 20, 10);
     std::vector<Mover> movers;
     for (int i = 0; i < 10; ++i) movers.push_back({palette[i], 5});
-    const Colors moved = marking_colors(image, movers, palette, {quality, 256}, job).value();
+    const Colors moved =
+        marking_colors(sum_of(image, job), false, movers, palette, {quality, 256}).value();
     REQUIRE(count_of(moved) == kMostMovers);
     for (int i = 0; i < kMostMovers; ++i)
       REQUIRE(squared_distance(std::exchange(palette[i], moved[i]), moved[i]) <= 12);

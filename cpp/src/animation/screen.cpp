@@ -241,9 +241,10 @@ Orders Screen::orders(const Rect& rect, const Colors& palette, Dither dither, bo
     // A pixel that stays may also be painted in the colour that it has.
     table.find(shown, count, own.data());
     for (int i = 0; i < count; ++i) {
-      const int same = ((own[i] < 0) | (own[i] == transparent)) ? kOnlyTransparent : own[i];
-      entries[i] =
-          static_cast<std::int16_t>(((wanted[i] != kClear) & searched) ? kFreePixel : same);
+      const bool is_absent = own[i] < 0, is_clear = own[i] == transparent;
+      const int same = is_absent || is_clear ? kOnlyTransparent : own[i];
+      const bool is_stale = wanted[i] != kClear;
+      entries[i] = static_cast<std::int16_t>(is_stale && searched ? kFreePixel : same);
     }
     for (int i = 0; i < count; ++i)
       stay[i] = (must_paint | ((wanted[i] != kClear) & (shown[i] == kClear))) ? kForbidden : 0;

@@ -209,7 +209,8 @@ class TileSearch {
     const std::int32_t if_opaque = prices_.translucent ? kOpaqueEntry : kAnyEntry;
     for (int i = 0; i < count; ++i) {
       const std::int32_t pinned = prices_.pinning_rules[rules[i] + 1];
-      rules[i] = pinned | ((pinned == kAnyEntry) & is_opaque(pixels[i]) ? if_opaque : 0);
+      const bool is_free = pinned == kAnyEntry, opaque = is_opaque(pixels[i]);
+      rules[i] = pinned | (is_free && opaque ? if_opaque : 0);
     }
     for (int i = 0; given != nullptr && i < count; ++i)
       rules[i] = given[i] >= 0 ? only_entry(given[i]) : rules[i];
