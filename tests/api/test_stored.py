@@ -30,6 +30,7 @@ def test_a_file_marked_by_0_2_0_is_finished_work_unless_the_request_is_stricter(
 
 @pytest.mark.parametrize("protocol", [0, 5])
 def test_a_result_pickled_by_0_2_0_is_whole(protocol):
+    pytest.importorskip("numpy._core", reason="old NumPy cannot read the arrays of NumPy 2")
     result = pickle.loads((STORED / f"0.2.0-result-{protocol}.pickle").read_bytes())
     saved = Image.open(io.BytesIO(result.to_bytes()))
     assert (saved.text, round(saved.info["dpi"][0])) == ({"Copyright": "Ada"}, 300)

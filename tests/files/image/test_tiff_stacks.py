@@ -15,6 +15,7 @@ STACK = np.random.default_rng(0).integers(0, 200, (5, 16, 16), np.uint8)
     [
         (STACK, {"imagej": True, "truncate": True}),
         (STACK, {"truncate": True}),
+        (STACK[0], {"metadata": None, "description": '{"truncated": true, "shape": [5, 16, 16]}'}),
         (STACK[0], {"metadata": None, "extratags": [(33629, 5, 5, [1] * 10)]}),  # MetaMorph
     ],
 )

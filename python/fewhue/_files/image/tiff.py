@@ -15,7 +15,7 @@ _RAW, _LZW, _SIGNED, _SEPARATE_PLANES = 1, 5, 2, 2
 _IMAGE_DEPTH = 32997
 _METAMORPH_PLANES = 33629  # a tag that has one value for each
 # How ImageJ and tifffile say that further slices follow the first, without directories.
-_STACK = r'(?s)ImageJ=.*\nimages=(?!1\b)\d|\{"shape":.*"truncated": true'
+_STACK = r'(?s)ImageJ=.*\nimages=(?!1\b)\d|\{(?=.*"shape":).*"truncated": true'
 
 
 class TiffFile(TiffPageHook, TiffImageFile):
