@@ -7,7 +7,8 @@ from ._files.color.metadata import Metadata
 __version__: str
 
 # A palette is bytes, four for each RGBA entry.
-# The palette, indices, int64 counts, iterations, converged, history and target reached.
+# The palette, indices, int64 counts, tiles' palettes, iterations, converged, history and target
+# reached.
 _Mapped: TypeAlias = tuple[bytes, bytearray, bytes, bytes, int, bool, list[float], bool | None]
 
 # For type checkers alone: every option that `methods()` lists.

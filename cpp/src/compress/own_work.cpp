@@ -91,8 +91,8 @@ std::uint64_t sum_of(const Image& image, Job& job) {
     for (int first = 0; first < count; first += kGroup) {
       const Rgba* const group = &run[first];
       const int size = std::min(kGroup, count - first);
-      if (std::equal(group + 1, group + size, group)) {
-        total += std::uint64_t{hash_of(*group)} * size;
+      if (run_length(group, size) == size) {
+        total += part_of_sum(*group, size);
       } else {
         for (int i = 0; i < size; ++i) total += hash_of(group[i]);
       }

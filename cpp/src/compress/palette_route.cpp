@@ -125,7 +125,9 @@ double PaletteRoute::least_default_score(double reached) {
   if (kind_ == Kind::photo && trials_.detailed_pixels() >= kSteadyPixels && reached >= usual)
     return usual;
   job_.begin_step();
-  return std::min(score_of(plain(), Judge::both).judged - kUnderPlain, kCleanScore);
+  const double plain_score = score_of(plain(), Judge::both).judged;
+  plain_.reset();  // Its last use, and it has a byte for each pixel.
+  return std::min(plain_score - kUnderPlain, kCleanScore);
 }
 
 const PaletteTrial& PaletteRoute::plain() {

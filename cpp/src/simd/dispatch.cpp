@@ -1,8 +1,9 @@
 #include <fewhue/fewhue.hpp>
 
+#include <array>
+#include <cstddef>
 #include <cstdlib>
 #include <string>
-#include <vector>
 
 #include "base/util.hpp"
 #include "simd/kernels.hpp"
@@ -45,67 +46,56 @@ unsigned saved_state() {
 bool has_all(unsigned word, unsigned bits) { return (word & bits) == bits; }
 #endif
 
-// Slowest first.
-std::vector<const Kernels*> supported() {
-  std::vector<const Kernels*> sets = {&kScalarKernels};
+// The tables of one kind, for each instruction set, slowest first.
+#if defined(FEWHUE_X86)
+#define FEWHUE_TABLES(kind) \
+  std::array { &kScalar##kind, &kSse2##kind, &kAvx2##kind, &kAvx512##kind }
+#elif defined(FEWHUE_NEON)
+#define FEWHUE_TABLES(kind) \
+  std::array { &kScalar##kind, &kNeon##kind }
+#else
+#define FEWHUE_TABLES(kind) \
+  std::array { &kScalar##kind }
+#endif
+
+constexpr auto kSets = FEWHUE_TABLES(Kernels);
+
+// How many of the sets this CPU runs.
+std::size_t supported() {
 #if defined(FEWHUE_X86)
   constexpr unsigned kPopcntXsaveAvx = 1U << 23 | 1U << 27 | 1U << 28, kAvx2 = 1U << 5;
   constexpr unsigned kAvx512FBw = 1U << 16 | 1U << 30, kYmmState = 0x06, kZmmState = 0xE6;
-  sets.push_back(&kSse2Kernels);
-  if (cpuid(0).eax < 7 || !has_all(cpuid(1).ecx, kPopcntXsaveAvx)) return sets;
+  if (cpuid(0).eax < 7 || !has_all(cpuid(1).ecx, kPopcntXsaveAvx)) return 2;
   const unsigned features = cpuid(7).ebx, state = saved_state();
-  if (has_all(features, kAvx2) && has_all(state, kYmmState)) sets.push_back(&kAvx2Kernels);
-  if (has_all(features, kAvx2 | kAvx512FBw) && has_all(state, kZmmState)) {
-    sets.push_back(&kAvx512Kernels);
-  }
-#elif defined(FEWHUE_NEON)
-  sets.push_back(&kNeonKernels);
+  if (!has_all(features, kAvx2) || !has_all(state, kYmmState)) return 2;
+  if (!has_all(features, kAvx512FBw) || !has_all(state, kZmmState)) return 3;
 #endif
-  return sets;
+  return kSets.size();
 }
 
-const Kernels* choose() {
-  const std::vector<const Kernels*> sets = supported();
+std::size_t choose() {
+  const std::size_t count = supported();
   const char* forced = std::getenv("FEWHUE_SIMD");
-  if (forced == nullptr || *forced == '\0') return sets.back();
+  if (forced == nullptr || *forced == '\0') return count - 1;
   std::string names;
-  for (const Kernels* set : sets) {
-    if (std::string(forced) == set->name) return set;
-    names += (names.empty() ? "" : ", ") + std::string(set->name);
+  for (std::size_t set = 0; set < count; ++set) {
+    if (std::string(forced) == kSets[set]->name) return set;
+    names += (names.empty() ? "" : ", ") + std::string(kSets[set]->name);
   }
   reject("FEWHUE_SIMD is '" + std::string(forced) + "', but this CPU runs only " + names);
 }
 
+std::size_t chosen() {
+  static const std::size_t set = choose();
+  return set;
+}
+
 }  // namespace
 
-const Kernels& kernels() {
-  static const Kernels* const chosen = choose();
-  return *chosen;
-}
-
-const DitheringKernels& dithering_kernels() {
-  [[maybe_unused]] const Kernels* const set = &kernels();
-#if defined(FEWHUE_X86)
-  if (set == &kAvx512Kernels) return kAvx512Dithering;
-  if (set == &kAvx2Kernels) return kAvx2Dithering;
-  if (set == &kSse2Kernels) return kSse2Dithering;
-#elif defined(FEWHUE_NEON)
-  if (set == &kNeonKernels) return kNeonDithering;
-#endif
-  return kScalarDithering;
-}
-
-const MoreKernels& more_kernels() {
-  [[maybe_unused]] const Kernels* const set = &kernels();
-#if defined(FEWHUE_X86)
-  if (set == &kAvx512Kernels) return kAvx512More;
-  if (set == &kAvx2Kernels) return kAvx2More;
-  if (set == &kSse2Kernels) return kSse2More;
-#elif defined(FEWHUE_NEON)
-  if (set == &kNeonKernels) return kNeonMore;
-#endif
-  return kScalarMore;
-}
+// Each names its own tables, so that a program links only the kinds that it calls.
+const Kernels& kernels() { return *kSets[chosen()]; }
+const DitheringKernels& dithering_kernels() { return *FEWHUE_TABLES(Dithering)[chosen()]; }
+const MoreKernels& more_kernels() { return *FEWHUE_TABLES(More)[chosen()]; }
 
 std::string simd_level() { return kernels().name; }
 

@@ -9,8 +9,6 @@ namespace fewhue {
 namespace {
 
 constexpr int kEstimateFrom = 6000;  // samples
-// The mean squared distance of a cell's pixels from their mean is 64 if they fill it evenly.
-constexpr double kSolidSpread = 16;
 
 int cell_of(Rgba color) {
   return static_cast<int>((color >> 4 & 0xFU) | (color >> 8 & 0xF0U) | (color >> 12 & 0xF00U));
@@ -30,7 +28,6 @@ void Census::add(Rgba color, std::int64_t pixels) {
   if (alpha(color) < kAlphaCut) return;
   CellSums& sums = sums_of(cell_of(color));
   sums.count += pixels;
-  sums.squares += pixels * squared_distance(color, 0);
   for (int c = 0; c < 4; ++c) sums.sum[c] += pixels * channel(color, c);
 }
 
@@ -92,30 +89,17 @@ Census::Means Census::means() const {
   return means;
 }
 
-bool Census::is_solid(int cell) const {
-  const CellSums& sums = sums_[slots_[cell]];
-  const auto mean = [&](std::int64_t sum) {
-    return static_cast<double>(sum) / static_cast<double>(sums.count);
-  };
-  double spread = mean(sums.squares);
-  for (const std::int64_t sum : sums.sum) spread -= mean(sum) * mean(sum);
-  return spread <= kSolidSpread && 2 * sums.count > around(cell).total;
-}
-
-Census::Surroundings Census::around(int cell) const {
+bool Census::is_peak(int cell) const {
   const auto low = [](int v) { return std::max(v % kSide - 1, 0); };
   const auto high = [](int v) { return std::min(v % kSide + 1, kSide - 1); };
-  Surroundings result;
   for (int b = low(cell >> 8); b <= high(cell >> 8); ++b) {
     for (int g = low(cell >> 4); g <= high(cell >> 4); ++g) {
       for (int r = low(cell); r <= high(cell); ++r) {
-        const std::int64_t pixels = count(b << 8 | g << 4 | r);
-        result.total += pixels;
-        result.largest = std::max(result.largest, pixels);
+        if (count(b << 8 | g << 4 | r) > count(cell)) return false;
       }
     }
   }
-  return result;
+  return true;
 }
 
 }  // namespace fewhue

@@ -30,13 +30,8 @@ class Census {
   };
   Means means() const;
   std::int64_t count(int cell) const { return sums_[slots_[cell]].count; }
-  // Whether it holds one colour with little else near it, as an ink of a drawing does.
-  bool is_solid(int cell) const;
-
-  struct Surroundings {
-    std::int64_t total = 0, largest = 0;  // over the cell and those that touch it
-  };
-  Surroundings around(int cell) const;
+  // Whether no cell that touches it has more pixels.
+  bool is_peak(int cell) const;
 
   void scale(double factor);
   void merge(const Census& other);
@@ -44,7 +39,7 @@ class Census {
 
  private:
   struct CellSums {
-    std::int64_t count = 0, squares = 0;
+    std::int64_t count = 0;
     std::array<std::int64_t, 4> sum{};
   };
   CellSums& sums_of(int cell);

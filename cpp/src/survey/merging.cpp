@@ -50,11 +50,8 @@ void Census::scale(double factor) {
     if (sums.count == 0) continue;
     const auto count = static_cast<double>(sums.count);
     sums.count = std::max<std::int64_t>(std::llround(count * factor), 1);
-    const auto scaled = [&](std::int64_t sum) {
-      return std::llround(static_cast<double>(sum) / count * static_cast<double>(sums.count));
-    };
-    sums.squares = scaled(sums.squares);
-    for (std::int64_t& sum : sums.sum) sum = scaled(sum);
+    for (std::int64_t& sum : sums.sum)
+      sum = std::llround(static_cast<double>(sum) / count * static_cast<double>(sums.count));
   }
 }
 
@@ -64,7 +61,6 @@ void Census::merge(const Census& other) {
     const CellSums& theirs = other.sums_[other.slots_[cell]];
     CellSums& ours = sums_of(cell);
     ours.count += theirs.count;
-    ours.squares += theirs.squares;
     for (int c = 0; c < 4; ++c) ours.sum[c] += theirs.sum[c];
   }
 }
@@ -76,7 +72,8 @@ void Census::transfer(Archive& archive) {
     Archive::require(cell >= 0 && cell < kCells);
     CellSums& sums = sums_of(cell);
     archive.amount(sums.count);
-    archive.amount(sums.squares);
+    std::int64_t unused = 0;  // Designers that release 0.2.0 saved have a number here.
+    archive.amount(unused);
     for (std::int64_t& sum : sums.sum) {
       archive.amount(sum);
       Archive::require(sums.count > 0 && sum / sums.count <= 255);

@@ -154,7 +154,7 @@ def _write_without_growing(
         write(result)
         goals.max_bytes = size_to_beat()
         if goals.max_bytes and result.tell() > goals.max_bytes:
-            with suppress(ValueError):  # Nothing fits.
+            with suppress(ValueError):  # If the budget is refused, the first result stands.
                 verdict = write(smaller := io.BytesIO())
                 if verdict and verdict.score >= _LEAST_SCORE_FOR_SIZE:
                     file.write(smaller.getvalue())

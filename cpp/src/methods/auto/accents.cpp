@@ -92,8 +92,7 @@ Accent AccentFinder::best_among(const std::vector<Cell>& cells, const Colors& pa
     const Cell& own = cells[i];
     if (own.error <= kLeastError || (former_entry >= 0 && cells_[i].entry != former_entry))
       continue;
-    if (census_.around(own.number).largest > census_.count(own.number)) continue;
-    if (is_blend(own.color, palette[own.entry], palette)) continue;
+    if (!census_.is_peak(own.number) || is_blend(own.color, palette[own.entry], palette)) continue;
     const double close = square(kClose) * own.error;
     const double halfway = std::min(square(kHalfway) * own.error, square(kUnrelatedLevels));
     double pixels = -kSpeckPixels;
