@@ -227,7 +227,8 @@ def cpp_program() -> Path:
 
 def table() -> None:
     doors = cpp_program()
-    works = [("quantize", 2), ("quantize", 16), ("quantize", 256), ("compress", 256)]
+    works = [("quantize", colors, 0) for colors in (2, 16, 256)]
+    works += [("quantize", 16, 8), ("compress", 256, 0)]  # The last number is of tile palettes.
     inputs = {
         "64x64 icon": Image.open(corpus() / "rgba" / "oxygen_kmag.png").resize((64, 64)),
         "768x512 photo": Image.open(corpus() / "kodak" / "kodim22.png"),
@@ -239,7 +240,7 @@ def table() -> None:
         for name, image in inputs.items():
             pixels, path = np.asarray(image), scratch / "in.png"
             image.save(path, compress_level=1)
-            for verb, colors in works:
+            for verb, colors, palettes in works:
                 repeats = 7 if pixels.size < 5e7 else 4 if verb == "quantize" else 2
                 call, options = (
                     partial(getattr(fewhue, verb), threads=1),
@@ -248,18 +249,23 @@ def table() -> None:
                 if verb == "quantize":  # For compress, a count of colours is not the default.
                     call = partial(call, colors=colors)
                     options += [f"--colors={colors}", "--dither=none"]
+                if palettes:
+                    call = partial(call, palettes=palettes)
+                    options += [f"--palettes={palettes}"]
                 command = running(
                     program("fewhue"), verb, path, "-o", scratch / "out.png", *options
                 )
                 seconds = least_times(
                     [*(partial(call, door) for door in (pixels, image, path)), command], repeats
                 )
-                line = [str(word) for word in (doors, verb, colors, repeats, *pixels.shape)]
+                line = [
+                    str(word) for word in (doors, verb, colors, palettes, repeats, *pixels.shape)
+                ]
                 in_cpp = float(subprocess.check_output(line, input=pixels.tobytes()))
                 yield [
                     name,
                     f"`{verb}`",
-                    str(colors),
+                    f"{palettes} x {colors}" if palettes else str(colors),
                     *(
                         f"{1000 * s:.3g}" if s < 1 else f"{1000 * s:.0f}"
                         for s in (in_cpp, *seconds)
