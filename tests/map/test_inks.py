@@ -38,6 +38,21 @@ def test_thin_strokes_keep_their_ink(step, grey, dither):
     assert black[strokes].mean() == pytest.approx(1 - grey / 255, rel=0.3)
 
 
+@pytest.mark.parametrize("dither", ["floyd-steinberg", "blue-noise"])
+def test_a_pale_stroke_survives_two_designed_colours(dither):
+    page = np.full((120, 200), 255, np.uint8)
+    page[:40], page[80] = 0, 190
+    black = fewhue.quantize(page, 2, dither=dither).to_array()[..., 0] < 128
+    assert black[80].mean() > 0.15
+
+
+@pytest.mark.parametrize("dither", ["bayer", "blue-noise"])
+@pytest.mark.parametrize("colors", [4, 8])
+def test_few_designed_colours_give_a_calm_pattern(photo, colors, dither):
+    plain, ordered = (fewhue.quantize(photo, colors, dither=d) for d in (None, dither))
+    assert fewhue.metrics.mse(photo, ordered) < 1.8 * fewhue.metrics.mse(photo, plain)
+
+
 @pytest.mark.parametrize("dither", TONE_KEEPING)
 @pytest.mark.parametrize(
     "palette", [BLACK_WHITE, SIX, [(v,) * 3 for v in (0, 85, 170, 255)]], ids=len

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import fewhue
-from pictures import clouds, noise, with_alpha
+from pictures import block_means, clouds, noise, with_alpha
 
 DITHERS = [None, "floyd-steinberg", "atkinson", "bayer", "blue-noise"]
 
@@ -125,6 +125,28 @@ def test_a_dither_makes_no_seams(dither):
     error = fewhue.quantize(sky, 4, palettes=8, dither=dither).to_array() - sky.astype(float)
     by_place = abs(error.reshape(16, 8, 32, 8, 3).mean(1)).mean((0, 1, 3))  # in a tile's columns
     assert by_place.max() < 1.3 * by_place.mean()
+
+
+@pytest.mark.parametrize("dither", DITHERS[1:])
+@pytest.mark.parametrize("colors", [4, 16])
+def test_a_dither_mends_tone_with_little_noise(photo, colors, dither):
+    image = photo[::2, ::2]
+    plain = fewhue.quantize(image, colors, palettes=8, keep=["black"])
+    designed = fewhue.quantize(image, colors, palettes=8, keep=["black"], dither=dither)
+    given = fewhue.remap(image, plain.palette, palettes=8, dither=dither)
+    before = plain.to_array() - image.astype(float)
+    for result in (designed, given):
+        after = result.to_array() - image.astype(float)
+        assert (block_means(after, 4) ** 2).mean() < (block_means(before, 4) ** 2).mean()
+        assert (after**2).mean() < 1.7 * (before**2).mean()
+
+
+@pytest.mark.parametrize("dither", DITHERS[1:])
+@pytest.mark.parametrize("palettes", [None, 4])
+def test_art_that_fits_is_rounded_to_the_bits_without_specks(palettes, dither):
+    art = np.uint8([[0, 128, 192, 252]]).repeat(64, 0).repeat(60, 1)
+    shown = fewhue.quantize(art, 4, palettes=palettes, bits=5, dither=dither).to_array()
+    assert np.array_equal(shown[..., 0], np.round(np.round(art / 255 * 31) * 255 / 31))
 
 
 def test_a_file_holds_the_palettes_in_order(photo):

@@ -116,8 +116,8 @@ Result quantize_with(const ImageView& view, const Options& options, std::uint8_t
     const WorkingSpace space(request.space, needs_alpha(survey.alpha, designed.palette));
     const bool fitted = request.leaves_palette_free(colors);
     const Mapping mapping = {image, designed.palette, space, options, job, indices, fitted};
-    result.counts = kDefaults || designed.lossless ? map_undithered(mapping)
-                                                   : map_image(mapping, options.dither);
+    result.counts = kDefaults || !designed.needs_dither ? map_undithered(mapping)
+                                                        : map_image(mapping, options.dither);
     result.palette = public_palette(designed.palette, request);
     result.iterations = designed.iterations;
     result.converged = designed.converged;

@@ -23,6 +23,8 @@ struct Mapping {
   Job& job;
   std::uint8_t* indices;  // one for each pixel, without padding
   bool fitted = false;    // whether the palette was designed for this image
+  // If the palette is for some of the tiles only, the entries of all their palettes.
+  const Colors* all_tiles = nullptr;
 };
 
 void check_palette_size(const Palette& palette);

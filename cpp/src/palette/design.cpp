@@ -128,7 +128,8 @@ DesignedPalette design_in_any_order(const Survey& survey, const Request& request
     EntryEditor(own, space, palette, request.grid).tidy(own);
     if (count_of(palette) + count_of(own) <= colors) {
       append(palette, own);
-      return {palette, !request.grid.is_coarse(), 0, true};
+      const bool needs_dither = !request.grid.keeps_apart(survey.distinct.colors());
+      return {palette, !request.grid.is_coarse(), 0, true, {}, needs_dither};
     }
   }
   if (colors > 1 && !request.keep_may_fill && colors < fewest_colors(survey, request)) {

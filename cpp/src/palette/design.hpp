@@ -14,6 +14,7 @@ struct DesignedPalette {
   int iterations = 0;
   bool converged = true;
   std::vector<Colors> stages = {};  // the palette after each iteration, if the request has history
+  bool needs_dither = true;
 };
 
 DesignedPalette design(const Survey& survey, const Request& request, int colors, Job& job);

@@ -24,4 +24,14 @@ Rgba Grid::snap(Rgba color) const {
   return without_hidden_color(pack(snapped(0), snapped(1), snapped(2), snapped(3)));
 }
 
+bool Grid::keeps_apart(const Colors& colors) const {
+  if (!coarse_) return true;
+  Colors shades;
+  for (const Rgba color : colors) {
+    if (contains(shades, snap(color))) return false;
+    shades.push_back(snap(color));
+  }
+  return has_shades();
+}
+
 }  // namespace fewhue

@@ -70,8 +70,7 @@ Request::Request(const Options& options)
 }
 
 bool Request::leaves_palette_free(int entries) const {
-  constexpr int kFineSteps = 7;  // three bits
-  return 2 * count_of(keep) <= entries && grid.fewest_steps() >= kFineSteps;
+  return 2 * count_of(keep) <= entries && grid.has_shades();
 }
 
 Sampling Request::sampling() const {

@@ -8,7 +8,6 @@
 #include "base/random.hpp"
 #include "base/util.hpp"
 #include "map/exact_table.hpp"
-#include "survey/survey.hpp"
 
 namespace fewhue {
 namespace {
@@ -107,14 +106,12 @@ class Packer {
 }  // namespace
 
 std::optional<std::vector<Colors>> pack_tile_palettes(const Image& image, const Parts& tiles,
-                                                      int palettes, const Colors& shared, int room,
+                                                      const Colors& colors, int palettes,
+                                                      const Colors& shared, int room,
                                                       const Request& request, Job& job) {
-  ColorSet found;
-  add_colors(image, found, job);
-  if (found.overflowed()) return std::nullopt;
   Colors needed;
-  std::vector<int> places;  // of each colour found among those, or -1
-  for (const Rgba color : found.colors()) {
+  std::vector<int> places;  // of each colour among those, or -1
+  for (const Rgba color : colors) {
     const Rgba entry = request.grid.snap(color);
     const bool is_free = entry == kClear || contains(shared, entry);
     if (!is_free && !contains(needed, entry)) needed.push_back(entry);
@@ -122,7 +119,7 @@ std::optional<std::vector<Colors>> pack_tile_palettes(const Image& image, const 
     places.push_back(is_free ? -1 : static_cast<int>(place));
   }
   if (count_of(needed) > palettes * room) return std::nullopt;
-  std::optional<std::vector<Set>> sets = sets_of(image, tiles, found.colors(), places, room, job);
+  std::optional<std::vector<Set>> sets = sets_of(image, tiles, colors, places, room, job);
   if (sets) sets = Packer(std::move(*sets), room, request.seed).pack(palettes, job);
   if (!sets) return std::nullopt;
 

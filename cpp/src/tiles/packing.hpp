@@ -13,9 +13,10 @@
 
 namespace fewhue {
 
-// As learn_tile_palettes(). The picture's colours are first moved to the grid.
+// As learn_tile_palettes(). The picture's `colors` are first moved to the grid.
 std::optional<std::vector<Colors>> pack_tile_palettes(const Image& image, const Parts& tiles,
-                                                      int palettes, const Colors& shared, int room,
+                                                      const Colors& colors, int palettes,
+                                                      const Colors& shared, int room,
                                                       const Request& request, Job& job);
 
 }  // namespace fewhue

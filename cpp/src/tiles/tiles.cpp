@@ -8,6 +8,7 @@
 
 #include "base/util.hpp"
 #include "map/remap.hpp"
+#include "survey/survey.hpp"
 #include "tiles/blocks.hpp"
 #include "tiles/learning.hpp"
 #include "tiles/packing.hpp"
@@ -125,7 +126,8 @@ void map_tiles(const Image& image, const Parts& tiles, const Options& options, S
   for (int p = 0; p < options.palettes; ++p) {
     if (!contains(result.tile_palettes, p)) continue;
     job.begin_step();
-    map_image({image, palettes[p], working, options, job, own.data(), fitted}, options.dither);
+    map_image({image, palettes[p], working, options, job, own.data(), fitted, &all},
+              options.dither);
     for (std::int64_t t = 0; t < tiles.count(); ++t) {
       if (result.tile_palettes[t] != p) continue;
       const Rect tile = tiles[t];
@@ -166,9 +168,16 @@ void quantize_tiles(Image& image, const Options& given, Job& job, Result& result
   if (room == 0 && shared.empty()) reject("keep leaves no room for an opaque entry");
 
   job.begin_stage(0.7);
-  std::optional<std::vector<Colors>> palettes =
-      room == 0 ? std::vector<Colors>(options.palettes, shared)
-                : pack_tile_palettes(image, tiles, options.palettes, shared, room, request, job);
+  ColorSet found;
+  add_colors(image, found, job);
+  std::optional<std::vector<Colors>> palettes;
+  if (room == 0) {
+    palettes.emplace(options.palettes, shared);
+  } else if (!found.overflowed()) {
+    palettes = pack_tile_palettes(image, tiles, found.colors(), options.palettes, shared, room,
+                                  request, job);
+    if (palettes && request.grid.keeps_apart(found.colors())) options.dither = Dither::none;
+  }
   if (!palettes)
     palettes = learn_tile_palettes(image, tiles, options.palettes, shared, room, request, job);
   for (Colors& palette : *palettes) {

@@ -49,14 +49,16 @@ constexpr Damping for_strength(int loss) {
 }
 
 // A palette with no more entries is always inks, whether it was designed for the picture or given.
-constexpr int kMostFittedInks = 8, kMostGivenInks = 16;
+// So few designed ones may have no shade for a pale stroke.
+constexpr int kMostFittedInks = 4, kMostGivenInks = 16;
 // A larger one is too, if it leaves the pixels that it lacks this many levels off on average. One
 // of 32 entries that was designed for a photo leaves 8 to 20.
 constexpr int kMostMisfit = 22;
 constexpr int kProbes = 1024, kLeastProbes = 8;
 
 bool are_inks(const Mapping& m) {
-  if (count_of(m.palette) <= (m.fitted ? kMostFittedInks : kMostGivenInks)) return true;
+  const Colors& palette = m.all_tiles != nullptr ? *m.all_tiles : m.palette;
+  if (count_of(palette) <= (m.fitted ? kMostFittedInks : kMostGivenInks)) return true;
   if (m.fitted) return false;
   Random random(0);
   Colors probes(kProbes);
@@ -65,11 +67,11 @@ bool are_inks(const Mapping& m) {
         static_cast<std::int64_t>(random.next() % static_cast<std::uint64_t>(m.image.size())), 1,
         &color);
   const Points points = m.space.points(probes);
-  const std::vector<Entry> entries = entries_for(m.space.points(m.palette));
+  const std::vector<Entry> entries = entries_for(m.space.points(palette));
   const std::vector<std::int32_t> keys = nearest_keys(points, entries);
   int lacking = 0, error = 0;
   for (int i = 0; i < kProbes; ++i) {
-    const int own = squared_distance(probes[i], m.palette[keys[i] & 255]);
+    const int own = squared_distance(probes[i], palette[keys[i] & 255]);
     lacking += own > 0 ? 1 : 0;
     error += own;
   }

@@ -21,6 +21,7 @@ namespace {
 // Whole tiles, with room in a run for a pixel to each side.
 constexpr int kBlockWidth = kRun - kTileSide;
 // Inks with no gap this wide are mixed as shades, since the grid of mixtures would show as noise.
+// So are designed ones: exact mixtures would buy a little hue with dots of the darkest entry.
 constexpr int kLeastInkGapLevels = 3 << kNodeShift;
 
 // What the workers share.
@@ -29,7 +30,7 @@ struct Recipe {
       : planner(m, guard),
         tile(m.options.dither == Dither::bayer ? bayer_tile() : blue_noise_tile()),
         grey_nodes(planner.keeps_greys()),
-        color_nodes(planner.has_inks() && any_of(m.palette, is_opaque) &&
+        color_nodes(planner.has_inks() && !m.fitted && any_of(m.palette, is_opaque) &&
                     gaps_of(m.palette, false).widest >= 16 * kLeastInkGapLevels) {
     if (!color_nodes || m.space.translucent()) partners.emplace(m, planner.has_inks());
   }
