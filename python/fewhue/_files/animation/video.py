@@ -88,7 +88,7 @@ def read_video(
                 options["metadata_errors"] = "replace"
             container = stack.enter_context(av.open(file, "r", format, **options))
             track, limit = Track(av, container, threads), framing.max_pixels
-            check_size((track.stream.width, track.stream.height), limit)
+            check_size(track.size, limit)
             timed = track.within(*clip, not _is_pipe(file))
             if (first := next(timed, None)) is None:
                 cause = f"; {track.early_end}" if track.early_end else ""

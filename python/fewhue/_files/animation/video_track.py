@@ -38,6 +38,7 @@ class Track:
         self.early_end: str | None = None  # known after the last frame
         self._av, self._container = av, container
         self._decoder = own = self.stream.codec_context
+        self.size: tuple[int, int] = own.width, own.height
         tags = {name.lower(): value for name, value in self.stream.metadata.items()}
         if tags.get("alpha_mode") == "1" and own.name in _LIBVPX:
             self._decoder, own.thread_count = av.CodecContext.create(_LIBVPX[own.name], "r"), 1
