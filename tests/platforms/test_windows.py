@@ -39,6 +39,7 @@ def wine_environment():
         "WINEPATH": windows_path(windows_python() / "Library/bin"),
         "OPENBLAS_NUM_THREADS": "1",
         "LC_ALL": "C.UTF-8",
+        "FEWHUE_REQUIRE_TOOLS": "",  # This machine's tools do not run there.
     }
 
 
