@@ -237,3 +237,6 @@ def test_a_lossless_animation_is_refused_for_the_real_cause(small):
 def test_lossless_keeps_the_picture_for_viewers_that_cannot_play(small):
     given = animation(pan(small), "PNG", default_image=True)
     assert np.array_equal(shown(fewhue.compress(given, lossless=True)), shown(given))
+    with pytest.warns(fewhue.TargetNotReachedWarning):
+        data = fewhue.compress(given, quality=100, colors=16)
+    assert Image.open(io.BytesIO(data)).mode == "P"

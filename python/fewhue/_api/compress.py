@@ -165,7 +165,7 @@ def _cannot_be_rewritten(job: _Job, goals: _core.Goals) -> bool:
         return False
     if job.animated:
         has_more = job.is_deep or job.has_poster or not _has_rgb_colors(job.animated)
-        return has_more and (goals.lossless or goals.quality == 100)
+        return has_more and _wants_every_sample(goals)
     is_nine_patch = name_of(job.source).lower().endswith(".9.png")
     return is_nine_patch or bool(job.chunks.keys() & passed_on.MEANING_CHUNKS)
 
