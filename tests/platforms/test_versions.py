@@ -37,9 +37,8 @@ def test_newest(tmp_path):
     run_tests(installed(PYTHONS[-1], tmp_path), "--ignore=tests/cpp")
 
 
-@pytest.mark.parametrize("version", [f"3.{n}t" for n in re.findall(r'"cp3(\d+)t-', PROJECT)])
-def test_free_threaded(version, tmp_path):
-    python = installed(version, tmp_path)
+def test_free_threaded(tmp_path):
+    python = installed("3.14t", tmp_path)  # conda-forge has no later one.
     run(python, "-I", "-c", "import sys, fewhue, numpy; assert not sys._is_gil_enabled()")
     run(python, "-I", ROOT / "tests/smoke.py")
     run_tests(python, "tests/api/test_concurrency.py", "tests/cli/test_quantize_batches.py")
