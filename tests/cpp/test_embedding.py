@@ -110,7 +110,7 @@ class TestSymbols:
         """What lies in writable memory must be declared const: a table built on first use."""
         sections = run("objdump", "-tC", self.library(NATIVE))
         writable = set(re.findall(r"O \.t?(?:bss|data)\t\w+ +.*fewhue::.*?(\w+)$", sections, re.M))
-        assert "chosen" in writable
+        assert "set" in writable  # the chosen instruction set
         source = "".join(path.read_text("utf-8") for path in (ROOT / "cpp").rglob("*.[ch]pp"))
         for name in writable:
             assert re.search(rf"^(?:\s*static )?const [^=;(]*\b{name}\b", source, re.M), name
