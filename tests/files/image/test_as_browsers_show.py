@@ -88,3 +88,13 @@ def test_a_gif_needs_no_trailer_and_may_be_padded(end, count):
     result = fewhue.compress(whole[:-1] + end)
     assert result == fewhue.compress(whole)
     assert len(list(ImageSequence.Iterator(Image.open(io.BytesIO(result))))) == count
+
+
+@pytest.mark.parametrize("palette", [[], [(b"PLTE", b"")]], ids=["missing", "empty"])
+@pytest.mark.parametrize("call", [fewhue.quantize, fewhue.compress, fewhue.load_palette])
+def test_indices_without_a_palette_are_an_error(call, palette, tmp_path):
+    whole = fewhue.quantize(np.uint8([[[255, 0, 0], [0, 0, 255]]])).to_bytes("png")
+    header, _, *rest = plain_png.chunks(whole)
+    (tmp_path / "a.png").write_bytes(plain_png.assemble([header, *palette, *rest]))
+    with pytest.raises(fewhue.DecodeError, match=r"a\.png.*no palette"):
+        call(tmp_path / "a.png")

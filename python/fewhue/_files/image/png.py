@@ -81,6 +81,8 @@ def open_png(file: IO[bytes], *, pixels: bool = True) -> Image.Image:
     copy.write(chunk(b"IEND"))
     copy.seek(0)
     image = PngImagePlugin.PngImageFile(copy)
+    if image.mode == "P" and not (image.palette and image.palette.palette):
+        raise ValueError("it has no palette before its pixels")  # Pillow would show them black.
     image.info.update(info)
     return image
 
