@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/color_set.hpp"
 #include "base/util.hpp"
 
 namespace fewhue {
@@ -26,10 +27,9 @@ Rgba Grid::snap(Rgba color) const {
 
 bool Grid::keeps_apart(const Colors& colors) const {
   if (!coarse_) return true;
-  Colors shades;
+  ColorSet shades;
   for (const Rgba color : colors) {
-    if (contains(shades, snap(color))) return false;
-    shades.push_back(snap(color));
+    if (!shades.add(snap(color))) return false;
   }
   return has_shades();
 }
